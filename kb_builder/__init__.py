@@ -1,0 +1,9 @@
+"""Users' files in, users' files out: read sources, build a ranked KB, export it.
+
+Importing this package loads neither torch nor spaCy.
+"""
+
+from kb_builder.build import build
+from kb_builder.sources import read
+
+__all__ = ["build", "read"]

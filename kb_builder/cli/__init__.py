@@ -1,0 +1,1 @@
+"""The `primal` command: arguments, progress and messages only."""

@@ -1,0 +1,93 @@
+"""Where a command's progress and results go."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, TypeVar
+
+from spacy_primal.outputs import replacing_file
+from spacy_primal.progress import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+T = TypeVar("T")
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+class ConsoleProgress(Progress):
+    """Progress on standard error: bars with the time left on a terminal, plain lines elsewhere."""
+
+    def __init__(self) -> None:
+        self._bars: rich.progress.Progress | None = None
+
+    def track(self, items: Iterable[T], step: str, total: int | None = None) -> Iterator[T]:
+        """Yield the items, counting them as the work of `step`."""
+        return self._draw(items, step, total) if sys.stderr.isatty() else self._log(items, step, total)
+
+    def note(self, message: str) -> None:
+        """Print a line, above the bars if there are any."""
+        print(message, file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        """Give the terminal its cursor back."""
+        if self._bars is not None:
+            self._bars.stop()
+            self._bars = None
+
+    def _draw(self, items: Iterable[T], step: str, total: int | None) -> Iterator[T]:
+        from rich import console, progress
+
+        if self._bars is None:
+            self._bars = progress.Progress(
+                progress.TextColumn("{task.description}", markup=False),
+                progress.BarColumn(),
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(),
+                console=console.Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._bars.start()
+        bars = self._bars
+        task = bars.add_task(step, total=total)
+        try:
+            yield from bars.track(items, total=total, task_id=task)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                self.close()
+
+    def _log(self, items: Iterable[T], step: str, total: int | None) -> Iterator[T]:
+        last = time.monotonic()
+        for done, item in enumerate(items, 1):
+            yield item
+            if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+                last = time.monotonic()
+                self.note(f"{step}: {done:,}" + (f" of {total:,}" if total else ""))
+
+
+@contextmanager
+def console_progress() -> Iterator[ConsoleProgress]:
+    """Progress for one command, cleared however the command ends."""
+    progress = ConsoleProgress()
+    try:
+        yield progress
+    finally:
+        progress.close()
+
+
+@contextmanager
+def result_stream(output: Path | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a file (compressed as its suffix says) that is put in place once it is whole."""
+    if output is None or output == Path("-"):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    from xopen import xopen
+
+    with replacing_file(output) as draft, xopen(draft, "wb", threads=0) as stream:
+        yield stream

@@ -1,0 +1,30 @@
+"""The errors that a user can repair. The command prints them without a traceback."""
+
+
+class PrimalError(Exception):
+    """Bad input or a missing resource. The message names the cause and ends with the repair."""
+
+
+class BadRecord(PrimalError):
+    """One record of a file is wrong. The rest of the file may be fine."""
+
+    def __init__(self, place: str, problem: str, repair: str) -> None:
+        super().__init__(place, problem, repair)
+        self.place = place
+        self.problem = problem
+        self.repair = repair
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}\n{self.repair}"
+
+
+def check_format_version(name: object, found: object, supported: int, remake: str) -> None:
+    """Refuse a saved file whose format this release cannot read. `remake` says how to write it again."""
+    if found == supported:
+        return
+    if isinstance(found, int) and found > supported:
+        raise PrimalError(
+            f"{name} has format version {found}, and this spacy-primal reads version {supported}.\n"
+            f"Upgrade spacy-primal, or {remake}."
+        )
+    raise PrimalError(f"{name} has an unknown format version, {found!r}.\nTo repair it, {remake}.")

@@ -1,0 +1,1 @@
+"""The KB file: `schema.sql` documents it, `writer` makes one and `store` reads one."""

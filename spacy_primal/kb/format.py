@@ -1,0 +1,29 @@
+"""What marks a file as a KB, and what it says about itself."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"PRML")
+
+
+class KbInfo(Struct, frozen=True, kw_only=True):
+    """What made a KB, and its totals."""
+
+    sources: tuple[str, ...] = ()
+    """The sources' file names, without their folders."""
+    scorer: str = ""
+    model: str = ""
+    """The fingerprint of the weights that ranked the entries."""
+    entries: int = 0
+    senses: int = 0
+    languages: dict[str, int] = {}
+    """Entries by base language; the empty string counts those with none."""
+
+
+def is_kb(path: Path) -> bool:
+    """Whether the file's header is that of a KB, of any version (https://sqlite.org/fileformat.html)."""
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID

@@ -1,0 +1,83 @@
+"""Folding of case, width and Chinese script, and language tags."""
+
+import re
+import unicodedata
+from functools import cache
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+"""The Han characters, as the inside of a regular expression's character class."""
+
+_HAS_HAN = re.compile(f"[{HAN}]").search
+_CURLY_APOSTROPHE = re.compile("[‘’ʼ]")
+_LANGUAGE_TAG = re.compile(
+    r"(?P<language>[a-z]{2,3})(?P<script>-[a-z]{4})?(?P<region>-(?:[a-z]{2}|\d{3}))?(?P<rest>(?:-[a-z\d]{1,8})*)",
+    re.ASCII,
+)
+_VARIANTS = re.compile(r"(?:-(?:[a-z\d]{5,8}|\d[a-z\d]{3}))*")
+
+
+class _Simplified(dict[int, int]):
+    """A `str.translate` table that asks OpenCC about each character the first time it is seen.
+
+    OpenCC's own conversion looks at phrases, so it can give one word two forms. Going character by
+    character gives it one, keeps offsets, and is much faster.
+    """
+
+    def __init__(self) -> None:
+        from opencc import OpenCC
+
+        # The Hong Kong table is the plain traditional one and a few variants. The Taiwan table would
+        # damage simplified text (么 to 幺), so its variants are listed here, with the characters that
+        # OpenCC converts only inside phrases.
+        super().__init__(str.maketrans("著簷痺睪瞭揹甦藉", "着檐痹睾了背苏借"))
+        self._convert = OpenCC("hk2s").convert
+
+    def __missing__(self, code: int) -> int:
+        forms = [chr(code)]
+        if _HAS_HAN(forms[0]):
+            # A simplified form can have a simpler one of its own: 薴, 苧, 苎.
+            while len(form := self._convert(forms[-1])) == 1 and form not in forms:
+                forms.append(form)
+        self[code] = simplified = ord(forms[-1])
+        return simplified
+
+
+@cache
+def _simplified() -> _Simplified:
+    return _Simplified()
+
+
+def standardize(text: str) -> str:
+    """Fold width, apostrophes and Chinese script, and keep letter case."""
+    if text.isascii():
+        return text
+    text = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFKC", text))
+    return text.translate(_simplified()) if _HAS_HAN(text) else text
+
+
+def fold(text: str) -> str:
+    """Fold case, width, apostrophes and Chinese script. The length may change (ß becomes ss)."""
+    return standardize(text).casefold()
+
+
+def expression_key(expression: str) -> str:
+    """The form under which an expression is grouped and looked up: folded, with single spaces."""
+    return " ".join(fold(expression).split())
+
+
+@cache
+def language_tag(lang: str | None) -> str | None:
+    """Spell a language as a BCP 47 tag (`zh_cn` gives `zh-CN`), or give None if it is not one.
+
+    Subtags that BCP 47 does not allow after the region are dropped.
+    """
+    match = _LANGUAGE_TAG.fullmatch((lang or "").strip().replace("_", "-").lower())
+    if match is None or match["language"] == "und":
+        return None
+    rest = match["rest"] if _VARIANTS.fullmatch(match["rest"]) else ""
+    return match["language"] + (match["script"] or "").title() + (match["region"] or "").upper() + rest
+
+
+def base_language(lang: str | None) -> str:
+    """The language without script or region (`zh-Hant` gives `zh`); empty where there is none."""
+    return (language_tag(lang) or "").partition("-")[0]
