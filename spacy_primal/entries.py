@@ -43,6 +43,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """Pairs of parent id and child id."""
     ordered: bool = False
     """Earlier senses are more likely to be primal, as in a dictionary or by page creation."""
+    ranking: "RankedEntry | None" = None
+    """The ranking that the entry already has, if it comes from an export. A build keeps it as it is."""
 
 
 class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False):

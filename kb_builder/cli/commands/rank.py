@@ -1,0 +1,42 @@
+"""`primal rank`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from kb_builder.cli.console import console_progress, result_stream
+from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
+from kb_builder.cli.source_options import SourcesArgument, reads_sources
+from kb_builder.sources import read
+from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.streams import source_files
+from spacy_primal.outputs import refuse_input_as_output
+
+
+@reads_sources
+def rank(
+    sources: SourcesArgument,
+    reading: ReadOptions,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The default is standard output.")
+    ] = None,
+    model: ModelOption = None,
+    scorer: ScorerOption = "hybrid",
+    explain: Annotated[bool, typer.Option("--explain", help="Add each member's vote.")] = False,
+    encoder: EncoderOption = None,
+    device: DeviceOption = None,
+) -> None:
+    """Predict each entry's ranking, as JSON Lines in input order."""
+    files = source_files(sources)
+    if output is not None:
+        refuse_input_as_output(output, files)
+
+    from spacy_primal.ranker import Ranker
+
+    ranker = Ranker.load(model, scorer=scorer, encoder=encoder, device=device)
+    with console_progress() as progress, result_stream(output) as stream:
+        ranked = ranker.rank_entries(read(files, reading))
+        for entry in ranked if stream.isatty() else progress.track(ranked, "Ranking"):
+            stream.write(msgspec.json.encode(entry.to_dict(explain=explain)) + b"\n")

@@ -1,0 +1,55 @@
+"""Labelled sources in, figures out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kb_builder.predictions import read_predictions
+from kb_builder.sources import read
+from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.streams import Sources, source_files
+from spacy_primal.errors import PrimalError
+from spacy_primal.outputs import StrPath
+from spacy_primal.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from spacy_primal.evaluation.ranking import Evaluation
+    from spacy_primal.scorers.protocol import Scorer
+
+
+def evaluate(
+    sources: Sources,
+    *,
+    model: StrPath | None = None,
+    scorers: "Sequence[str | Scorer]" = (),
+    predictions: StrPath | None = None,
+    encoder: str | None = None,
+    device: str | None = None,
+    progress: Progress = SILENT,
+    **read_options: Any,
+) -> "Evaluation":
+    """Rank the labelled entries that have two or more senses, with each scorer; by default all of the model's."""
+    from spacy_primal.blinding import Chunk, in_groups
+    from spacy_primal.evaluation.ranking import Evaluation, is_scorable
+    from spacy_primal.ranker import Ranker
+
+    files = source_files(sources)
+    entries, total = [], 0
+    for entry in read(files, ReadOptions(**read_options)):
+        total += 1
+        if is_scorable(entry):
+            entries.append(entry)
+    if not entries:
+        raise PrimalError(
+            f"Of the {total:,} entries in {', '.join(map(str, files))}, none has a label and two or more senses.\n"
+            'Give entries a "primal" that names one of their senses.'
+        )
+    brought = {} if predictions is None else {"predictions": read_predictions(Path(predictions), entries)}
+    loaded = Ranker.load(model, device=device).model
+    rankers = {r.scorer_name: r for r in (Ranker(loaded, scorer, encoder) for scorer in scorers or loaded.scorers)}
+    evaluation = Evaluation(entries, {name: [] for name in rankers} | brought, total - len(entries))
+    for group in in_groups(progress.track(entries, "Ranking", len(entries))):
+        chunk = Chunk(group)
+        for name, ranker in rankers.items():
+            evaluation.rankings[name] += ranker.rank_chunk(chunk)
+    return evaluation

@@ -1,0 +1,49 @@
+"""Hiding from a scorer everything but an entry's expression and descriptions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from zlib import crc32
+
+from spacy_primal.entries import Entry
+from spacy_primal.scorers.protocol import Batch, Query
+from spacy_primal.text import standardize
+
+_SENSES_AT_ONCE = 2048
+
+
+def _clean(text: str) -> str:
+    return " ".join(standardize(text.encode(errors="replace").decode()).split())
+
+
+def blind(entry: Entry) -> tuple[Query, list[int]]:
+    """The entry as a query, and for each of its descriptions the sense's position in the entry.
+
+    Senses with no description are left out. The rest are ordered by a hash, so that a tie goes the same
+    way whatever the input order, and favours no letter of the alphabet.
+    """
+    texts = ((_clean(sense.description), sense.id, position) for position, sense in enumerate(entry.senses))
+    keyed = sorted((crc32(text.encode()), text, id_, position) for text, id_, position in texts if text)
+    return Query(_clean(entry.expression), tuple(key[1] for key in keyed), entry.lang), [key[3] for key in keyed]
+
+
+class Chunk:
+    """Entries that are ranked together. The batch holds those that leave a scorer something to choose."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        blinded = [blind(entry) for entry in entries]
+        self.positions = [positions for _, positions in blinded]
+        self.batch = Batch(query for query, positions in blinded if len(positions) > 1)
+
+
+def in_groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """The entries in order, in groups that are large enough to batch well and small enough to hold."""
+    group: list[Entry] = []
+    senses = 0
+    for entry in entries:
+        group.append(entry)
+        senses += len(entry.senses)
+        if senses >= _SENSES_AT_ONCE:
+            yield group
+            group, senses = [], 0
+    if group:
+        yield group

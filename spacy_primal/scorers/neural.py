@@ -1,0 +1,66 @@
+"""What the torch scorers share."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray
+
+_NOISE = 2e-5
+
+
+class Network(nn.Module):
+    """A module that can be fed from numpy on any device."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._anchor: Tensor
+        self.register_buffer("_anchor", torch.empty(0), persistent=False)
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        """The array on this module's device."""
+        return torch.from_numpy(array).to(self._anchor.device)
+
+
+class NeuralScorer(Network):
+    """A `Scorer` whose `forward` takes a batch and gives one number per description."""
+
+    def score(self, batch: Batch) -> FloatArray:
+        """`forward` without gradients, worked out once for a batch."""
+        return batch.shared(self, self._score)
+
+    def _score(self, batch: Batch) -> FloatArray:
+        with torch.inference_mode():
+            return settle_ties(batch, self(batch).cpu().numpy().astype(np.float64))
+
+
+def settle_ties(batch: Batch, scores: FloatArray) -> FloatArray:
+    """Make scores equal that differ only by float32 noise, which depends on what else is in the batch."""
+    order = batch.order(scores)
+    best_first = scores[order]
+    starts_run = np.diff(best_first, prepend=np.inf) < -_NOISE
+    starts_run[batch.offsets[:-1]] = True
+    settled = np.empty_like(scores)
+    settled[order] = best_first[starts_run][starts_run.cumsum() - 1]
+    return settled
+
+
+def segment_sums(values: Tensor, owners: Tensor, segments: int) -> Tensor:
+    """(rows, ...) to (segments, ...): the sum of the rows that each segment owns."""
+    return values.new_zeros((segments, *values.shape[1:])).index_add(0, owners, values)
+
+
+def segment_log_softmax(scores: Tensor, owners: Tensor, segments: int) -> Tensor:
+    """(rows,): the log of a softmax within each segment."""
+    peaks = scores.new_zeros(segments).scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)
+    shifted = scores - peaks[owners]
+    return shifted - segment_sums(shifted.exp(), owners, segments).log()[owners]
+
+
+def bags(network: Network, table: Tensor, ids: IntArray, lengths: IntArray, mode: str = "mean") -> Tensor:
+    """(texts, width): the mean or sum of the table's rows over each text's ids."""
+    starts = network.tensor(lengths.cumsum() - lengths)
+    return nn.functional.embedding_bag(network.tensor(ids), table, starts, mode=mode)

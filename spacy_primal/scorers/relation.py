@@ -1,0 +1,29 @@
+"""Relation Graph: can the other senses be deduced from this one?"""
+
+import torch
+from torch import Tensor, nn
+
+from spacy_primal.scorers.config import Preset
+from spacy_primal.scorers.neural import NeuralScorer, segment_sums
+from spacy_primal.scorers.protocol import Batch
+from spacy_primal.scorers.sense_encoder import SenseEncoder
+from spacy_primal.scorers.units import Vocabulary
+
+
+class Relation(NeuralScorer):
+    """Equations 7-9, before the softmax. The edge from sense i to sense j is v_i M v_j."""
+
+    def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.encoder = SenseEncoder(preset, vocabulary)
+        self.matrix = nn.Parameter(nn.init.xavier_uniform_(torch.empty(preset.hidden_size, preset.hidden_size)))
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(descriptions,): the mean outgoing edge.
+
+        An edge is linear in v_j, so the mean edge is the edge to the mean of the others: O(m), not O(m²).
+        """
+        vectors: Tensor = self.encoder(batch)
+        owners = self.tensor(batch.owners)
+        others = segment_sums(vectors, owners, len(batch))[owners] - vectors
+        return (vectors @ self.matrix * others).sum(1) / (self.tensor(batch.sizes)[owners] - 1).clamp(min=1)

@@ -1,0 +1,38 @@
+"""Skip-Thought: is the description's meaning close to the expression's? (The paper's section 2.2.)"""
+
+from torch import Tensor, nn
+
+from spacy_primal.scorers.bilstm import BiLSTM, by_length
+from spacy_primal.scorers.config import Preset
+from spacy_primal.scorers.neural import NeuralScorer
+from spacy_primal.scorers.protocol import Batch, IntArray
+from spacy_primal.scorers.umfs import UmfsWe
+from spacy_primal.scorers.units import UnitIds
+
+
+class SkipThought(NeuralScorer):
+    """Equation 1, with a pretrained encoder's last state as the description's vector.
+
+    `training/skip_thought.py` says how that state comes to lie in the space of the unit embeddings.
+    """
+
+    def __init__(self, preset: Preset, space: UmfsWe) -> None:
+        super().__init__()
+        self.space = space
+        self.lstm = BiLSTM(preset)
+        self.projection = nn.Linear(2 * preset.hidden_size, preset.embedding_size, bias=False)
+
+    def thoughts(self, texts: UnitIds) -> Tensor:
+        """(texts, embedding)"""
+
+        def encode(rows: IntArray) -> Tensor:
+            embedded = nn.functional.embedding(self.tensor(texts.padded(rows).T), self.space.embeddings)
+            last: Tensor = self.lstm(embedded, self.tensor(texts.lengths[rows]))[1]
+            return last
+
+        thoughts: Tensor = self.projection(by_length(texts, encode))
+        return thoughts
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(descriptions,)"""
+        return self.space.similarity(batch, self.thoughts(self.space.vocabulary.descriptions(batch)))
