@@ -1,0 +1,1 @@
+"""Speed, memory and quality, measured. Run each as `python -m benchmarks.NAME`."""
