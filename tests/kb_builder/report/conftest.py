@@ -1,0 +1,54 @@
+import pytest
+
+from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.kb.format import KbInfo
+from spacy_primal.kb.writer import write_kb
+
+
+@pytest.fixture(scope="session")
+def ranked():
+    """Make a ranked entry from senses given as (id, description, score, other fields)."""
+
+    def make(expression, *senses, lang="en", has_primal=1.0, **fields):
+        senses = senses or [(expression, f"What {expression} means.", 1.0, {})]
+        made = tuple(
+            RankedSense(**{"id": id_, "description": text, "rank": rank, "score": score, "prior": score} | more)
+            for rank, (id_, text, score, more) in enumerate(senses, 1)
+        )
+        return RankedEntry(expression=expression, lang=lang, has_primal=has_primal, senses=made, **fields)
+
+    return make
+
+
+@pytest.fixture
+def make_kb(tmp_path):
+    def make(entries, name="test.kb"):
+        write_kb(tmp_path / name, entries, KbInfo(sources=("entries.jsonl",), scorer="hybrid", model="f00d"))
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture
+def kb(make_kb, ranked):
+    return make_kb(
+        [
+            ranked(
+                "apple",
+                ("Q89", "The fruit of a tree.", 0.8, {"prior": 0.5, "votes": {"pattern": 0.7, "relation": 0.1}}),
+                (
+                    "Q312",
+                    "A computer maker.",
+                    0.15,
+                    {"derived_from": "Q89", "votes": {"pattern": 0.2, "relation": 0.6}},
+                ),
+                ("Q9", "A film about the maker.", 0.04, {"derived_from": "Q312", "title": "Apple (film)"}),
+                ("Q10", "A singer's surname.", 0.01, {}),
+            ),
+            ranked("apple", ("F1", "Une marque.", 1.0, {}), lang="fr"),
+            ranked("苹果", ("水果", "一种水果。", 0.55, {}), ("公司", "一家公司。", 0.45, {}), lang="zh"),
+            ranked("Newton", ("N1", "A village.", 0.5, {}), ("N2", "Another village.", 0.5, {}), has_primal=0.3),
+            ranked("Straße", ("S1", "Ein Weg.", 1.0, {}), ("S2", "Ein Film.", 0.0, {}), lang="de", basis="label"),
+            ranked("apple pie"),
+        ]
+    )

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from kb_builder.report.near_names import near_names
+from spacy_primal import KnowledgeBase
+
+
+def test_the_table_has_a_line_per_sense_with_its_origin(primal, kb):
+    status, out, _ = primal("lookup", kb, "ＡＰＰＬＥ")
+    rows = [" ".join(line.split()) for line in out.splitlines()[-4:]]
+    assert status == 0
+    assert rows == [
+        "1 80% 50% primal Q89 The fruit of a tree.",
+        "2 15% 15% from 1 Q312 A computer maker.",
+        "3 4% 4% from 2 Q9 Apple (film): A film about the maker.",
+        "4 1% 1% Q10 A singer's surname.",
+    ]
+
+
+def test_json_is_the_ranked_record(primal, kb):
+    entry = KnowledgeBase.open(kb).lookup("苹果")
+    assert json.loads(primal("lookup", kb, "蘋果", "--json").out) == entry.to_dict()
+    assert json.loads(primal("lookup", kb, "蘋果", "--json", "--explain").out) == entry.to_dict(explain=True)
+
+
+def test_explain_stars_each_models_choice(primal, kb):
+    lines = [" ".join(line.split()) for line in primal("lookup", kb, "apple", "--explain").out.splitlines()]
+    assert lines[-5:-2] == ["rank pattern relation", "1 * 70% 10%", "2 20% * 60%"]
+
+
+def test_an_entry_with_no_primal_meaning_says_so_and_calls_no_sense_primal(primal, kb):
+    heading, table = primal("lookup", kb, "newton").out.split("\n\n")
+    assert "No primal meaning" in heading and "30%" in heading
+    assert "primal" not in table
+
+
+def test_other_languages_are_named_and_can_be_chosen(primal, kb):
+    assert "--lang fr" in primal("lookup", kb, "apple").err
+    assert "Une marque" in primal("lookup", kb, "apple", "--lang", "fr").out
+    status, _, err = primal("lookup", kb, "苹果", "--lang", "en")
+    assert status == 1 and "Try --lang zh" in err
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("aple", "apple"),
+        ("xpple", "apple"),
+        ("paple", "apple"),
+        ("平果", "苹果"),
+        ("newt", "Newton"),
+        ("苹果手机", "苹果"),
+    ],
+)
+def test_a_miss_exits_with_1_and_suggests_near_names(primal, kb, typed, meant):
+    status, out, err = primal("lookup", kb, typed, "--json")
+    assert (status, out) == (1, "")
+    assert f'Did you mean "{meant}"' in err
+
+
+@pytest.mark.parametrize("typed", ["zzzzzz", "", " ", "\udcff", "%", "a\0b" * 5000])
+def test_a_miss_like_nothing_suggests_nothing(kb, typed):
+    assert near_names(KnowledgeBase.open(kb), typed) == []
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@given(st.text("abc苹果𠀀", min_size=3, max_size=6), st.data())
+def test_any_one_wrong_character_is_forgiven(make_kb, ranked, name, data):
+    place = data.draw(st.integers(0, len(name) - 1))
+    crowd = [ranked(f"{start}{number:03}----") for start in "m𠀁" for number in range(150)]
+    with KnowledgeBase.open(make_kb([ranked(name), *crowd])) as store:
+        assert name in near_names(store, name[:place] + "z" + name[place + 1 :])
+
+
+def test_markup_and_control_characters_stay_text(primal, make_kb, ranked):
+    path = make_kb([ranked("[/b]", ("[red]", "a \x1b[2J [/bold] :smile:\nb", 1.0, {}))])
+    out = primal("lookup", path, "[/b]").out
+    assert "[red]  a \ufffd[2J [/bold] :smile: b" in out
+
+
+def test_lookup_loads_no_heavy_library(kb, root):
+    command = [sys.executable, "-X", "importtime", "-m", "kb_builder", "lookup", kb, "apple"]
+    log = subprocess.run(command, capture_output=True, text=True, cwd=root, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "sqlite3" in loaded
+    assert not loaded & {"torch", "spacy", "numpy", "rdflib", "lxml", "jinja2"}
