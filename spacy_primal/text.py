@@ -47,12 +47,21 @@ def _simplified() -> _Simplified:
     return _Simplified()
 
 
+def has_han(text: str) -> bool:
+    """Whether the text has a Chinese character."""
+    return _HAS_HAN(text) is not None
+
+
+def simplify(text: str) -> str:
+    """Fold Chinese script alone. Every character keeps its offset."""
+    return text.translate(_simplified()) if _HAS_HAN(text) else text
+
+
 def standardize(text: str) -> str:
     """Fold width, apostrophes and Chinese script, and keep letter case."""
     if text.isascii():
         return text
-    text = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFKC", text))
-    return text.translate(_simplified()) if _HAS_HAN(text) else text
+    return simplify(_CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFKC", text)))
 
 
 def fold(text: str) -> str:

@@ -35,3 +35,6 @@ CREATE TABLE senses (
     votes        TEXT,              -- a JSON object: each member's own score
     PRIMARY KEY (entry, rank)
 );
+
+-- Every entries.key, compiled for finding mentions: one row, a MARISA trie as marisa-trie saves it.
+CREATE TABLE matcher (trie BLOB NOT NULL);

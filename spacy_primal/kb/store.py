@@ -4,6 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +14,7 @@ import msgspec
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
-from spacy_primal.outputs import StrPath
+from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.text import base_language, expression_key
 
 _REBUILD = "build it again with `primal build`"
@@ -49,17 +50,22 @@ class KnowledgeBase:
         self._lock = threading.Lock()
         self._process = os.getpid()
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """The rows of a query over the tables of `schema.sql`."""
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
         if self._process != os.getpid():
             self._connect()
         try:
             with self._lock:
-                return self._db.execute(sql, parameters).fetchall()
+                yield self._db
         except sqlite3.ProgrammingError:
             raise
         except sqlite3.DatabaseError as error:
             raise PrimalError(f"{self.path} is damaged: {error}.\nCopy it again, or {_REBUILD}.") from error
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """The rows of a query over the tables of `schema.sql`."""
+        with self._connection() as db:
+            return db.execute(sql, parameters).fetchall()
 
     def lookup(self, expression: str, lang: str | None = None) -> RankedEntry | None:
         """The entry for an expression in any case, width or Chinese script, or None.
@@ -82,6 +88,11 @@ class KnowledgeBase:
         """The entries that an SQL condition picks. It must order each entry's senses together, by rank."""
         rows = self.query(f"{_SELECT} WHERE {condition}", parameters)
         return [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+
+    def save(self, path: StrPath) -> None:
+        """Write a copy of the file as it was when opened."""
+        with replacing_file(path) as draft, closing(sqlite3.connect(draft)) as copy, self._connection() as db:
+            db.backup(copy)
 
     def __iter__(self) -> Iterator[RankedEntry]:
         """Every entry, in the order in which they were written."""

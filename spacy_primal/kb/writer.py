@@ -33,6 +33,7 @@ def write_kb(path: StrPath, entries: Iterable[RankedEntry], info: KbInfo) -> KbI
                 f"PRAGMA user_version = {FORMAT_VERSION};" + Path(__file__).with_name("schema.sql").read_text("utf-8")
             )
             info = _insert(db, entries, info)
+            _compile_matcher(db)
             db.execute("INSERT INTO info VALUES (?)", (_json(info),))
             db.commit()
     except sqlite3.OperationalError as error:
@@ -42,6 +43,13 @@ def write_kb(path: StrPath, entries: Iterable[RankedEntry], info: KbInfo) -> KbI
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _compile_matcher(db: sqlite3.Connection) -> None:
+    from marisa_trie import Trie
+
+    trie = Trie(key for (key,) in db.execute("SELECT key FROM entries"))
+    db.execute("INSERT INTO matcher VALUES (?)", (trie.tobytes(),))
 
 
 def _insert(db: sqlite3.Connection, entries: Iterable[RankedEntry], info: KbInfo) -> KbInfo:

@@ -1,0 +1,249 @@
+"""The `primal_meaning` pipe. spaCy imports this module for every pipeline, so it loads the linker only on use."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import filter_spans, minibatch
+
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.annotation import LABEL, describe, lemmas_of, marked_mention, new_span, register_extensions
+from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context
+from spacy_primal.linking.mentions import Mention, Passage
+from spacy_primal.linking.resources import STARTER_KB, Resources
+
+if TYPE_CHECKING:
+    from spacy_primal.linking.linker import Linker
+
+MATCHES, ENTS = "matches", "ents"
+
+
+@Language.factory(
+    "primal_meaning",
+    assigns=["doc.spans", "token.ent_kb_id", "span._.confidence", "span._.primal", "span._.senses"],
+    default_config={
+        "kb": None,
+        "mentions": MATCHES,
+        "spans_key": "primal",
+        "context": DEFAULT_CONTEXT,
+        "space": None,
+        "encoder": None,
+        "threshold": 0.0,
+        "set_ents": False,
+    },
+    default_score_weights={"primal_f": 1.0, "primal_p": 0.0, "primal_r": 0.0},
+)
+def make_primal_meaning(
+    nlp: Language,
+    name: str,
+    kb: str | None,
+    mentions: str,
+    spans_key: str,
+    context: str,
+    space: str | None,
+    encoder: str | None,
+    threshold: float,
+    set_ents: bool,
+) -> "PrimalMeaning":
+    """Make the pipe from its config."""
+    return PrimalMeaning(
+        nlp.lang,
+        name,
+        Resources(kb, space),
+        mentions=mentions,
+        spans_key=spans_key,
+        context=context,
+        encoder=encoder,
+        threshold=threshold,
+        set_ents=set_ents,
+    )
+
+
+@cache
+def _mention_starter_kb() -> None:
+    logging.getLogger("spacy_primal").warning(
+        "primal_meaning is using the starter KB, which knows a few hundred Chinese and English words. Build a real "
+        'one with `primal build SOURCE -o my.kb`, and pass config={"kb": "my.kb"} to add_pipe.'
+    )
+
+
+class PrimalMeaning(Pipe):
+    """Finds mentions of a KB's expressions, and gives each its ranked senses and the one that is meant."""
+
+    def __init__(
+        self,
+        lang: str | None,
+        name: str,
+        resources: Resources,
+        *,
+        mentions: str,
+        spans_key: str,
+        context: str,
+        encoder: str | None,
+        threshold: float,
+        set_ents: bool,
+    ) -> None:
+        check_context(context)
+        if not 0 <= threshold <= 1:
+            raise PrimalError(f"The threshold is {threshold}.\nGive a confidence from 0 to 1.")
+        self.name = name
+        self.lang = None if lang in ("xx", "mul") else lang
+        self.mentions = ENTS if mentions == "doc.ents" else mentions
+        self.spans_key = spans_key
+        self.context = context
+        self.encoder = encoder
+        self.threshold = threshold
+        self.set_ents = set_ents
+        self._resources = resources
+        register_extensions()
+
+    @property
+    def kb(self) -> KnowledgeBase:
+        """The KB that the pipe links to."""
+        return self._resources.kb
+
+    @cached_property
+    def linker(self) -> "Linker":
+        """The linker, which is loaded for the first text."""
+        from spacy_primal.linking.linker import Linker
+
+        if self._resources.kb_path == STARTER_KB:
+            _mention_starter_kb()
+        return Linker(
+            self.kb,
+            lang=self.lang,
+            context=self.context,
+            space=self._resources.space,
+            encoder=self.encoder,
+            threshold=self.threshold,
+        )
+
+    def __call__(self, doc: Doc) -> Doc:
+        """Link one document."""
+        self._link([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Link documents, a batch at a time."""
+        for docs in minibatch(stream, batch_size):  # type: ignore[no-untyped-call]
+            try:
+                self._link(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def _link(self, docs: Sequence[Doc]) -> None:
+        read = [self._read(doc) for doc in docs]
+        self.linker.choose([passage for passage, _, _ in read])
+        for doc, (passage, found, marked) in zip(docs, read, strict=True):
+            self._annotate(doc, passage.text, found, marked)
+
+    def _group(self, doc: Doc) -> Sequence[Span]:
+        """The spans of the group that `mentions` names, if it names one."""
+        if self.mentions in (MATCHES, ENTS):
+            return ()
+        if self.mentions not in doc.spans:
+            raise PrimalError(
+                f'The document has no span group "{self.mentions}".\nAdd {self.name} after the component that sets '
+                f'it, or set "mentions" to "{MATCHES}" or "{ENTS}".'
+            )
+        return list(doc.spans[self.mentions])
+
+    def _read(self, doc: Doc) -> tuple[Passage, list[Mention], dict[tuple[int, int], Mention | None]]:
+        """The passage, the mentions found in it, and those that other components marked, by their tokens."""
+        finder = self.linker.finder
+        passage = Passage.of(doc.text)
+        found = finder.find(passage, lemmas_of(doc)) if self.mentions == MATCHES else []
+        passage.mentions = list(found)
+        marked: dict[tuple[int, int], Mention | None] = {}
+        if spans := (*doc.ents, *self._group(doc)):
+            by_range = {(mention.start, mention.end): mention for mention in found}
+            for span in spans:
+                mention = by_range.get((span.start_char, span.end_char))
+                if mention is None and (mention := marked_mention(finder, passage, span)):
+                    by_range[span.start_char, span.end_char] = mention
+                    passage.mentions.append(mention)
+                marked[span.start, span.end] = mention
+        return passage, found, marked
+
+    def _annotate(
+        self, doc: Doc, text: str, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
+    ) -> None:
+        linked: list[tuple[Span, Mention]] = []
+        end = 0
+        for mention in found:
+            span = new_span(doc, text, mention)
+            if span is not None and span.start >= end:  # two mentions can share one token of a Chinese segmenter
+                linked.append((span, mention))
+                end = span.end
+        spans = [span for span, _ in linked]
+
+        def with_link(span: Span) -> Span:
+            if (mention := marked[span.start, span.end]) is None:
+                return span
+            linked.append((span, mention))
+            kb_id = mention.sense.id if mention.sense else span.kb_id
+            return Span(doc, span.start, span.end, span.label, kb_id=kb_id, span_id=span.id)
+
+        if marked or self.set_ents:
+            ents = [with_link(ent) for ent in doc.ents]
+            if self.mentions != MATCHES:
+                spans = list(ents) if self.mentions == ENTS else [with_link(span) for span in self._group(doc)]
+            if self.set_ents:
+                ents += _free_spans(spans, ents)
+            doc.set_ents(ents, default="unmodified")
+        doc.spans[self.spans_key] = spans
+        describe(doc, linked)
+
+    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
+        """Open the KB. There is nothing to train, and nothing is reset."""
+        self.linker  # noqa: B018
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save a copy of the KB, and of the semantic space if there is one."""
+        self._resources.to_disk(Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Use the copies that `to_disk` saved."""
+        return self._use(self._resources.from_disk(Path(path)))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """What `to_disk` saves, as bytes."""
+        return self._resources.to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Use what `to_bytes` gave."""
+        return self._use(Resources.from_bytes(bytes_data))
+
+    def _use(self, resources: Resources) -> Self:
+        self._resources = resources
+        vars(self).pop("linker", None)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, ({name: value for name, value in vars(self).items() if name != "linker"},)
+
+
+def _unpickle(state: dict[str, Any]) -> PrimalMeaning:
+    pipe = PrimalMeaning.__new__(PrimalMeaning)
+    vars(pipe).update(state)
+    register_extensions()
+    return pipe
+
+
+def _free_spans(spans: list[Span], ents: list[Span]) -> list[Span]:
+    """The linked spans that overlap no entity and no longer span."""
+    taken = {index for ent in ents for index in range(ent.start, ent.end)}
+    free = [span for span in spans if span.kb_id and taken.isdisjoint(range(span.start, span.end))]
+    return [
+        span if span.label else Span(span.doc, span.start, span.end, LABEL, kb_id=span.kb_id)
+        for span in filter_spans(free)
+    ]

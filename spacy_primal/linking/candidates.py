@@ -1,0 +1,81 @@
+"""The senses that a piece of text may mean, before its context is read."""
+
+from functools import partial
+
+from msgspec import Struct
+
+from spacy_primal.entries import RankedEntry
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.grammar import function_words
+from spacy_primal.linking.memo import Memo
+from spacy_primal.linking.words import split_words
+from spacy_primal.text import base_language
+
+OTHER_SPELLING = 0.1
+"""What is left of the prior of a sense that is spelled differently from the text (US for us, 後 for 后)."""
+
+CACHED_ENTRIES = 30_000
+
+
+class Candidates(Struct, frozen=True, eq=False, gc=False):
+    """An entry as one spelling in a text calls it up."""
+
+    key: str
+    """The folded expression. Within one linker it names the entry, so it can key a cache."""
+    entry: RankedEntry
+    priors: tuple[float, ...]
+    """The senses' priors, moved towards those that are spelled as the text is."""
+    best: int
+    """The index of the highest of `priors`."""
+    capital: int
+    """1 if the text capitalizes the word within a sentence, -1 if it has it in lower case, else 0."""
+    stands_out: bool
+    """Whether these words count as a mention where nobody has marked them: `US` does, `us` does not."""
+
+
+class Lexicon:
+    """The entries of a KB in one language and those with none, read when first needed.
+
+    `lexicon.candidates[key, spelling, opens_sentence]` gives `Candidates`, or None for an unknown key.
+    """
+
+    def __init__(self, kb: KnowledgeBase, lang: str | None) -> None:
+        self.language = base_language(lang)
+        self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=lang), CACHED_ENTRIES)
+        self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
+
+    def _candidates(self, form: tuple[str, str, bool]) -> Candidates | None:
+        key, written, opens_sentence = form
+        entry = self._entries[key]
+        if entry is None:
+            return None
+        spellings = [sense.spelling or entry.expression for sense in entry.senses]
+        priors = [sense.prior for sense in entry.senses]
+        if len(set(spellings)) > 1:
+            readings = (written, written[0].lower() + written[1:]) if opens_sentence else (written,)
+            # An inflected word goes on after the spelling.
+            priors = [
+                prior if any(reading.startswith(spelling) for reading in readings) else prior * OTHER_SPELLING
+                for prior, spelling in zip(priors, spellings, strict=True)
+            ]
+            total = sum(priors)
+            priors = [prior / total for prior in priors]
+        capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
+        grammar = function_words(self.language or base_language(entry.lang))
+        stands_out = _stands_out(key, written, spellings, grammar)
+        return Candidates(key, entry, tuple(priors), priors.index(max(priors)), capital, stands_out)
+
+
+def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
+    if len(key) > 1 and written.islower() and all(map(str.isupper, spellings)):
+        return False  # "aids" is not AIDS
+    words = [word for word in split_words(key)[0] if word[-1].isalnum()]
+    if not words or (len(key) == 1 and key.isascii()):
+        return False
+    if key in grammar or all(word in grammar for word in words):
+        # Only capitals that the start of a sentence does not explain make a name of these: US, The Who.
+        return written in spellings and written[1:] != written[1:].lower()
+    if words[0] in grammar or words[-1] in grammar:
+        # "the city" must not be taken for "The City", and hide the entry for "city".
+        return not (written[1:].islower() and not any(spelling[1:].islower() for spelling in spellings))
+    return True

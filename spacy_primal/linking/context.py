@@ -1,0 +1,59 @@
+"""What a context model is, and the ones that can be named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from spacy_primal.errors import PrimalError
+
+if TYPE_CHECKING:
+    from spacy_primal.kb.store import KnowledgeBase
+    from spacy_primal.linking.mentions import Passage
+    from spacy_primal.scorers.protocol import FloatArray
+
+DEFAULT_CONTEXT = "prior"
+
+CONTEXT_MODELS: dict[str, str | None] = {
+    "prior": None,
+}
+"""Each name's `module:callable`, which takes the KB and `ContextOptions` and gives a `ContextModel`."""
+
+
+@dataclass(frozen=True)
+class ContextOptions:
+    """What a context model may need beside the KB."""
+
+    space: Path | None = None
+    """A folder that `primal space` wrote."""
+    encoder: str | None = None
+    """The name or folder of a sentence encoder."""
+
+
+class ContextModel(Protocol):
+    """Weighs each sense of each mention against the text around it. Threads may call it at the same time."""
+
+    def evidence(self, passages: Sequence["Passage"]) -> "FloatArray":
+        """One number per sense, flat: by passage, then by mention, then in the order of the entry's senses.
+
+        It is the log of how much likelier the context is under that sense than under a sense that the KB
+        lacks. So zeros leave the choice to the prior, and a mention whose senses are all far below zero
+        gets no link.
+        """
+
+
+def check_context(name: str) -> None:
+    """Refuse a name that is no context model."""
+    if name not in CONTEXT_MODELS:
+        raise PrimalError(f'There is no context model "{name}".\nUse one of {", ".join(CONTEXT_MODELS)}.')
+
+
+def load_context(name: str, kb: "KnowledgeBase", options: ContextOptions) -> ContextModel | None:
+    """The named model; None for `prior`, which reads no context."""
+    check_context(name)
+    if (place := CONTEXT_MODELS[name]) is None:
+        return None
+    module, _, attribute = place.partition(":")
+    model: ContextModel = getattr(import_module(module), attribute)(kb, options)
+    return model

@@ -1,0 +1,22 @@
+"""A cache that costs no more than a dictionary look-up."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """`memo[key]` is `compute(key)`. It forgets everything at `limit` keys, so endless text takes bounded memory."""
+
+    def __init__(self, compute: Callable[[K], V], limit: int) -> None:
+        super().__init__()
+        self._compute = compute
+        self._limit = limit
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self._limit:
+            self.clear()
+        self[key] = value = self._compute(key)
+        return value

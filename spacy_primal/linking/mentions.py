@@ -1,0 +1,154 @@
+"""Finding the KB's expressions in a text: the longest match that starts and ends at word boundaries."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+
+from marisa_trie import Trie
+from msgspec import Struct
+
+from spacy_primal.entries import RankedSense
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.candidates import Candidates, Lexicon
+from spacy_primal.linking.grammar import compound_parts, stems
+from spacy_primal.linking.memo import Memo
+from spacy_primal.linking.words import opens_sentence, split_words
+from spacy_primal.text import expression_key, has_han
+
+CACHED_WORDS = 100_000
+
+
+class Mention(Struct, eq=False, gc=False):
+    """A place in a text that names an entry. The linker fills in `sense` and `confidence`."""
+
+    start: int
+    end: int
+    first: int
+    """The index of the first word that it overlaps."""
+    stop: int
+    """The index after the last word that it overlaps."""
+    candidates: Candidates
+    sense: RankedSense | None = None
+    """None where no sense fits."""
+    confidence: float = 0.0
+    """The probability that the likeliest sense is the one meant."""
+
+
+class Passage(Struct, gc=False):
+    """A text, split into words, with the mentions to link."""
+
+    text: str
+    words: list[str]
+    """Words and punctuation marks; Chinese in simplified script."""
+    starts: list[int]
+    """The offset of each word."""
+    mentions: list[Mention]
+    """They may overlap, and stand in any order."""
+
+    @classmethod
+    def of(cls, text: str) -> "Passage":
+        """The text with no mentions yet."""
+        return cls(text, *split_words(text), [])
+
+
+class _Word(Struct, frozen=True, gc=False):
+    """What the trie says about a word by itself."""
+
+    key: str
+    matches: tuple[tuple[str, int, int], ...]
+    """The keys that it may stand for, best first, with the range of the word that each covers."""
+    opens: tuple[bool, bool]
+    """Whether a longer key starts with it: directly, and after a space."""
+
+
+class MentionFinder:
+    """Matches text against the trie that is stored in a KB."""
+
+    def __init__(self, kb: KnowledgeBase, lang: str | None) -> None:
+        self._trie = Trie().frombytes(kb.query("SELECT trie FROM matcher")[0][0])
+        self._lexicon = Lexicon(kb, lang)
+        self._words = Memo(self._word, CACHED_WORDS)
+
+    def find(self, passage: Passage, lemmas: Mapping[int, str] | None = None) -> list[Mention]:
+        """The mentions from left to right. `lemmas` holds the lemmas of inflected words, by their offsets."""
+        text, words, starts = passage.text, passage.words, passage.starts
+        known = list(map(self._words.__getitem__, words))
+        if lemmas:
+            known = [self._with_lemma(*each, lemmas) for each in zip(known, words, starts, strict=True)]
+        candidates = self._lexicon.candidates
+        found = []
+        resume, last = 0, len(words) - 1
+        for first, word in enumerate(known):
+            if first < resume:
+                continue
+            start = starts[first]
+            if word.opens[0] and first < last and word.opens[starts[first + 1] > start + len(words[first])]:
+                phrase = self._longest_phrase(passage, known, first, lemmas)
+                if phrase is not None:
+                    found.append(phrase)
+                    resume = phrase.stop
+                    continue
+            for key, left, right in word.matches:
+                written = text[start + left : start + right]
+                match = candidates[key, written, written[0].isupper() and opens_sentence(text, start)]
+                if match is not None and match.stands_out:
+                    found.append(Mention(start + left, start + right, first, first + 1, match))
+                    break
+        return found
+
+    def at(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:
+        """The marked range as a mention of the first of `names` that the KB knows, as it is or without an ending."""
+        text = passage.text
+        forms = (*names, *(stem for name in names if name for stem in stems(name, self._lexicon.language)))
+        for key in map(expression_key, forms):
+            if key in self._trie and (match := self._candidates(key, text, start, end)):
+                first = max(bisect_right(passage.starts, start) - 1, 0)
+                return Mention(start, end, first, bisect_left(passage.starts, end), match)
+        return None
+
+    def _candidates(self, key: str, text: str, start: int, end: int) -> Candidates | None:
+        return self._lexicon.candidates[key, text[start:end], text[start].isupper() and opens_sentence(text, start)]
+
+    def _opens(self, prefix: str) -> bool:
+        return next(self._trie.iterkeys(prefix), None) is not None
+
+    def _word(self, word: str) -> _Word:
+        key, size = expression_key(word), len(word)
+        matches = [(form, 0, size) for form in (key, *stems(word, self._lexicon.language)) if form in self._trie]
+        if not matches and size > 2 and has_han(word):
+            matches = [(word[a:b], a, b) for a, b in compound_parts(word) if word[a:b] in self._trie]
+        opens = any(longer != key for longer in self._trie.iterkeys(key))
+        return _Word(key, tuple(matches), (opens, opens and self._opens(key + " ")))
+
+    def _with_lemma(self, known: _Word, word: str, start: int, lemmas: Mapping[int, str]) -> _Word:
+        if start not in lemmas or (lemma := self._words[lemmas[start]].key) not in self._trie:
+            return known
+        own = [match for match in known.matches if match[0] == known.key]
+        return _Word(known.key, (*own, (lemma, 0, len(word))), known.opens)
+
+    def _longest_phrase(
+        self, passage: Passage, known: list[_Word], first: int, lemmas: Mapping[int, str] | None
+    ) -> Mention | None:
+        """The longest mention of several words that starts at word `first`. Its last word may be inflected."""
+        text, words, starts = passage.text, passage.words, passage.starts
+        longest = None
+        phrase, end = known[first].key, starts[first] + len(words[first])
+        for index in range(first + 1, len(words)):
+            start = starts[index]
+            if start > end:
+                if text.count("\n", end, start) > 1:  # a name may wrap, but not into the next paragraph
+                    break
+                phrase += " "
+            end = start + len(words[index])
+            endings = [known[index].key, *stems(words[index], self._lexicon.language)]
+            if lemmas and start in lemmas:
+                endings.append(expression_key(lemmas[start]))
+            for ending in endings:
+                if phrase + ending in self._trie:
+                    match = self._candidates(phrase + ending, text, starts[first], end)
+                    if match is not None and match.stands_out:
+                        longest = Mention(starts[first], end, first, index + 1, match)
+                        break
+            phrase += known[index].key
+            if not self._opens(phrase):
+                break
+        return longest
