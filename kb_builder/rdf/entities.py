@@ -1,16 +1,16 @@
-"""Remembering which entities an export has described, on disk, so that each is described once."""
+"""Remembering what an export has said about each entity, on disk, so that it says it once."""
 
 import sqlite3
 from collections.abc import Iterator
-from typing import Literal
 
 import msgspec
 
 from spacy_primal.entries import Sense
 
-News = Literal["entity", "language", "disagreement", "nothing"]
-"""What a sense adds: a new entity, a known one's description in a new language, another id or description
-than the entity was given, or nothing."""
+# What a sense adds to its entity, as bits. TEXTS are the description and the title.
+IDENTIFIER, TEXTS, ALIASES = 1, 2, 4
+DISAGREES = -1
+"""The entity was given another id, text or aliases, so the sense carries its own. Every bit is set."""
 
 
 class DescribedEntities:
@@ -20,34 +20,40 @@ class DescribedEntities:
         self._db = sqlite3.connect("")  # an empty name is a temporary file that SQLite removes
         self._db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536;"
-            "CREATE TABLE described (entity, lang, id, texts, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
+            "CREATE TABLE described (entity, lang, id, texts, aliases, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
         )
 
-    def meet(self, senses: list[tuple[str, str | None, Sense]]) -> Iterator[tuple[str, News]]:
+    def meet(self, senses: list[tuple[str, str | None, Sense]]) -> Iterator[tuple[str, int]]:
         """For each entity IRI, language and sense, in order: the IRI, and what the sense adds."""
         keys = msgspec.json.encode([hash(iri) for iri, _, _ in senses]).decode()
         ids: dict[int, int] = {}
-        descriptions: dict[tuple[int, str], int] = {}
+        said: dict[tuple[int, str], tuple[int, int | None]] = {}
         query = "SELECT described.* FROM json_each(?) CROSS JOIN described ON entity = value"
-        for entity, language, id_, texts in self._db.execute(query, (keys,)):
+        for entity, language, id_, texts, aliases in self._db.execute(query, (keys,)):
             ids[entity] = id_
-            descriptions[entity, language] = texts
+            said[entity, language] = texts, aliases
 
-        found: list[tuple[str, News]] = []
+        found = []
         rows = []
         for iri, lang, sense in senses:
             entity, language, id_ = hash(iri), lang or "", hash(sense.id)
-            texts = hash((sense.description, sense.title, sense.aliases))
-            news: News = "language" if entity in ids else "entity"
+            texts = hash((sense.description, sense.title))
+            aliases = None if sense.by_alias else hash(sense.aliases)  # a sense found by alias does not list them
+            news = 0 if entity in ids else IDENTIFIER
+            known = said.get((entity, language))
             if ids.setdefault(entity, id_) != id_:
-                news = "disagreement"
-            elif (known := descriptions.get((entity, language))) is not None:
-                news = "nothing" if known == texts else "disagreement"
-            else:
-                descriptions[entity, language] = texts
-                rows.append((entity, language, id_, texts))
+                news = DISAGREES
+            elif known is None:
+                news |= TEXTS | ALIASES
+            elif known[0] != texts:
+                news = DISAGREES
+            elif aliases is not None and known[1] != aliases:
+                news = ALIASES if known[1] is None else DISAGREES
+            if news > 0:
+                said[entity, language] = texts, aliases
+                rows.append((entity, language, id_, texts, aliases))
             found.append((iri, news))
-        self._db.executemany("INSERT INTO described VALUES (?, ?, ?, ?)", rows)
+        self._db.executemany("REPLACE INTO described VALUES (?, ?, ?, ?, ?)", rows)
         return iter(found)
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 
-from kb_builder.rdf.entities import DescribedEntities, News
+from kb_builder.rdf.entities import ALIASES, DISAGREES, IDENTIFIER, TEXTS, DescribedEntities
 from kb_builder.rdf.iris import Iris, segment
 from kb_builder.rdf.notation import NAMESPACES, Notation, language_suffix
 from kb_builder.rdf.syntaxes import GraphText
@@ -49,7 +49,7 @@ def _dataset(n: Notation, iris: Iris, info: KbInfo) -> Iterator[str]:
         yield n.resource(source, [f"{t['dct:title']} {n.text(name)}"])
 
 
-def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple[str, News]]) -> str:
+def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple[str, int]]) -> str:
     t = n.terms
     lang = language_suffix(entry.lang)
     subject, form, stem = iris.lexical(entry.expression, entry.lang)
@@ -85,21 +85,23 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple
             about.append(f"{t['primal:spelling']} {n.text(sense.spelling)}{lang}")
         if sense.by_alias:
             about.append(f"{t['primal:byAlias']} {n.true()}")
-        if news == "disagreement":
-            about += _description(n, sense, lang, identify=True)
-        resources.append(n.resource(senses[sense.id], about))
-        if news in ("entity", "language"):
-            resources.append(n.resource(entity, _description(n, sense, lang, identify=news == "entity")))
+        description = _description(n, sense, lang, news) if news else []
+        if news == DISAGREES:
+            resources.append(n.resource(senses[sense.id], about + description))
+        else:
+            resources.append(n.resource(senses[sense.id], about))
+            if description:
+                resources.append(n.resource(entity, description))
     return "".join(resources)
 
 
-def _description(n: Notation, sense: RankedSense, lang: str, *, identify: bool) -> list[str]:
+def _description(n: Notation, sense: RankedSense, lang: str, news: int) -> list[str]:
     t = n.terms
-    about = [f"{t['skos:definition']} {n.text(sense.description)}{lang}"]
-    if identify:
-        about.append(f"{t['dct:identifier']} {n.text(sense.id)}")
-    if sense.title is not None:
-        about.append(f"{t['rdfs:label']} {n.text(sense.title)}{lang}")
-    if sense.aliases:
+    about = [f"{t['dct:identifier']} {n.text(sense.id)}"] if news & IDENTIFIER else []
+    if news & TEXTS:
+        about.append(f"{t['skos:definition']} {n.text(sense.description)}{lang}")
+        if sense.title is not None:
+            about.append(f"{t['rdfs:label']} {n.text(sense.title)}{lang}")
+    if news & ALIASES and sense.aliases and not sense.by_alias:
         about += [f"{t['skos:altLabel']} {n.text(alias)}{lang}" for alias in dict.fromkeys(sense.aliases)]
     return about

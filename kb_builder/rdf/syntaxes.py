@@ -90,7 +90,7 @@ class _XmlSafe(Notation):
 
     replaced = 0
 
-    def text(self, value: str) -> str:  # type: ignore[override]
+    def text(self, value: str) -> str:
         value, replaced = _NOT_IN_XML.subn("\ufffd", value)
         self.replaced += replaced
         return Notation.text(value)
