@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kb_builder.cli.console import result_stream
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris
 from kb_builder.rdf.mapping import kb_graph
 from kb_builder.rdf.syntaxes import SYNTAXES, rdflib_graph, write_graph
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, refuse_input_as_output
+from spacy_primal.outputs import StrPath, refuse_input_as_output, result_stream
 from spacy_primal.progress import SILENT, Progress
 
 if TYPE_CHECKING:

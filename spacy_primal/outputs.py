@@ -3,9 +3,11 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from spacy_primal.errors import PrimalError
 
@@ -77,3 +79,16 @@ def replacing_folder(path: StrPath) -> Iterator[Path]:
             if not (target / kept.name).exists():
                 kept.rename(target / kept.name)
         shutil.rmtree(old)
+
+
+@contextmanager
+def result_stream(output: StrPath | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a file (compressed as its suffix says) that is put in place once it is whole."""
+    if output is None or str(output) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    from xopen import xopen
+
+    with replacing_file(output) as draft, xopen(draft, "wb", threads=0) as stream:
+        yield stream

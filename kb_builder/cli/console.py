@@ -4,10 +4,8 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from spacy_primal.outputs import replacing_file
 from spacy_primal.progress import Progress
 
 if TYPE_CHECKING:
@@ -78,16 +76,3 @@ def console_progress() -> Iterator[ConsoleProgress]:
         yield progress
     finally:
         progress.close()
-
-
-@contextmanager
-def result_stream(output: Path | None) -> Iterator[IO[bytes]]:
-    """Standard output, or a file (compressed as its suffix says) that is put in place once it is whole."""
-    if output is None or output == Path("-"):
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    from xopen import xopen
-
-    with replacing_file(output) as draft, xopen(draft, "wb", threads=0) as stream:
-        yield stream

@@ -7,10 +7,10 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kb_builder.cli.console import result_stream
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.outputs import result_stream
 
 
 def lookup(

@@ -6,13 +6,13 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kb_builder.cli.console import console_progress, result_stream
+from kb_builder.cli.console import console_progress
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources import read
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import source_files
-from spacy_primal.outputs import refuse_input_as_output
+from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
 @reads_sources
