@@ -32,6 +32,11 @@ def sample_documents(documents: Iterable[str], random: np.random.Generator) -> l
     return [text for _, text in kept]
 
 
+def split_sentences(text: str) -> list[str]:
+    """The sentences of standardized text, by its punctuation and line breaks."""
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
 def count_units(texts: Iterable[str]) -> Counter[str]:
     """How often each unit occurs."""
     counts: Counter[str] = Counter()
@@ -49,10 +54,11 @@ class Corpus:
     """The sentences of some documents, in order."""
 
     def __init__(self, documents: Iterable[str], vocabulary: Vocabulary) -> None:
-        ids, lengths, sizes = [], [], []
+        ids, lengths = [], []
+        sizes: list[int] = []
         stream = iter(documents)
         while group := list(islice(stream, 1000)):
-            split = [[s for s in _SENTENCE_END.split(document) if s.strip()] for document in group]
+            split = list(map(split_sentences, group))
             encoded = vocabulary.encode(sentence for sentences in split for sentence in sentences)
             ids.append(encoded.ids.astype(np.int32))
             lengths.append(encoded.lengths)
