@@ -13,8 +13,17 @@ from spacy.training import Example
 from spacy.util import filter_spans, minibatch
 
 from spacy_primal.errors import PrimalError
+from spacy_primal.evaluation.matches import Matches
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.annotation import LABEL, describe, lemmas_of, marked_mention, new_span, register_extensions
+from spacy_primal.linking.annotation import (
+    LABEL,
+    describe,
+    lemmas_of,
+    links_of,
+    marked_mention,
+    new_span,
+    register_extensions,
+)
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources
@@ -206,6 +215,16 @@ class PrimalMeaning(Pipe):
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         """Open the KB. There is nothing to train, and nothing is reset."""
         self.linker  # noqa: B018
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """Precision, recall and F of links (`primal_p`, …) and of mentions alone. Missed and spurious ones count."""
+        matches = Matches()
+        for example in examples:
+            gold = example.reference
+            if self.spans_key in gold.spans or gold.has_annotation("ENT_IOB"):
+                predicted = example.predicted.spans.get(self.spans_key, ())
+                matches.add(links_of(gold.spans.get(self.spans_key, gold.ents)), links_of(predicted))
+        return {f"primal_{name}": value for name, value in matches.figures().items()}
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save a copy of the KB, and of the semantic space if there is one."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -16,6 +16,10 @@ from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
 from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.text import base_language, expression_key
+
+if TYPE_CHECKING:
+    from spacy.kb import InMemoryLookupKB
+    from spacy.vocab import Vocab
 
 _REBUILD = "build it again with `primal build`"
 _SELECT = """
@@ -88,6 +92,12 @@ class KnowledgeBase:
         """The entries that an SQL condition picks. It must order each entry's senses together, by rank."""
         rows = self.query(f"{_SELECT} WHERE {condition}", parameters)
         return [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+
+    def to_spacy(self, vocab: "Vocab", *, entity_vector_length: int = 64) -> "InMemoryLookupKB":
+        """A KB with these priors for spaCy's own `entity_linker`, of the entries in `vocab.lang` or with no language."""
+        from spacy_primal.kb.spacy_kb import to_spacy
+
+        return to_spacy(self, vocab, entity_vector_length)
 
     def save(self, path: StrPath) -> None:
         """Write a copy of the file as it was when opened."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -11,8 +11,13 @@ import msgspec
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, is_kb
+from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.text import base_language, expression_key
+
+Priors = Mapping[tuple[str, str], Sequence[float]]
+"""The senses' priors in order of rank, by their entry's key and base language."""
+NewPriors = Callable[[KnowledgeBase], Priors]
 
 
 def refuse_foreign_target(path: StrPath) -> None:
@@ -22,8 +27,13 @@ def refuse_foreign_target(path: StrPath) -> None:
         raise PrimalError(f"{path} exists and is not a KB.\nChoose another output path, or remove it first.")
 
 
-def write_kb(path: StrPath, entries: Iterable[RankedEntry], info: KbInfo) -> KbInfo:
-    """Stream the entries into a KB that replaces `path` once it is whole. Returns `info` with the totals."""
+def write_kb(
+    path: StrPath, entries: Iterable[RankedEntry], info: KbInfo, *, new_priors: NewPriors | None = None
+) -> KbInfo:
+    """Stream the entries into a KB that replaces `path` once it is whole. Returns `info` with the totals.
+
+    `new_priors` is shown the KB before it is put in place, and the priors that it gives are stored.
+    """
     refuse_foreign_target(path)
     try:
         with replacing_file(path) as draft, closing(sqlite3.connect(draft)) as db:
@@ -36,6 +46,10 @@ def write_kb(path: StrPath, entries: Iterable[RankedEntry], info: KbInfo) -> KbI
             _compile_matcher(db)
             db.execute("INSERT INTO info VALUES (?)", (_json(info),))
             db.commit()
+            if new_priors is not None:
+                with KnowledgeBase.open(draft) as kb:
+                    revised = new_priors(kb)
+                _set_priors(db, revised)
     except sqlite3.OperationalError as error:
         raise PrimalError(f"Could not write {path}: {error}.\nFree some disk space, or choose another path.") from error
     return info
@@ -43,6 +57,15 @@ def write_kb(path: StrPath, entries: Iterable[RankedEntry], info: KbInfo) -> KbI
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _set_priors(db: sqlite3.Connection, revised: Priors) -> None:
+    db.executemany(
+        "UPDATE senses SET prior = ? WHERE rank = ? "
+        "AND entry = (SELECT entry FROM entries WHERE key = ? AND language = ?)",
+        ((prior, rank, *key) for key, priors in revised.items() for rank, prior in enumerate(priors, 1)),
+    )
+    db.commit()
 
 
 def _compile_matcher(db: sqlite3.Connection) -> None:

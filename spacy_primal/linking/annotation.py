@@ -1,9 +1,11 @@
 """Between a spaCy `Doc` and the linker, which knows only text and offsets."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from spacy_primal.evaluation.matches import Link
 from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.grammar import function_words
 from spacy_primal.linking.memo import Memo
@@ -51,6 +53,11 @@ def new_span(doc: Doc, text: str, mention: Mention) -> Span | None:
         if any(character.isascii() and character.isalnum() for character in rest):
             return None
     return span
+
+
+def links_of(spans: Iterable[Span]) -> set[Link]:
+    """The spans' offsets and ids. spaCy's own corpora write NIL where there is no link."""
+    return {(span.start_char, span.end_char, None if span.kb_id_ in ("", "NIL") else span.kb_id_) for span in spans}
 
 
 def describe(doc: Doc, linked: list[tuple[Span, Mention]]) -> None:

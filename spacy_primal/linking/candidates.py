@@ -21,7 +21,9 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     """An entry as one spelling in a text calls it up."""
 
     key: str
-    """The folded expression. Within one linker it names the entry, so it can key a cache."""
+    """The folded expression."""
+    name: tuple[str, str]
+    """The key and the entry's base language, which name it in the KB and can key a cache."""
     entry: RankedEntry
     priors: tuple[float, ...]
     """The senses' priors, moved towards those that are spelled as the text is."""
@@ -34,14 +36,14 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
 
 
 class Lexicon:
-    """The entries of a KB in one language and those with none, read when first needed.
+    """The entries of a KB in one base language and those with none (all, if it is empty), read when first needed.
 
     `lexicon.candidates[key, spelling, opens_sentence]` gives `Candidates`, or None for an unknown key.
     """
 
-    def __init__(self, kb: KnowledgeBase, lang: str | None) -> None:
-        self.language = base_language(lang)
-        self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=lang), CACHED_ENTRIES)
+    def __init__(self, kb: KnowledgeBase, language: str) -> None:
+        self.language = language
+        self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
 
     def _candidates(self, form: tuple[str, str, bool]) -> Candidates | None:
@@ -49,21 +51,29 @@ class Lexicon:
         entry = self._entries[key]
         if entry is None:
             return None
-        spellings = [sense.spelling or entry.expression for sense in entry.senses]
-        priors = [sense.prior for sense in entry.senses]
-        if len(set(spellings)) > 1:
-            readings = (written, written[0].lower() + written[1:]) if opens_sentence else (written,)
-            # An inflected word goes on after the spelling.
-            priors = [
-                prior if any(reading.startswith(spelling) for reading in readings) else prior * OTHER_SPELLING
-                for prior, spelling in zip(priors, spellings, strict=True)
-            ]
-            total = sum(priors)
-            priors = [prior / total for prior in priors]
+        priors = spelled_priors(entry, written, opens_sentence)
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
-        grammar = function_words(self.language or base_language(entry.lang))
-        stands_out = _stands_out(key, written, spellings, grammar)
-        return Candidates(key, entry, tuple(priors), priors.index(max(priors)), capital, stands_out)
+        language = base_language(entry.lang)
+        stands_out = _stands_out(key, written, _spellings(entry), function_words(self.language or language))
+        return Candidates(key, (key, language), entry, tuple(priors), priors.index(max(priors)), capital, stands_out)
+
+
+def _spellings(entry: RankedEntry) -> list[str]:
+    return [sense.spelling or entry.expression for sense in entry.senses]
+
+
+def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = False) -> list[float]:
+    """The senses' priors, moved towards those that are spelled as the text is."""
+    priors = [sense.prior for sense in entry.senses]
+    if any(sense.spelling for sense in entry.senses):
+        readings = (written, written[0].lower() + written[1:]) if opens_sentence else (written,)
+        # An inflected word goes on after the spelling.
+        priors = [
+            prior if any(reading.startswith(spelling) for reading in readings) else prior * OTHER_SPELLING
+            for prior, spelling in zip(priors, _spellings(entry), strict=True)
+        ]
+    total = sum(priors)
+    return [prior / total for prior in priors]
 
 
 def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:

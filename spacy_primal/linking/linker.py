@@ -1,6 +1,7 @@
 """Choosing each mention's sense: prior times context."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -8,11 +9,15 @@ import numpy as np
 
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, load_context
+from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
 from spacy_primal.outputs import StrPath
+from spacy_primal.text import base_language
 
 MISSING_SENSE = 0.05
 """The odds, before its context is read, that a mention means something that the KB lacks."""
+
+_LANGUAGES_AT_ONCE = 16
 
 
 class Linker:
@@ -28,7 +33,9 @@ class Linker:
         encoder: str | None = None,
         threshold: float = 0.0,
     ) -> None:
-        self.finder = MentionFinder(kb, lang)
+        self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
+        """By base language, for texts that say what theirs is."""
+        self.finder = self.finders[base_language(lang)]
         self.model = load_context(context, kb, ContextOptions(None if space is None else Path(space), encoder))
         self.threshold = threshold
 

@@ -63,9 +63,9 @@ class _Word(Struct, frozen=True, gc=False):
 class MentionFinder:
     """Matches text against the trie that is stored in a KB."""
 
-    def __init__(self, kb: KnowledgeBase, lang: str | None) -> None:
+    def __init__(self, kb: KnowledgeBase, language: str) -> None:
         self._trie = Trie().frombytes(kb.query("SELECT trie FROM matcher")[0][0])
-        self._lexicon = Lexicon(kb, lang)
+        self._lexicon = Lexicon(kb, language)
         self._words = Memo(self._word, CACHED_WORDS)
 
     def find(self, passage: Passage, lemmas: Mapping[int, str] | None = None) -> list[Mention]:

@@ -1,0 +1,68 @@
+"""`primal link`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from kb_builder.cli.console import console_progress, result_stream
+from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
+from kb_builder.documents import Document
+from kb_builder.link import documents_in
+from kb_builder.link import link as link_documents
+from kb_builder.sources.streams import source_files
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.context import DEFAULT_CONTEXT
+from spacy_primal.outputs import refuse_input_as_output
+
+
+def link(
+    kb: Annotated[Path, typer.Argument(metavar="KB", help="A file that `primal build` wrote.")],
+    docs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="DOCS...", help="JSON Lines, NIF, or plain text with a document on each line; - for standard input."
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="JSON Lines, or NIF if it has the suffix of an RDF syntax."
+        ),
+    ] = None,
+    context: Annotated[str, typer.Option(metavar="NAME", help=CONTEXT_HELP)] = DEFAULT_CONTEXT,
+    space: SpaceOption = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers context model.")
+    ] = None,
+    threshold: ThresholdOption = 0.0,
+    lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
+) -> None:
+    """Link the spans of documents to a KB, finding the mentions where a document has no spans."""
+    from spacy_primal.linking.linker import Linker
+
+    files = source_files(docs)
+    if output is not None:
+        refuse_input_as_output(output, [kb, *files])
+    counts: Counter[str] = Counter()
+    with KnowledgeBase.open(kb) as opened, console_progress() as progress:
+        linker = Linker(opened, lang=lang, context=context, space=space, encoder=encoder, threshold=threshold)
+        documents = progress.track(documents_in(files, opened, encoding), "Linking")
+        linked = _counted(link_documents(documents, linker), counts)
+        with result_stream(output) as stream:
+            for document in linked:
+                stream.write(msgspec.json.encode(document.to_dict()) + b"\n")
+        progress.note(
+            f"Linked {counts['links']:,} of {counts['spans']:,} mentions in {counts['documents']:,} documents."
+        )
+
+
+def _counted(documents: Iterable[Document], counts: Counter[str]) -> Iterator[Document]:
+    for document in documents:
+        spans = document.spans or ()
+        counts.update(documents=1, spans=len(spans), links=sum(span.id is not None for span in spans))
+        yield document

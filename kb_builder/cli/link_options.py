@@ -1,0 +1,23 @@
+"""The options that choose how mentions are linked."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_primal.linking.context import CONTEXT_MODELS
+
+CONTEXT_HELP = f"The context model: {', '.join(CONTEXT_MODELS)}."
+
+ContextsOption = Annotated[
+    list[str] | None,
+    typer.Option("--context", metavar="NAME", help=f"With --kb. {CONTEXT_HELP} Repeat it for several."),
+]
+SpaceOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder that `primal space` wrote.")]
+ThresholdOption = Annotated[float, typer.Option(metavar="P", help="Give no link below this confidence.")]
+AdaptOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="CORPUS", help="Raw text of your domain, to which the priors are adapted. It can be repeated."
+    ),
+]

@@ -1,0 +1,31 @@
+"""A linked `Doc` in displaCy."""
+
+from html import escape
+from typing import Any
+from urllib.parse import quote
+
+from spacy import displacy
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+
+def render(doc: Doc, spans_key: str = "primal", *, kb_url_template: str | None = None, **options: Any) -> str:
+    """Show each linked span with its sense's title and a link to its IRI. `options` go to `displacy.render`.
+
+    A sense with no IRI gets its link from `kb_url_template`, such as `https://www.wikidata.org/wiki/{}`.
+    """
+    ents = [_entity(span, kb_url_template) for span in filter_spans(s for s in doc.spans[spans_key] if s.kb_id)]
+    return displacy.render({"text": doc.text, "ents": ents}, style="ent", manual=True, **options)
+
+
+def _entity(span: Span, template: str | None) -> dict[str, Any]:
+    sense: dict[str, Any] = next((sense for sense in span._.senses if sense["id"] == span.kb_id_), {})
+    url = sense.get("iri") or (template or "").format(quote(span.kb_id_))
+    # displaCy escapes the text, but not labels, ids or addresses.
+    return {
+        "start": span.start_char,
+        "end": span.end_char,
+        "label": escape(sense.get("title") or span.label_),
+        "kb_id": escape(span.kb_id_),
+        "kb_url": escape(url) if url.startswith(("http://", "https://")) else "#",
+    }
