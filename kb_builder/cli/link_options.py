@@ -17,7 +17,5 @@ SpaceOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder 
 ThresholdOption = Annotated[float, typer.Option(metavar="P", help="Give no link below this confidence.")]
 AdaptOption = Annotated[
     list[Path] | None,
-    typer.Option(
-        metavar="CORPUS", help="Raw text of your domain, to which the priors are adapted. It can be repeated."
-    ),
+    typer.Option(metavar="CORPUS", help="Raw text of your domain, to which the priors are adapted."),
 ]

@@ -94,7 +94,7 @@ class KnowledgeBase:
         return [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
 
     def to_spacy(self, vocab: "Vocab", *, entity_vector_length: int = 64) -> "InMemoryLookupKB":
-        """A KB with these priors for spaCy's own `entity_linker`, of the entries in `vocab.lang` or with no language."""
+        """A KB with these priors for spaCy's own `entity_linker`, of the entries that `vocab.lang` uses."""
         from spacy_primal.kb.spacy_kb import to_spacy
 
         return to_spacy(self, vocab, entity_vector_length)

@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kb_builder.cli.console import console_progress, result_stream
+from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
 from kb_builder.documents import Document
 from kb_builder.link import documents_in
@@ -16,7 +16,7 @@ from kb_builder.link import link as link_documents
 from kb_builder.sources.streams import source_files
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT
-from spacy_primal.outputs import refuse_input_as_output
+from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
 def link(
@@ -29,9 +29,7 @@ def link(
     ],
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="JSON Lines, or NIF if it has the suffix of an RDF syntax."
-        ),
+        typer.Option("--output", "-o", metavar="FILE", help="JSON Lines, or NIF for the suffix of an RDF syntax."),
     ] = None,
     context: Annotated[str, typer.Option(metavar="NAME", help=CONTEXT_HELP)] = DEFAULT_CONTEXT,
     space: SpaceOption = None,
