@@ -1,0 +1,144 @@
+"""The page of `primal report`: a KB's totals, and as many of its entries as fit."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import msgspec
+from markupsafe import Markup
+
+from kb_builder.report.charts import SENSE_BINS, Column, bin_labels
+from kb_builder.report.pages import refuse_bad_page_path, write_page
+from kb_builder.review.certainty import AMBIGUOUS, CERTAINTY, entry_with_certainty, least_certain
+from spacy_primal.display import shorten, verdict_sentence
+from spacy_primal.entries import PRIMAL_THRESHOLD, RankedEntry
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.outputs import StrPath
+from spacy_primal.text import expression_key, fold
+
+MOST_SENSES = 60
+MOST_CHARACTERS = 300
+_LEAST_ENTRY_BYTES = 100
+_DIGITS = 4
+
+
+def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -> int:
+    """Write the page and return how many entries it holds. They take at most `megabytes`, however large the KB is."""
+    refuse_bad_page_path(output, [kb.path])
+    sizes = dict(kb.query("SELECT size, count(*) FROM (SELECT max(rank) size FROM senses GROUP BY entry) GROUP BY size"))
+    records, letters = _choose(kb, int(megabytes * 1e6))
+    data = {"kb": kb.path.name, "total": len(kb), "folding": _folding(letters), "entries": records}
+    ambiguous, labelled, no_primal = kb.query(
+        f"SELECT count(*), total(basis = 'label'), total(has_primal < {PRIMAL_THRESHOLD}) FROM {AMBIGUOUS}"
+    )[0]
+    write_page(
+        "kb.html",
+        output,
+        name=kb.path.name,
+        info=kb.info,
+        shown=len(records),
+        ambiguous=ambiguous,
+        labelled=int(labelled),
+        no_primal=int(no_primal),
+        by_certainty=_by_certainty(kb),
+        by_senses=_by_senses(sizes),
+        most_senses=MOST_SENSES,
+        most_characters=MOST_CHARACTERS,
+        data=Markup(_script_json(data).decode()),
+    )
+    return len(records)
+
+
+def _script_json(value: object) -> bytes:
+    """JSON that cannot end the script element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", rb"\u003c")
+
+
+def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]]:
+    """The records that fit, in the order of the page's list, and the characters of their keys.
+
+    Half of the room goes to the least certain entries. The rest goes to those with most senses,
+    which are the names that people look up.
+    """
+    most = budget // _LEAST_ENTRY_BYTES
+    doubts = least_certain(kb, most)
+    largest = kb.query("SELECT entry FROM senses GROUP BY entry ORDER BY count(*) DESC, entry LIMIT ?", (most,))
+    records: dict[int, msgspec.Raw] = {}
+    letters: set[str] = set()
+    used = 0
+
+    def take(numbers: Iterable[int], room: int) -> None:
+        nonlocal used
+        for number in numbers:
+            if number not in records:
+                record = _record(*entry_with_certainty(kb, number))
+                packed = _script_json(record)
+                if used + len(packed) >= room:
+                    return
+                used += len(packed) + 1
+                records[number] = msgspec.Raw(packed)
+                letters.update(record["key"])
+
+    take(doubts, budget // 2)
+    take((number for (number,) in largest), budget)
+    return [records[number] for number in dict.fromkeys(chain(doubts, records)) if number in records], letters
+
+
+def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
+    shown = entry.senses[:MOST_SENSES]
+    places = {sense.id: place for place, sense in enumerate(shown)}
+    members = list(dict.fromkeys(member for sense in shown for member in sense.votes))
+    senses = [
+        {
+            "id": sense.id,
+            "title": sense.title and shorten(sense.title, MOST_CHARACTERS),
+            "text": shorten(sense.description, MOST_CHARACTERS),
+            "score": round(sense.score, _DIGITS),
+            "prior": round(sense.prior, _DIGITS),
+            "parent": places.get(sense.derived_from or ""),
+            "count": sense.count,
+            "iri": sense.iri,
+            "votes": [sense.votes.get(member) for member in members] or None,
+        }
+        for sense in shown
+    ]
+    return {
+        "name": entry.expression,
+        "key": expression_key(entry.expression),
+        "lang": entry.lang or "",
+        "primal": entry.primal is not None,
+        "labelled": entry.basis == "label",
+        "certainty": round(certainty, _DIGITS),
+        "verdict": verdict_sentence(entry),
+        "size": len(entry.senses),
+        "members": members,
+        "senses": [{name: value for name, value in sense.items() if value is not None} for sense in senses],
+    }
+
+
+def _folding(letters: set[str]) -> dict[str, str]:
+    """The part of `fold` that leads to these characters, so that the page's search folds as `lookup` does."""
+    last = 0x24FF if max(letters, default="") < "\u3400" else 0xFFFF  # Chinese is slow to fold, and often absent
+    folded = ((character, fold(character)) for character in map(chr, range(last + 1)) if character.isprintable())
+    return {character: form for character, form in folded if form != character and letters.issuperset(form)}
+
+
+def _counts(labels: Sequence[str], counts: Sequence[int]) -> list[Column]:
+    tallest = max(counts) or 1
+    return [Column(label, count / tallest, f"{count:,}") for label, count in zip(labels, counts, strict=True)]
+
+
+def _by_certainty(kb: KnowledgeBase) -> list[Column]:
+    tenth = f"min(9, CAST(10 * {CERTAINTY} AS INTEGER))"
+    found = dict(kb.query(f"SELECT {tenth} AS tenth, count(*) FROM {AMBIGUOUS} AND basis = 'model' GROUP BY tenth"))
+    if not found:
+        return []
+    return _counts([f"{10 * n}–{10 * n + 10}" for n in range(10)], [found.get(n, 0) for n in range(10)])
+
+
+def _by_senses(sizes: dict[int, int]) -> list[Column]:
+    counts = [0] * len(SENSE_BINS)
+    for size, entries in sizes.items():
+        counts[bisect_right(SENSE_BINS, size) - 1] += entries
+    return _counts(bin_labels(SENSE_BINS), counts)

@@ -1,0 +1,28 @@
+"""Filling a template and putting the page in place."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from spacy_primal.display import percent, shorten
+from spacy_primal.errors import PrimalError
+from spacy_primal.outputs import StrPath, refuse_input_as_output, replacing_file
+
+
+def refuse_bad_page_path(output: StrPath, inputs: Iterable[StrPath]) -> None:
+    """Refuse an input, and a name that is not a page's: it is likely a slip, and may be another of the user's files."""
+    refuse_input_as_output(output, inputs)
+    if Path(output).suffix.lower() not in (".html", ".htm"):
+        raise PrimalError(f"A report is a web page, and {output} is not named like one.\nEnd the name with .html.")
+
+
+def write_page(template: str, output: StrPath, **values: object) -> None:
+    """Write one file that holds its styles, scripts and data. Every value is escaped."""
+    environment = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {"percent": percent, "shorten": shorten, "thousands": "{:,}".format}
+    page = environment.get_template(template).render(values)
+    with replacing_file(output) as draft:
+        draft.write_bytes(page.encode(errors="replace"))  # a file's name can hold lone surrogates

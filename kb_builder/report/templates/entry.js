@@ -1,0 +1,65 @@
+// One entry: its senses with their bars, its derivation graph, and the models' votes.
+
+function senseRow(entry, sense, place) {
+  const isPrimal = place === 0 && entry.primal;
+  const id = html("code", {}, sense.id);
+  return html("li", { id: `sense-${place}`, class: isPrimal ? "sense primal" : "sense", tabindex: -1 },
+    rankDisc(place),
+    html("div", {},
+      html("div", { class: "line" },
+        sense.title && html("b", { lang: entry.lang }, sense.title),
+        /^https?:\/\//.test(sense.iri) ? html("a", { href: sense.iri, target: "_blank", rel: "noreferrer" }, id) : id,
+        isPrimal && badge("primal", "good"),
+        sense.parent !== undefined && badge(`from ${sense.parent + 1}`),
+        sense.count !== undefined && html("span", { class: "soft" }, counted(sense.count, "mention", "mentions"))),
+      sense.text ? html("p", { lang: entry.lang }, sense.text) : html("p", { class: "soft" }, "No description.")),
+    html("div", {}, meter(sense.score, "score"), meter(sense.prior, "prior")));
+}
+
+function sensesCard(entry) {
+  const more = entry.size - entry.senses.length;
+  return html("section", { class: "card" },
+    html("h2", {}, "Senses"),
+    html("p", { class: "soft" },
+      "Score: the chance that this is the primal meaning, if there is one. Prior: the chance that a mention means it."),
+    html("ol", {}, entry.senses.map((sense, place) => senseRow(entry, sense, place))),
+    more && html("p", { class: "notice" }, `${counted(more, "more sense is", "more senses are")} left out. `,
+      html("code", {}, lookupCommand(entry.name, entry.lang)), " lists them all."));
+}
+
+function votesCard(entry) {
+  const best = entry.members.map((_, member) => Math.max(...entry.senses.map((sense) => sense.votes[member] ?? 0)));
+  const cell = (vote, member) => html("td", { class: "vote" },
+    vote !== null && html("span", { class: vote === best[member] ? "chosen" : "" }, percent(vote)));
+  return html("section", { class: "card" },
+    html("h2", {}, "Each model's vote"),
+    html("p", { class: "soft" }, "The score that each would give alone. Its choice is shaded."),
+    html("div", { class: "scroll" }, html("table", { id: "votes" },
+      html("thead", {}, html("tr", {}, html("th", {}, "Sense"), entry.members.map((name) => html("th", { class: "vote" }, name)))),
+      html("tbody", {}, entry.senses.map((sense, place) => html("tr", {},
+        html("td", { lang: entry.lang }, html("span", { class: "clamp" }, `${place + 1}. ${sense.title ?? sense.text}`)),
+        sense.votes.map(cell)))))));
+}
+
+function entryView(entry) {
+  const several = entry.size > 1;
+  return [
+    html("header", {},
+      html("div", { class: "line" },
+        html("h1", { lang: entry.lang }, entry.name),
+        entry.lang && badge(entry.lang),
+        !entry.primal && badge("no primal meaning", "warn")),
+      html("p", { class: "soft" }, entry.verdict, several && !entry.labelled && ` Certainty: ${percent(entry.certainty)}.`)),
+    sensesCard(entry),
+    several && graphCard(entry),
+    entry.members.length && votesCard(entry),
+  ].filter(Boolean);
+}
+
+// Single quotes keep a name as text in a POSIX shell, and `--` keeps it from being read as an option.
+function lookupCommand(expression, lang) {
+  const quoted = (text) => (/^[\p{L}\p{N}._-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  const names = [data.kb, expression];
+  const start = ["primal lookup", lang && `--lang ${quoted(lang)}`, names.some((name) => name.startsWith("-")) && "--"];
+  return [...start.filter(Boolean), ...names.map(quoted)].join(" ");
+}
