@@ -26,7 +26,9 @@ _DIGITS = 4
 def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -> int:
     """Write the page and return how many entries it holds. They take at most `megabytes`, however large the KB is."""
     refuse_bad_page_path(output, [kb.path])
-    sizes = dict(kb.query("SELECT size, count(*) FROM (SELECT max(rank) size FROM senses GROUP BY entry) GROUP BY size"))
+    sizes = dict(
+        kb.query("SELECT size, count(*) FROM (SELECT max(rank) size FROM senses GROUP BY entry) GROUP BY size")
+    )
     records, letters = _choose(kb, int(megabytes * 1e6))
     data = {"kb": kb.path.name, "total": len(kb), "folding": _folding(letters), "entries": records}
     ambiguous, labelled, no_primal = kb.query(
@@ -134,7 +136,7 @@ def _by_certainty(kb: KnowledgeBase) -> list[Column]:
     found = dict(kb.query(f"SELECT {tenth} AS tenth, count(*) FROM {AMBIGUOUS} AND basis = 'model' GROUP BY tenth"))
     if not found:
         return []
-    return _counts([f"{10 * n}–{10 * n + 10}" for n in range(10)], [found.get(n, 0) for n in range(10)])
+    return _counts(bin_labels(range(0, 100, 10)), [found.get(n, 0) for n in range(10)])
 
 
 def _by_senses(sizes: dict[int, int]) -> list[Column]:

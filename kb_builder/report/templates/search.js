@@ -28,7 +28,7 @@ function listResults() {
   const query = byId("search").value.trim();
   const found = query ? matches(query) : doubts.length ? doubts : data.entries;
   const status = [query ? `${counted(found.length, "match", "matches")}.` : "Least certain first."];
-  if (found.length > MOST_RESULTS) status.push(` The first ${MOST_RESULTS} are listed.`);
+  if (found.length > MOST_RESULTS) status.push(` Showing ${MOST_RESULTS}.`);
   if (query && data.entries.length < data.total && found[0]?.key !== fold(query)) {
     const leftOut = counted(data.total - data.entries.length, "entry", "entries");
     status.push(` This page leaves out ${leftOut}. To search them all:`, html("code", {}, lookupCommand(query)));

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from spacy_primal.entries import RankedEntry, RankedSense
@@ -52,3 +54,34 @@ def kb(make_kb, ranked):
             ranked("apple pie"),
         ]
     )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file. A script error, or a request for anything but the file, fails the test."""
+    faults, pages = [], []
+
+    def open_file(path, **options):
+        page = browser.new_page(**options)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_file
+    for page in pages:
+        page.close()
+    assert faults == []

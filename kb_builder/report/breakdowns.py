@@ -1,0 +1,120 @@
+"""An evaluation taken apart: by kind of entry, by member of the model, and by error."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb_builder.report.charts import Column, bin_labels
+from spacy_primal.entries import Entry, RankedEntry, RankedSense
+from spacy_primal.evaluation.ranking import Evaluation
+
+Hits = NDArray[np.bool_]
+"""For each entry, whether a labelled sense was ranked first."""
+
+_QUANTILES = 6
+_Z = 1.96
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """A 95% interval for a share. A bootstrap would give a small group that is all right no width at all."""
+    centre = right + _Z**2 / 2
+    spread = _Z * (right * (total - right) / total + _Z**2 / 4) ** 0.5
+    return max(0, (centre - spread) / (total + _Z**2)), min(1, (centre + spread) / (total + _Z**2))
+
+
+def even_edges(values: Sequence[int]) -> list[int]:
+    """Lower edges of bins that hold about as many values each. A common value is never split."""
+    ordered = sorted(values)
+    edges = {ordered[len(ordered) * step // _QUANTILES] for step in range(_QUANTILES)}
+    # "Never seen" is a kind of its own.
+    return sorted(edges | {1} if ordered[0] == 0 < ordered[-1] else edges)
+
+
+def accuracy_by(values: Sequence[int], edges: Sequence[int], hits: Hits, entries: Sequence[Entry]) -> list[Column]:
+    """P@1 in each bin of the entries' values that is not empty, beside that of a random order."""
+    bins = np.searchsorted(edges, values, side="right") - 1
+    chance = np.array([len(entry.labels or ()) / len(entry.senses) for entry in entries])
+    columns = []
+    for number, label in enumerate(bin_labels(edges)):
+        inside = bins == number
+        if size := int(inside.sum()):
+            right = int(hits[inside].sum())
+            interval = wilson_interval(right, size)
+            text = f"{100 * right / size:.0f}"
+            columns.append(Column(label, right / size, text, f"n={size:,}", interval, float(chance[inside].mean())))
+    return columns
+
+
+def labelled_sense(entry: Entry, ranked: RankedEntry) -> RankedSense:
+    """The best ranked of the entry's labelled senses."""
+    return next(sense for sense in ranked.senses if sense.id in (entry.labels or ()))
+
+
+def member_hits(evaluation: Evaluation) -> dict[str, Hits]:
+    """Where each member of the model is right alone.
+
+    A member that was evaluated as a scorer is judged by that ranking. Otherwise it is judged by its
+    votes, which are rounded; a tie counts as wrong.
+    """
+    rankings = next(iter(evaluation.rankings.values()))
+    members = dict.fromkeys(member for ranked in rankings for member in ranked.senses[0].votes)
+
+    def votes_right(member: str, entry: Entry, ranked: RankedEntry) -> bool:
+        wrong_first = max(ranked.senses, key=lambda s: (s.votes.get(member, 0), s.id not in (entry.labels or ())))
+        return wrong_first.id in (entry.labels or ())
+
+    return {
+        member: evaluation.gold_ranks(member) == 1
+        if member in evaluation.rankings
+        else np.array([votes_right(member, *pair) for pair in zip(evaluation.entries, rankings, strict=True)])
+        for member in members
+    }
+
+
+def overlap(hits: Sequence[Hits]) -> list[int]:
+    """Entries by who is right. Bit i of a position says that member i is."""
+    regions = sum(right.astype(int) << bit for bit, right in enumerate(hits))
+    return [int(count) for count in np.bincount(regions, minlength=2 ** len(hits))]
+
+
+class Member(NamedTuple):
+    """What one member adds, as shares of all entries."""
+
+    name: str
+    right: float
+    only: float
+    """No other member is right."""
+    rescues: float
+    """The scorer that the page is about is wrong."""
+
+
+def contributions(members: dict[str, Hits], hits: Hits) -> list[Member]:
+    """The members, best first."""
+    supporters = sum(right.astype(int) for right in members.values())
+    rows = [
+        Member(name, float(right.mean()), float((right & (supporters == 1)).mean()), float((right & ~hits).mean()))
+        for name, right in members.items()
+    ]
+    return sorted(rows, key=lambda member: -member.right)
+
+
+class Mistake(NamedTuple):
+    """An entry whose first sense is not a labelled one."""
+
+    entry: RankedEntry
+    labelled: RankedSense
+    best_votes: dict[str, float]
+    """Each member's highest vote in the entry."""
+
+
+def worst_mistakes(entries: Sequence[Entry], rankings: Sequence[RankedEntry], most: int) -> list[Mistake]:
+    """The mistakes in which the chosen sense's score is furthest above the labelled one's."""
+    pairs = [(ranked, labelled_sense(entry, ranked)) for entry, ranked in zip(entries, rankings, strict=True)]
+    wrong = [(ranked, labelled) for ranked, labelled in pairs if labelled.rank > 1]
+    wrong.sort(key=lambda pair: (pair[1].score - pair[0].senses[0].score, -pair[1].rank, pair[0].expression))
+    return [
+        Mistake(ranked, labelled, {m: max(s.votes.get(m, 0) for s in ranked.senses) for m in ranked.senses[0].votes})
+        for ranked, labelled in wrong[:most]
+    ]
