@@ -17,6 +17,7 @@ DEFAULT_CONTEXT = "prior"
 
 CONTEXT_MODELS: dict[str, str | None] = {
     "prior": None,
+    "semantic-space": "spacy_primal.linking.space.model:SpaceModel",
 }
 """Each name's `module:callable`, which takes the KB and `ContextOptions` and gives a `ContextModel`."""
 

@@ -1,0 +1,35 @@
+"""`primal explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from spacy_primal.errors import PrimalError
+
+
+def explain(
+    kb: Annotated[Path, typer.Argument(metavar="KB", help="A KB file.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence or a paragraph.")],
+    space: Annotated[Path, typer.Option(metavar="DIR", help="A folder that `primal space` wrote.")],
+    mention: Annotated[
+        str | None, typer.Option(help="The words to explain. By default, every mention with several senses.")
+    ] = None,
+    lang: Annotated[str | None, typer.Option(help="The text's language.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object for each mention.")] = False,
+) -> None:
+    """Link a text with a semantic space, and say why each sense was chosen."""
+    from spacy_primal.kb.store import KnowledgeBase
+    from spacy_primal.linking.linker import Linker
+    from spacy_primal.linking.space import explanation
+
+    with KnowledgeBase.open(kb) as opened:
+        found = explanation.explain(Linker(opened, lang=lang, context="semantic-space", space=space), text, mention)
+    if not found and mention:
+        raise PrimalError(
+            f'"{mention}" is not both in the text and in {kb}.\nSpell it as the text does, or look it up.'
+        )
+    if not found:
+        raise PrimalError(f"No mention in the text has several senses in {kb}.\nName the words with --mention.")
+    print("\n".join(msgspec.json.encode(each).decode() for each in found) if as_json else "\n\n".join(map(str, found)))

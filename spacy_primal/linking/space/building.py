@@ -1,0 +1,122 @@
+"""From a corpus, one-sense words with their definitions, and a codebook to a space."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.sparse import csr_array
+
+from spacy_primal.errors import PrimalError
+from spacy_primal.linking.space.codes import Codebook, Floats, Integers
+from spacy_primal.linking.space.corpus import Corpus
+from spacy_primal.linking.space.dendrogram import Dendrogram
+from spacy_primal.linking.space.forms import Form, Improved, unit
+from spacy_primal.linking.space.neighbours import Neighbours, definition
+from spacy_primal.linking.space.space import Space
+from spacy_primal.linking.space.threshold import inflection_point
+from spacy_primal.progress import SILENT, Progress
+
+WINDOW = 5
+MIN_WORDS = 100
+MIN_OCCURRENCES = 3
+WORDS_PER_CLUSTER = 20
+"""As in the paper's space, which has 726 clusters of 15,000 words."""
+THRESHOLD_SAMPLE = 20_000
+
+
+def frequent_words(corpus: Corpus, definitions: Mapping[str, str], limit: int) -> list[str]:
+    """The most frequent one-sense words. Refuses a corpus that has too few."""
+    words = sorted((w for w in definitions if corpus.count(w) >= MIN_OCCURRENCES), key=lambda w: (-corpus.count(w), w))
+    if len(words) < MIN_WORDS:
+        raise PrimalError(
+            f"The corpus is too small for a space. In its {corpus.counts.sum():,} words, {len(words):,} of the "
+            f"dictionary's one-sense words occur {MIN_OCCURRENCES} times or more, and {MIN_WORDS} are needed.\n"
+            "Add text (a useful space takes a million words or more), or give a larger dictionary in its language."
+        )
+    return words[:limit]
+
+
+def code_occurrences(corpus: Corpus, targets: Integers, codebook: Codebook) -> Floats:
+    """For each target word and code, how many of the word's occurrences have the code nearby: (targets, codes)."""
+    codes, counts = codebook.listed(corpus.words)
+    shape = len(corpus.words), len(codebook.names)
+    coded = csr_array((np.ones(len(codes), bool), codes, np.r_[0, counts.cumsum()]), shape=shape)
+    found = np.zeros((len(targets), len(codebook.names)), np.uint32)
+    for rows, neighbours in corpus.occurrences(targets, WINDOW):
+        starts = np.arange(len(rows) + 1) * 2 * WINDOW
+        near = csr_array((np.ones(neighbours.size, bool), neighbours.ravel(), starts), shape=(len(rows), shape[0]))
+        present = (near @ coded).tocoo()  # a product of booleans: a code counts once for an occurrence
+        np.add.at(found.ravel(), rows[present.row] * shape[1] + present.col, np.uint32(1))
+    return found.astype(np.float32)
+
+
+def space_of(
+    corpus: Corpus,
+    words: list[str],
+    definitions: Mapping[str, str],
+    codebook: Codebook,
+    form: Form,
+    *,
+    clusters: int | None = None,
+    lang: str | None = None,
+    progress: Progress = SILENT,
+) -> Space:
+    """Build the space of these words. Without `clusters`, the form decides where the dendrogram is cut."""
+    improved = isinstance(form, Improved)
+    codebook = replace(codebook, by_parts=improved)
+    targets = np.array([corpus.numbers[word] for word in words])
+    found = code_occurrences(corpus, targets, codebook)
+    placed = np.flatnonzero(found.any(axis=1))
+    if len(placed) < max(MIN_WORDS, len(words) // 2):
+        raise PrimalError(
+            f"The thesaurus does not fit the corpus: only {len(placed):,} of {len(words):,} one-sense words ever have "
+            "one of its words nearby.\nGive a thesaurus of the corpus's language, or leave it out to induce classes."
+        )
+    words, targets, found = [words[i] for i in placed], targets[placed], found[placed]
+    counts = corpus.counts[targets].astype(np.float32)
+    usual = (found.sum(axis=0) + 1) / (counts.sum() + 1)
+    contexts = form.word_contexts(found / counts[:, None], usual)  # the quotient is the salience (2)
+    del found
+
+    progress.note(f"Clustering {len(words):,} one-sense words by their contexts over {len(usual):,} codes.")
+    dendrogram = Dendrogram.grow(contexts, balanced=improved)
+    if clusters is None and improved:
+        clusters = len(words) // WORDS_PER_CLUSTER
+    cluster_of = dendrogram.memberships(dendrogram.level_cut(clusters) if clusters else dendrogram.search_cut())
+    members = csr_array((np.ones(len(words), np.float32), (cluster_of, np.arange(len(words)))))
+
+    bags = np.stack([codebook.bag(definition(definitions[word], word), form.decay) for word in words])
+    own = np.stack([codebook.bag(Neighbours([], [word]), form.decay) for word in words])
+    definition_rarity = np.log((len(words) + 1) / (np.count_nonzero(bags, axis=0) + 1)).astype(np.float32)
+    space = Space(
+        form=form,
+        lang=lang,
+        threshold=0.0,
+        codebook=codebook,
+        words=words,
+        merges=dendrogram.merges,
+        cluster_of=cluster_of,
+        contexts=np.ascontiguousarray(unit(members @ contexts).T),
+        definitions=unit(members @ form.word_definitions(bags, own, definition_rarity)),
+        context_rarity=-np.log(usual),
+        definition_rarity=definition_rarity,
+        own_distances=np.empty(0, np.float32),
+    )
+    distances = _own_distances(space, corpus, targets)
+    return replace(space, own_distances=distances, threshold=inflection_point(distances))
+
+
+def _own_distances(space: Space, corpus: Corpus, targets: Integers) -> Floats:
+    """The distance (6) between an occurrence of a word and the word's cluster, for an even sample."""
+    stride = max(int(corpus.counts[targets].sum()) // THRESHOLD_SAMPLE, 1)
+    by_cluster = np.ascontiguousarray(space.contexts.T)
+    cosines = np.array(
+        [
+            space.context_vector(corpus.spelled(near)) @ by_cluster[space.cluster_of[row]]
+            for rows, neighbours in corpus.occurrences(targets, space.form.window, stride)
+            for row, near in zip(rows, neighbours, strict=True)
+        ],
+        np.float32,
+    )
+    # Contexts that share no code with their cluster pile up at exactly 1, which is no inflection.
+    return np.sort(1 - cosines[cosines != 0])

@@ -1,0 +1,66 @@
+"""Words and their semantic codes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from spacy_primal.linking.space.neighbours import Neighbours
+from spacy_primal.text import HAN
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.intp]
+
+CODES = 1400
+"""About how many classes to make where the thesaurus does not say. Cilin has as many minor classes."""
+
+_LONGEST_PART = 4
+_FIRST_HAN = HAN[0]
+
+
+class Codebook(Struct):
+    """The part of a thesaurus that a space needs: which classes each folded word is in."""
+
+    names: list[str]
+    """The name of each code."""
+    codes: dict[str, tuple[int, ...]]
+    by_parts: bool = False
+    """Whether a Chinese word that the thesaurus lacks gets the codes of the words inside it."""
+
+    @classmethod
+    def from_classes(cls, classes: Mapping[str, Iterable[str]]) -> Self:
+        """The codebook of named classes of folded words."""
+        codes: dict[str, tuple[int, ...]] = {}
+        for code, members in enumerate(classes.values()):
+            for word in dict.fromkeys(members):
+                codes[word] = (*codes.get(word, ()), code)
+        return cls(list(classes), codes)
+
+    def of(self, word: str) -> tuple[int, ...]:
+        """The codes of a word, if it has any."""
+        known = self.codes.get(word, ())
+        if known or not self.by_parts or word < _FIRST_HAN:
+            return known
+        found: list[int] = []
+        while word:
+            length = min(len(word), _LONGEST_PART)
+            while length > 1 and word[:length] not in self.codes:
+                length -= 1
+            found += self.codes.get(word[:length], ())
+            word = word[length:]
+        return tuple(dict.fromkeys(found))
+
+    def listed(self, words: Sequence[str]) -> tuple[Integers, Integers]:
+        """The codes of all the words in one array, and how many belong to each word."""
+        found = list(map(self.of, words))
+        return np.fromiter(chain.from_iterable(found), np.intp), np.fromiter(map(len, found), np.intp)
+
+    def bag(self, near: Neighbours, decay: float) -> Floats:
+        """How much of each code a passage has. Far words count less, and so do words with many codes."""
+        codes, counts = self.listed(near.before + near.after)
+        distances = np.array([*range(1, len(near.before) + 1), *range(1, len(near.after) + 1)], np.float64)
+        weights = distances**-decay / np.sqrt(np.maximum(counts, 1))
+        return np.bincount(codes, weights.repeat(counts), len(self.names)).astype(np.float32)

@@ -1,0 +1,109 @@
+"""The dendrogram of the one-sense words, and its cut into sense clusters."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_primal.linking.space.codes import Floats, Integers
+from spacy_primal.linking.space.forms import unit
+
+_BLOCK = 512
+
+
+class Dendrogram:
+    """Nodes below `size` are words. Node `size + i` is the `i`th merge, and weights never fall with `i`."""
+
+    def __init__(self, merges: NDArray[np.float64]) -> None:
+        self.merges = merges
+        """SciPy's linkage matrix: a row per merge, of two nodes, their distance and the number of words."""
+        self.size = len(merges) + 1
+        self.root = 2 * len(merges)
+
+    @classmethod
+    def grow(cls, vectors: Floats, *, balanced: bool = False) -> "Dendrogram":
+        """Merge the closest pair under cosine distance (4) until one node is left, in O(n²).
+
+        A merged node's vector is the mean of its words' unit vectors. It is not scaled back to length 1,
+        so 1 − a·b is the mean distance between the words of a and b: average linkage.
+        `balanced` takes Ward's linkage instead, under which a merge of large nodes costs more.
+        """
+        from scipy.cluster.hierarchy import linkage
+
+        vectors, size = unit(vectors), len(vectors)
+        distances = np.empty(size * (size - 1) // 2)
+        filled = 0
+        for start in range(0, size, _BLOCK):  # `pdist` does not use BLAS, and the whole square is twice the memory
+            for row, cosines in enumerate(vectors[start : start + _BLOCK] @ vectors[start:].T, 1):
+                distances[filled : filled + len(cosines) - row] = np.maximum(1 - cosines[row:], 0)
+                filled += len(cosines) - row
+        if not balanced:
+            return cls(linkage(distances, "average"))
+        # Ward's linkage is Euclidean. Between unit vectors, that is the root of the cosine distance, up to scale.
+        merges = linkage(np.sqrt(distances, out=distances), "ward")
+        merges[:, 2] **= 2
+        return cls(merges)
+
+    def children(self, node: int) -> list[int]:
+        """The two nodes that were merged into this one; none for a word."""
+        return [int(child) for child in self.merges[node - self.size, :2]] if node >= self.size else []
+
+    def weight(self, node: int) -> float:
+        """The distance between a node's children."""
+        return float(self.merges[node - self.size, 2]) if node >= self.size else 0.0
+
+    def count(self, node: int) -> int:
+        """The number of words under a node."""
+        return int(self.merges[node - self.size, 3]) if node >= self.size else 1
+
+    def ancestors(self, node: int) -> list[int]:
+        """The nodes above a node, from its parent to the root."""
+        path = [node]
+        for merge in range(self.size, self.root + 1):
+            if path[-1] in self.children(merge):
+                path.append(merge)
+        return path[1:]
+
+    def leaves(self, node: int) -> list[int]:
+        """The words under a node, from left to right."""
+        found, pending = [], [node]
+        while pending:
+            if children := self.children(node := pending.pop()):
+                pending += reversed(children)
+            else:
+                found.append(node)
+        return found
+
+    def search_cut(self) -> list[int]:
+        """The paper's depth-first search for the nodes that are sense clusters, in O(n).
+
+        The subtree above the cut starts as the root. A child joins it, and is searched in turn, if that
+        raises the ratio of the mean weight above the cut to the mean weight below (5). If not, it is a cluster.
+        """
+        merges, total = len(self.merges), float(self.merges[:, 2].sum())
+
+        def ratio(above: float, count: int) -> float:
+            below = total - above
+            return above / count * (merges - count) / below if count < merges and below > 1e-9 else 0.0
+
+        above, count = self.weight(self.root), 1
+        clusters, pending = [], self.children(self.root)[::-1]
+        while pending:
+            node = pending.pop()
+            if node >= self.size and ratio(above + self.weight(node), count + 1) > ratio(above, count):
+                above, count = above + self.weight(node), count + 1
+                pending += reversed(self.children(node))
+            else:
+                clusters.append(node)
+        return clusters
+
+    def level_cut(self, clusters: int) -> list[int]:
+        """The best cut by (5) among those with this many clusters: it has the heaviest nodes above it."""
+        lowest = self.root + 2 - min(clusters, self.size)
+        above = range(lowest, self.root + 1)
+        return [child for node in above for child in self.children(node) if child < lowest] or [self.root]
+
+    def memberships(self, cut: list[int]) -> Integers:
+        """The cluster of each word."""
+        cluster_of = np.empty(self.size, np.intp)
+        for cluster, node in enumerate(cut):
+            cluster_of[self.leaves(node)] = cluster
+        return cluster_of

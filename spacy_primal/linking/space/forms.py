@@ -1,0 +1,93 @@
+"""The method as published and as improved: how codes become vectors, and how clusters choose a sense."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from spacy_primal.linking.space.codes import Floats, Integers
+
+_BAND = 500
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vector, or each row, at length 1. Zeros stay zeros."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    scaled: Floats = vectors / np.maximum(lengths, np.float32(1e-12))
+    return scaled
+
+
+class Activation(NamedTuple):
+    """What a context does to the space."""
+
+    context: Floats
+    """The context's vector: (codes,)."""
+    clusters: Integers
+    """The activated clusters."""
+    margins: Floats
+    """How far inside the threshold each of them lies."""
+
+
+class Published(Struct, frozen=True, tag="published", tag_field="name"):
+    """The paper's equations, with nothing added."""
+
+    window: int = 5
+    """How many words on either side of a mention are its context."""
+    decay: float = 0.0
+    sharpness: float = 1000.0
+    """Turns a similarity into a log-likelihood. The paper's choice is hard: the prior only breaks ties."""
+
+    def vectors(self, bags: Floats, rarity: Floats) -> Floats:
+        """A context or a definition is the set of its codes."""
+        return unit((bags > 0).astype(np.float32))
+
+    def word_contexts(self, salience: Floats, usual: Floats) -> Floats:
+        """A word's context vector is the salience of each code (3)."""
+        return salience
+
+    def word_definitions(self, bags: Floats, own: Floats, rarity: Floats) -> Floats:
+        """Summed over a cluster, these count the words whose definition has each code (7, 8)."""
+        return (bags > 0).astype(np.float32)
+
+    def expected(self, activation: Activation, definitions: Floats) -> Floats:
+        """Each activated cluster speaks for itself, and the one nearest to a sense decides (9, 10)."""
+        return definitions[activation.clusters]
+
+
+class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
+    """Codes weighted by rarity and nearness, centred vectors, and a vote of all the activated clusters."""
+
+    window: int = 25
+    decay: float = 0.75
+    """A word counts as its distance from the mention, or from the start of a definition, to the power −decay."""
+    overlap: float = 0.6
+    """The weight of the context's own codes, beside the clusters' 1."""
+    sharpness: float = 12.0
+
+    def vectors(self, bags: Floats, rarity: Floats) -> Floats:
+        """Rare codes count most, and repetition counts little."""
+        return unit(np.sqrt(bags) * rarity)
+
+    def word_contexts(self, salience: Floats, usual: Floats) -> Floats:
+        """What sets a word's contexts apart. Raw salience is ruled by the codes of function words.
+
+        The words come by frequency, and each is centred among its like. Otherwise the frequent words, whose
+        vectors are the full ones, make one cluster that every context activates.
+        """
+        bands = np.array_split(unit(np.log1p(salience / usual)), max(len(salience) // _BAND, 1))
+        return unit(np.concatenate([band - band.mean(axis=0) for band in bands]))
+
+    def word_definitions(self, bags: Floats, own: Floats, rarity: Floats) -> Floats:
+        """What sets a word's definition apart. Its own codes count too: senses are often defined by synonyms."""
+        definitions = self.vectors(bags, rarity) + self.vectors(own, rarity)
+        centred: Floats = definitions - definitions.mean(axis=0)
+        return centred
+
+    def expected(self, activation: Activation, definitions: Floats) -> Floats:
+        """One expected definition: the clusters' vote, by their margins, and the context's own codes."""
+        vote = unit(activation.margins @ definitions[activation.clusters])
+        return unit(vote + np.float32(self.overlap) * activation.context)[None]
+
+
+Form = Improved | Published
+FORMS: dict[str, Form] = {"improved": Improved(), "published": Published()}

@@ -1,0 +1,57 @@
+"""Word classes induced from the corpus, for languages without a thesaurus."""
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from spacy_primal.factorisation import factorise
+from spacy_primal.linking.space.building import MIN_OCCURRENCES, WINDOW
+from spacy_primal.linking.space.codes import CODES, Codebook, Floats, Integers
+from spacy_primal.linking.space.corpus import Corpus
+from spacy_primal.linking.space.forms import unit
+
+_WORDS = 50_000
+_NEIGHBOURS = 10_000
+_WORDS_PER_CLASS = 5
+_DIMENSIONS = 128
+_ROUNDS = 8
+_BLOCK = 4096
+
+
+def induced_codebook(corpus: Corpus) -> Codebook:
+    """Put each frequent word in one class, with words that have the same neighbours."""
+    ranked = np.argsort(-corpus.counts, kind="stable")[:_WORDS]
+    ranked = ranked[corpus.counts[ranked] >= MIN_OCCURRENCES]
+    vectors = factorise(_cooccurrences(corpus, ranked), _DIMENSIONS, np.random.default_rng(0))
+    labels = _classes(vectors, min(CODES, len(ranked) // _WORDS_PER_CLASS))
+    classes: dict[str, list[str]] = {}
+    for number, label in zip(ranked.tolist(), labels.tolist(), strict=True):
+        classes.setdefault(f"class-{label}", []).append(corpus.words[number])
+    return Codebook.from_classes(classes)
+
+
+def _cooccurrences(corpus: Corpus, ranked: Integers) -> "coo_array[np.float32]":
+    """How often each of the most frequent words stands near each word."""
+    shape = len(ranked), min(len(ranked), _NEIGHBOURS)
+    column = np.full(len(corpus.words), -1)
+    column[ranked[: shape[1]]] = np.arange(shape[1])
+    counts = csr_array(shape, dtype=np.float32)
+    for rows, neighbours in corpus.occurrences(ranked, WINDOW):
+        columns = column[neighbours].reshape(len(rows), -1)
+        places = (columns >= 0).nonzero()
+        counts = counts + csr_array(
+            (np.ones(len(places[0]), np.float32), (rows[places[0]], columns[places])), shape=shape
+        )
+    return counts.tocoo()
+
+
+def _classes(vectors: Floats, count: int) -> Integers:
+    """Spherical k-means. It starts from words of all frequencies, most of them frequent."""
+    centres = vectors[np.arange(count) + (np.linspace(0, 1, count) ** 3 * (len(vectors) - count)).astype(int)]
+    for _ in range(_ROUNDS):
+        labels = np.concatenate(
+            [(vectors[start : start + _BLOCK] @ centres.T).argmax(axis=1) for start in range(0, len(vectors), _BLOCK)]
+        )
+        centres = np.zeros_like(centres)
+        np.add.at(centres, labels, vectors)
+        centres = unit(centres)
+    return labels
