@@ -1,17 +1,19 @@
 """The project's own format: an entry on each line."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Annotated
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import decode_json, numbered_lines
+from kb_builder.sources.json_records import json_records
+from kb_builder.sources.merging import check_size, merge_sense
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.streams import Source
 from spacy_primal.entries import Entry, Sense, derived_id
-from spacy_primal.errors import BadRecord
-from spacy_primal.text import language_tag
+
+_IDS_SHOWN = 12
 
 
 class _SenseRecord(Struct, gc=False):
@@ -34,50 +36,61 @@ class _EntryRecord(Struct, gc=False):
 _DECODER = msgspec.json.Decoder(_EntryRecord)
 
 
-def read_entries(path: Path, options: ReadOptions) -> Iterator[Entry]:
-    """Stream the entries of one JSON Lines file."""
-    for place, line in numbered_lines(path, options.encoding):
-        yield _entry(decode_json(place, line, _DECODER), place, path.name, options)
+def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream one entry for each record."""
+    for source in sources:
+        for entry in json_records(source, reading, _DECODER, partial(_entry, source.path.name, reading)):
+            reading.used["entries"] += 1
+            yield entry
 
 
-def _entry(record: _EntryRecord, place: str, file_name: str, options: ReadOptions) -> Entry:
+def unknown_sense(key: str, id_: str, expression: str, ids: Iterable[str]) -> Fault:
+    """The fault of a field that names a sense which its entry lacks."""
+    known = list(ids)
+    listed = ", ".join(known[:_IDS_SHOWN]) + (" and others" if len(known) > _IDS_SHOWN else "")
+    return Fault(f'"{key}" names sense "{id_}", but the senses of "{expression}" are {listed}.', "Correct the id.")
+
+
+def _entry(file_name: str, reading: Reading, record: _EntryRecord) -> Entry:
     expression = str(record.expression).strip()
     if not expression:
-        raise BadRecord(place, '"expression" is empty.', "Give the word or name that the senses share.")
+        raise Fault('"expression" is empty.', "Give the word or name that the senses share.")
     if not record.senses:
-        raise BadRecord(place, f'"{expression}" has no senses.', "Give it at least one, or remove the line.")
-    lang = language_tag(record.lang or options.lang)
+        raise Fault(f'"{expression}" has no senses.', "Give it at least one.")
+    check_size(expression, len(record.senses))
+    lang = reading.language(record.lang)
     senses: dict[str, Sense] = {}
     for given in record.senses:
-        sense = _sense(given, expression, lang)
-        if senses.setdefault(sense.id, sense).description != sense.description:
-            raise BadRecord(place, f'two senses of "{expression}" have the id "{sense.id}".', "Give each its own id.")
+        if isinstance(given, str):
+            given = _SenseRecord(given)
+        description = given.description.strip() if given.description else ""
+        id_ = derived_id(lang, expression, description) if given.id is None or given.id == "" else str(given.id)
+        sense = Sense(
+            id=id_,
+            description=description,
+            title=given.title or None,
+            aliases=given.aliases or (),
+            iri=given.iri or None,
+            count=given.count,
+        )
+        if id_ in senses:
+            if senses[id_].description != description:
+                raise Fault(f'two senses of "{expression}" have the id "{id_}".', "Give each its own id.")
+            sense = merge_sense([senses[id_], sense], reading.summary)
+        senses[id_] = sense
 
     def known(key: str, id_: str | int) -> str:
         if str(id_) not in senses:
-            problem = f'"{key}" names sense "{id_}", but the senses of "{expression}" are {", ".join(senses)}.'
-            raise BadRecord(place, problem, "Correct the id.")
+            raise unknown_sense(key, str(id_), expression, senses)
         return str(id_)
 
     labels = None if record.primal is UNSET else () if record.primal is None else (known("primal", record.primal),)
+    pairs = record.derivations
     return Entry(
         expression=expression,
         lang=lang,
         senses=tuple(senses.values()),
         labels=labels,
         label_source=None if labels is None else file_name,
-        derivations=tuple((known("derivations", a), known("derivations", b)) for a, b in record.derivations or ()),
-    )
-
-
-def _sense(given: str | _SenseRecord, expression: str, lang: str | None) -> Sense:
-    record = _SenseRecord(given) if isinstance(given, str) else given
-    description = (record.description or "").strip()
-    return Sense(
-        id=derived_id(lang, expression, description) if record.id in (None, "") else str(record.id),
-        description=description,
-        title=record.title or None,
-        aliases=record.aliases or (),
-        iri=record.iri or None,
-        count=record.count,
+        derivations=tuple((known("derivations", a), known("derivations", b)) for a, b in pairs) if pairs else (),
     )

@@ -1,23 +1,31 @@
-"""From what a user names to lines of text."""
+"""From what a user names to bytes and lines of text."""
 
-import lzma
+import codecs
+import io
+import json
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TYPE_CHECKING, AnyStr, TypeVar
 
 import msgspec
-from xopen import xopen
 
-from spacy_primal.errors import BadRecord, PrimalError
+from kb_builder.sources import limits
+from kb_builder.sources.reading import Fault
+from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 Sources = StrPath | Iterable[StrPath]
 T = TypeVar("T")
 
 STDIN = Path("-")
+HEAD_BYTES = 2**18
 
 
 def source_files(sources: Sources) -> list[Path]:
@@ -25,10 +33,11 @@ def source_files(sources: Sources) -> list[Path]:
     files: list[Path] = []
     for path in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
         if path.is_dir():
+            # Excel keeps a lock file, ~$name.xlsx, beside each open workbook.
             inside = [
                 file
                 for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+                if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
             ]
             if not inside:
                 raise PrimalError(f"The folder {path} holds no files.\nName a file, or a folder that has some.")
@@ -40,29 +49,149 @@ def source_files(sources: Sources) -> list[Path]:
     return files
 
 
+class _Unpacked(io.RawIOBase):
+    """A file's bytes, decompressed. It is opened once, so that a pipe's start can be looked at and then read."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        from xopen import xopen
+
+        self._name = name
+        self._files = ExitStack()
+        # Opened by descriptor, the file has no name, so xopen tells the compression from the content alone.
+        descriptor = None if path == STDIN else os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        packed = sys.stdin.buffer if descriptor is None else self._files.enter_context(os.fdopen(descriptor, "rb"))
+        self._stream = xopen(packed, "rb", threads=0)
+        if self._stream is not packed:
+            self._files.push(self._stream)
+        try:
+            self.head = self._read(HEAD_BYTES)
+        except PrimalError:
+            self.close()
+            raise
+        self._unread_head = io.BytesIO(self.head)
+
+    def _read(self, size: int) -> bytes:
+        try:
+            return self._stream.read(size)
+        except Exception as error:  # each decompressor that xopen may choose has error classes of its own
+            raise PrimalError(f"{self._name} is cut short or damaged: {error}.\nFetch the file again.") from error
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        data = self._unread_head.read(len(view)) or self._read(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._files.close()
+        super().close()
+
+
+class Source:
+    """One plain or compressed file, or standard input. `encoding` is the one that the user named."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path = path
+        self.name = "standard input" if path == STDIN else str(path)
+        self.encoding = encoding
+        self._unpacked: _Unpacked | None = None
+
+    def _opened(self) -> _Unpacked:
+        if self._unpacked is None:
+            self._unpacked = _Unpacked(self.path, self.name)
+        return self._unpacked
+
+    @property
+    def head(self) -> bytes:
+        """The first bytes, decompressed."""
+        return self._opened().head
+
+    @property
+    def unicode_encoding(self) -> str:
+        """The encoding that the user named, or else the form of Unicode that the first bytes show."""
+        named = self.encoding and codecs.lookup(self.encoding).name
+        return "utf-8-sig" if named == "utf-8" else named or json.detect_encoding(self.head)
+
+    @property
+    def head_text(self) -> str:
+        """The start of the text, good enough to tell its format."""
+        return self.head.decode(self.unicode_encoding, "replace")
+
+    def release(self) -> None:
+        """Close the file until it is needed, if it can be opened again."""
+        if self._unpacked is not None and self.path != STDIN and self.path.is_file():
+            self._unpacked.close()
+            self._unpacked = None
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """The bytes, from the start."""
+        try:
+            with io.BufferedReader(self._opened(), HEAD_BYTES) as stream:
+                yield stream
+        finally:
+            self._unpacked = None
+
+    @contextmanager
+    def text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
+        """The text, from the start. `encoding` defaults to `unicode_encoding`."""
+        encoding = encoding or self.unicode_encoding
+        with self.binary() as stream, io.TextIOWrapper(stream, encoding, newline=newline) as text:
+            try:
+                yield text
+            except UnicodeDecodeError as error:
+                near = error.object[max(error.start - 40, 0) : error.start].decode(encoding, "ignore")
+                raise PrimalError(
+                    f"{self.name}: the text after {near!r} is not {encoding.removesuffix('-sig').upper()}.\n"
+                    "Save it as UTF-8, or name its encoding with --encoding."
+                ) from error
+
+    def lines(self, stream: IO[AnyStr]) -> Iterator[tuple[int, AnyStr]]:
+        """The lines of this source's open stream that are not blank, after their numbers."""
+        limit = limits.RECORD_BYTES
+        for number, line in enumerate(iter(partial(stream.readline, limit), stream.read(0)), 1):
+            if len(line) == limit:
+                raise too_long(f"{self.name}, line {number}")
+            if not line.isspace():
+                yield number, line
+
+
+def too_long(place: str) -> PrimalError:
+    """The error for a record beyond the limit. Skipping it would mean reading it, so it always ends the run."""
+    return PrimalError(
+        f"{place}: the record is longer than the limit of {limits.RECORD_BYTES // 2**20} MB.\n"
+        "Check the file's format, or split the record."
+    )
+
+
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
     """Each line of a plain or compressed file that is not blank, after its place (`file, line 3`)."""
-    name = "standard input" if path == STDIN else path
-    number = 0
-    try:
-        with xopen(sys.stdin.buffer if path == STDIN else path, "rt", threads=0, encoding=encoding or "utf-8-sig") as f:
-            for number, line in enumerate(f, 1):
-                if not line.isspace():
-                    yield f"{name}, line {number}", line
-    except UnicodeError as error:
-        raise PrimalError(
-            f"{name}: the text after line {number} is not {encoding or 'UTF-8'}.\n"
-            "Save it as UTF-8, or name its encoding with --encoding."
-        ) from error
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise PrimalError(f"{name}: unreadable after line {number}: {error}.\nFetch the file again.") from error
+    source = Source(path, encoding)
+    with source.text() as text:
+        for number, line in source.lines(text):
+            yield f"{source.name}, line {number}", line
+
+
+JSON_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError)
+
+
+def json_fault(error: Exception) -> Fault:
+    """What one of `JSON_ERRORS` means to a user."""
+    if isinstance(error, msgspec.ValidationError):
+        return Fault(f"{error}.", "Correct the record.")
+    if isinstance(error, UnicodeError):
+        return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
+    if isinstance(error, RecursionError):
+        return Fault("the JSON is nested too deeply.", "Flatten the record.")
+    return Fault(f"{error}.", "Make each line one whole JSON object.")
 
 
 def decode_json(place: str, line: str, decoder: "msgspec.json.Decoder[T]") -> T:
     """One line of JSON Lines as the decoder's type."""
     try:
         return decoder.decode(line)
-    except msgspec.ValidationError as error:
-        raise BadRecord(place, f"{error}.", "Correct the record.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise BadRecord(place, f"{error}.", "Each line must be one whole JSON object.") from error
+    except JSON_ERRORS as error:
+        raise json_fault(error).at(place) from error

@@ -1,0 +1,152 @@
+"""The header and rows of a table, however it was saved."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO, Any
+
+from kb_builder.sources import limits
+from kb_builder.sources.reading import Reading
+from kb_builder.sources.streams import Source, too_long
+from kb_builder.sources.workbooks import Workbook, is_workbook
+from spacy_primal.errors import PrimalError
+
+Row = tuple[int, list[str]]
+"""A row's number, as a spreadsheet shows it, and its cells as they stand (see `cells.cell_text`)."""
+IsHeader = Callable[[list[str]], bool]
+
+_DELIMITERS = "\t,;|，"
+_TITLE_ROWS = 30
+_DELIMITER_HINT = re.compile(r"sep=(.)\r?\n")
+
+
+@dataclass
+class Grid:
+    """A table from its header on. Empty rows are left out."""
+
+    name: str
+    header: list[str]
+    header_number: int
+    rows: Iterator[Row]
+
+    def place(self, number: int) -> str:
+        """A row's place, for messages."""
+        return f"{self.name}, row {number}"
+
+
+def open_grid(source: Source, reading: Reading, *tests: IsHeader) -> Grid | None:
+    """The table under the first row that passes the first test; failing that, the next test; failing all, None."""
+    if is_workbook(source.head):
+        return _sheet_grid(source, reading, tests)
+    encoding = table_encoding(source)
+    sample = source.head.decode(encoding, "replace")
+    dialects = list(_dialects(sample))
+    for is_header in tests:
+        for dialect in dialects:
+            if found := _find_header(_sample_rows(sample, dialect), is_header):
+                if not source.encoding and not encoding.startswith("utf"):
+                    reading.summary.notes.append(f"Read {source.name} as {encoding}; --encoding names another.")
+                number, header = found[-1]
+                reading.left_out["rows above the header"] += len(found) - 1
+                return Grid(source.name, header, number, _text_rows(source, encoding, dialect, number))
+    return None
+
+
+def _find_header(rows: Iterable[Row], is_header: IsHeader) -> list[Row]:
+    """The rows up to and including the header, or none."""
+    seen = []
+    for row in islice(rows, _TITLE_ROWS):
+        seen.append(row)
+        if is_header(row[1]):
+            return seen
+    return []
+
+
+def _sheet_grid(source: Source, reading: Reading, tests: Iterable[IsHeader]) -> Grid | None:
+    workbook = Workbook(source)
+    for is_header in tests:
+        for name in workbook.candidates(reading.options.sheet):
+            rows = workbook.rows(name)
+            if found := _find_header(rows, is_header):
+                if ignored := ", ".join(f'"{other}"' for other in workbook.sheet_names if other != name):
+                    reading.summary.notes.append(
+                        f'Read sheet "{name}" of {source.name} and ignored {ignored}; --sheet picks another.'
+                    )
+                number, header = found[-1]
+                reading.left_out["rows above the header"] += len(found) - 1
+                return Grid(f'{source.name}, sheet "{name}"', header, number, rows)
+    return None
+
+
+def table_encoding(source: Source) -> str:
+    """The encoding that the user named, or else the one that the start of the file suggests."""
+    if source.encoding or source.head.isascii():
+        return source.unicode_encoding
+    import chardet
+
+    found = chardet.detect(
+        source.head,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        compat_names=False,
+        max_bytes=len(source.head),
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _dialects(sample: str) -> Iterator[dict[str, Any]]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    hint = _DELIMITER_HINT.match(sample)
+    for delimiter in hint[1] if hint else _DELIMITERS:
+        dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
+        # Spreadsheets quote the cells of a TSV file, and scripts do not.
+        if delimiter == "\t" and not _is_quoted(sample, dialect):
+            dialect["quoting"] = csv.QUOTE_NONE
+        yield dialect
+
+
+def _is_quoted(sample: str, dialect: dict[str, Any]) -> bool:
+    try:
+        for _ in csv.reader(io.StringIO(sample, newline=""), strict=True, **dialect):
+            pass
+    except csv.Error as error:
+        return "end of data" in str(error)  # the sample may end inside a cell
+    return True
+
+
+def _sample_rows(sample: str, dialect: dict[str, Any]) -> Iterator[Row]:
+    rows = enumerate(csv.reader(io.StringIO(sample, newline=""), **dialect), 1)
+    return ((number, cells) for number, cells in rows if "".join(cells).strip())
+
+
+def _text_rows(source: Source, encoding: str, dialect: dict[str, Any], after: int) -> Iterator[Row]:
+    with source.text(encoding, newline="") as text:
+        lines = chain.from_iterable(_line_batches(source, text))
+        for _ in islice(csv.reader(lines, **dialect), after):
+            pass
+        number = after
+        try:
+            for number, cells in enumerate(csv.reader(lines, strict=True, **dialect), after + 1):
+                if cells and (cells[0].strip() or "".join(cells).strip()):
+                    yield number, cells
+        except csv.Error as error:
+            place = f"{source.name}, row {number + 1}"
+            if "field limit" in str(error):
+                raise too_long(place) from error
+            # Such a cell may have swallowed any number of rows, so it is not one record that could be skipped.
+            raise PrimalError(
+                f"{place}: a cell opens a quotation mark and does not end with one.\n"
+                'Put the whole cell in quotation marks, and double those inside it: "a ""b"" c".'
+            ) from error
+
+
+def _line_batches(source: Source, text: IO[str]) -> Iterator[list[str]]:
+    """Lines in batches, which costs less than checking each one's length."""
+    while chunk := text.read(2**16):
+        rest = text.readline(limits.RECORD_BYTES)
+        if len(rest) == limits.RECORD_BYTES:
+            raise too_long(source.name)
+        yield io.StringIO(chunk + rest, newline="").readlines()

@@ -1,0 +1,40 @@
+"""A temporary database, in which joins and sorts take disk and not memory."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from spacy_primal.errors import PrimalError
+
+_SETTINGS = """
+    PRAGMA page_size = 16384; PRAGMA cache_size = -24000; PRAGMA temp_store = FILE;
+    PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+"""
+_DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+
+
+@contextmanager
+def scratch_database(schema: str = "") -> Iterator[sqlite3.Connection]:
+    """An empty database with these tables. SQLite removes its file however the process ends."""
+    try:
+        # A generator that holds the connection may be resumed by another thread, though never by two at once.
+        with closing(sqlite3.connect("", check_same_thread=False)) as db:
+            db.executescript(_SETTINGS + schema)
+            yield db
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _DISK_FAULTS:
+            raise
+        raise PrimalError(
+            f"Could not write a temporary file: {error}.\nFree some disk space, or set TMPDIR to a folder that has it."
+        ) from error
+
+
+def sorted_by_key(table: str, columns: str, *, as_met: bool) -> str:
+    """A query for `key` and these columns in which equal keys are neighbours, and stay in the order of insertion.
+
+    The keys are sorted, or with `as_met` come in the order of their first rows.
+    """
+    if not as_met:
+        return f"SELECT key, {columns} FROM {table} ORDER BY key, rowid"
+    firsts = f"SELECT key, min(rowid) AS first FROM {table} GROUP BY key"
+    return f"SELECT key, {columns} FROM {table} CROSS JOIN ({firsts}) USING (key) ORDER BY first, {table}.rowid"

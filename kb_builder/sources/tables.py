@@ -1,0 +1,89 @@
+"""CSV, TSV and spreadsheets: a row for each sense."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+
+from kb_builder.sources.cells import cell_text
+from kb_builder.sources.columns import Columns, match_columns, missing_columns, no_columns
+from kb_builder.sources.grids import Grid, open_grid
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.rows import MarkedRow, labelled, row_reader
+from kb_builder.sources.streams import Source
+from spacy_primal.entries import Entry
+from spacy_primal.errors import PrimalError
+
+_TUTORIAL_COLUMNS = {"id": 1, "expression": 2, "description": 3}
+_ENTITY_ID = re.compile(r"[A-Za-z_:]{0,12}\d+")
+
+
+def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream the senses of each table."""
+    for source in sources:
+        grid, columns = _open(source, reading)
+        if ignored := [f'"{grid.header[at].strip()}"' for at in columns.ignored if grid.header[at].strip()]:
+            reading.summary.notes.append(f"Ignored columns of {grid.name}: {', '.join(ignored)}; --column maps them.")
+        rows = _entries(grid, columns, reading)
+        if (mark_at := columns.single.get("primal")) is not None:
+            marked = (MarkedRow(entry, cell_text(cells[mark_at]), number) for entry, cells, number in rows)
+            yield from labelled(marked, grid.place, source.path.name, reading)
+            continue
+        for entry, _, _ in rows:
+            reading.used["rows gave senses"] += 1
+            yield entry
+
+
+def _open(source: Source, reading: Reading) -> tuple[Grid, Columns]:
+    chosen = reading.options.columns
+    numbered = all(str(chosen.get(field)).isdigit() for field in ("expression", "description"))
+
+    def fits(cells: list[str], columns: Mapping[str, str | int]) -> bool:
+        return not missing_columns(cells, columns) and match_columns(cells, columns).complete
+
+    def is_header(cells: list[str]) -> bool:
+        # Any row has numbered columns, so only the usual names can show that it is a header.
+        return fits(cells, chosen) and (not numbered or fits(cells, {}))
+
+    # The last test takes the first row that has several cells: either data, or a header to name in the error.
+    grid = open_grid(source, reading, is_header, lambda cells: sum(bool(cell.strip()) for cell in cells) > 1)
+    if grid is None:
+        raise PrimalError(
+            f"{source.name} is in no format that can be read: it is not JSON, XML or RDF, and has no columns.\n"
+            "Give a table with an expression and a description on each row, or name the format with --format."
+        )
+    first = grid.header
+    if is_header(first):
+        return grid, match_columns(first, chosen)
+    if not chosen and len(first) == len(_TUTORIAL_COLUMNS) and _ENTITY_ID.fullmatch(first[0].strip()):
+        chosen, numbered = _TUTORIAL_COLUMNS, True
+    if not numbered or not fits(first, chosen):
+        raise no_columns(first, chosen).at(grid.place(grid.header_number))
+    header = [f"column {number}" for number in range(1, len(first) + 1)]
+    listed = ", ".join(f"{field}={number}" for field, number in chosen.items())
+    reading.summary.notes.append(f"Read {grid.name} as a table with no header, and the columns {listed}.")
+    rows = chain([(grid.header_number, first)], grid.rows)
+    return replace(grid, header=header, rows=rows), match_columns(header, chosen)
+
+
+def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[Entry, list[str], int]]:
+    header, width = grid.header, len(grid.header)
+    entry_of = row_reader(header, columns, reading)
+    needed = max(columns.single["expression"], columns.single["description"]) + 1
+    for number, cells in grid.rows:
+        try:
+            if len(cells) != width:
+                if len(cells) < needed or "".join(cells[width:]).strip():
+                    raise Fault(
+                        f"the header has {width} cells, and this row has {len(cells)}.",
+                        "Add what is missing, and put a cell that holds the separator in quotation marks.",
+                    )
+                cells += [""] * (width - len(cells))
+            if cells == header:
+                reading.left_out["repeated headers"] += 1
+                continue
+            entry = entry_of(cells)
+        except Fault as fault:
+            reading.reject(fault.at(grid.place(number)), cells)
+        else:
+            yield entry, cells, number

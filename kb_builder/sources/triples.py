@@ -1,0 +1,188 @@
+"""RDF in any syntax as a stream of statements, and as a table on disk in which to follow them."""
+
+import io
+import re
+import sqlite3
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
+from typing import IO, TYPE_CHECKING, Any
+
+import msgspec
+
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.scratch import scratch_database
+from kb_builder.sources.streams import Source
+from spacy_primal.errors import PrimalError
+
+if TYPE_CHECKING:
+    from pyoxigraph import Quad, RdfFormat
+
+Value = tuple[str, str | None]
+"""A literal's text and language, or an IRI or `_:name` and None."""
+Facts = dict[str, list[Value]]
+"""What is stated of one subject, by predicate, in the order of the files and without repeats."""
+
+_Run = list[tuple[str, Value]]
+_TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
+_STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
+_TURTLE_ONLY = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|[;,\[]\s*$", re.MULTILINE | re.IGNORECASE)
+_XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
+_LINES_JUDGED = 200
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(_Run).decode
+
+
+def _syntax(text: str) -> "RdfFormat":
+    """N-Quads reads N-Triples too, and TriG reads Turtle. The first is faster, and can skip a bad line."""
+    from pyoxigraph import RdfFormat
+
+    if _XML.match(text):
+        return RdfFormat.RDF_XML
+    if re.match(r'[\s\[]*\{\s*"', text):
+        return RdfFormat.JSON_LD
+    lines = text.split("\n", _LINES_JUDGED)[:_LINES_JUDGED]
+    statements = sum(bool(_STATEMENT_LINE.fullmatch(line)) for line in lines)
+    return RdfFormat.N_QUADS if 2 * statements > len(lines) and not _TURTLE_ONLY.search(text) else RdfFormat.TRIG
+
+
+class _Utf8(io.RawIOBase):
+    """Text as the UTF-8 that pyoxigraph needs, whatever it was saved in. XML is checked on the way.
+
+    pyoxigraph would expand entities, and takes a file that is cut between two elements for a whole one.
+    """
+
+    def __init__(self, source: Source, text: IO[str], is_xml: bool) -> None:
+        from lxml import etree
+
+        from kb_builder.sources.xml_elements import SAFE
+
+        self._source = source
+        self._text = text
+        no_tree: Any = _NoTree()
+        self._check = etree.XMLParser(target=no_tree, encoding="utf-8", **SAFE) if is_xml else None
+        self._chunk = io.BytesIO()
+        self._tail = b""
+
+    def read(self, size: int = -1) -> bytes:
+        if data := self._chunk.read(size):
+            return data
+        from kb_builder.sources.xml_elements import declares_entities, xml_errors
+
+        data = self._text.read(2**16).encode()
+        if self._check is not None:
+            if b"<!ENTITY" in self._tail + data:
+                raise declares_entities(self._source)
+            self._tail = data[-8:]
+            with xml_errors(self._source):
+                if data:
+                    self._check.feed(data)
+                else:
+                    self._check.close()
+                    self._check = None
+        self._chunk = io.BytesIO(data)
+        return self._chunk.read(size)
+
+
+class _NoTree:
+    def close(self) -> None:
+        pass
+
+
+def quads(source: Source, reading: Reading) -> Iterator["Quad"]:
+    """The statements of one file. IRIs are taken as they are, since large dumps hold invalid ones."""
+    from pyoxigraph import RdfFormat, parse
+
+    head = source.head_text.lstrip()
+    syntax = _syntax(head)
+    base = source.path.resolve().as_uri()
+    with source.text(newline="") as text:
+        stream: Any = _Utf8(source, text, syntax == RdfFormat.RDF_XML)
+        parser = parse(stream, syntax, base_iri=base, rename_blank_nodes=True, lenient=True)
+        bad_line = None
+        while True:
+            try:
+                yield from parser
+                return
+            except SyntaxError as error:
+                place = source.name + (f", line {error.lineno}" if error.lineno else "")
+                problem = re.sub(r"^Parser error [^:]*: ", "", error.msg).removesuffix(".")
+                if syntax != RdfFormat.N_QUADS:
+                    raise PrimalError(f"{place}: broken RDF: {problem}.\nRepair the file.") from error
+                if error.lineno != bad_line:
+                    bad_line = error.lineno
+                    reading.reject(Fault(f"broken RDF: {problem}.", "Correct the statement.").at(place))
+            except MemoryError as error:
+                raise PrimalError(f"{source.name}: a term is too long: {error}.\nRepair the file.") from error
+
+
+class TripleTable:
+    """Statements on disk, by subject."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.statements = 0
+
+    def resources(self) -> Iterator[tuple[str, Facts]]:
+        """Each subject with its facts, in the order in which the subjects first appear."""
+        rows = self._db.execute(
+            "SELECT subject, later.run FROM runs AS first CROSS JOIN runs AS later USING (subject)"
+            " WHERE first.rowid = (SELECT min(rowid) FROM runs WHERE subject = first.subject) ORDER BY first.rowid"
+        )
+        for subject, runs in groupby(rows, itemgetter(0)):
+            yield subject, _facts(runs)
+
+    def subjects(self, predicate: str) -> Iterator[str]:
+        """The subjects that have this predicate."""
+        return (subject for subject, facts in self.resources() if predicate in facts)
+
+    def describe(self, subject: str) -> Facts:
+        """The facts of one subject."""
+        return _facts(self._db.execute("SELECT subject, run FROM runs WHERE subject = ? ORDER BY rowid", (subject,)))
+
+    def _runs(self, statements: Iterable["Quad"], keep: Container[str] | None) -> Iterator[tuple[str, bytes]]:
+        """Neighbouring statements about one subject share a row, since rows are what takes time."""
+        from pyoxigraph import Literal, NamedNode
+
+        subject, name, count = None, "", 0
+        run: _Run = []
+        for count, quad in enumerate(statements, 1):  # noqa: B007
+            predicate = quad.predicate.value
+            if keep is not None and predicate not in keep:
+                continue
+            if (term := quad.subject) != subject:
+                if run:
+                    yield name, _encode(run)
+                subject, name, run = term, term.value if type(term) is NamedNode else str(term), []
+            value = quad.object
+            if type(value) is Literal:
+                run.append((predicate, (value.value, value.language)))
+            else:
+                run.append((predicate, (value.value if type(value) is NamedNode else str(value), None)))
+        if run:
+            yield name, _encode(run)
+        self.statements += count
+
+
+def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
+    facts: Facts = {}
+    for predicate, value in dict.fromkeys([pair for _, run in runs for pair in _decode(run)]):
+        if predicate in facts:
+            facts[predicate].append(value)
+        else:
+            facts[predicate] = [value]
+    return facts
+
+
+@contextmanager
+def triple_table(
+    sources: Iterable[Source], reading: Reading, keep: Container[str] | None = None
+) -> Iterator[TripleTable]:
+    """The statements of all the files, whatever their graph; with `keep`, only those with these predicates."""
+    with scratch_database("CREATE TABLE runs (subject, run)") as db:
+        table = TripleTable(db)
+        for source in sources:
+            db.executemany("INSERT INTO runs VALUES (?, ?)", table._runs(quads(source, reading), keep))
+        db.execute("CREATE INDEX by_subject ON runs (subject)")
+        yield table
