@@ -26,3 +26,8 @@ def entry_with_certainty(kb: KnowledgeBase, number: int) -> tuple[RankedEntry, f
     """The entry that has this number in the KB's tables, and the probability that its verdict is right."""
     query = f"SELECT {CERTAINTY} FROM entries JOIN senses USING (entry) WHERE entry = ? AND rank = 1"
     return kb.select("entry = ? ORDER BY rank", (number,))[0], kb.query(query, (number,))[0][0]
+
+
+def count_ambiguous(kb: KnowledgeBase) -> int:
+    """How many entries have two or more senses."""
+    return int(kb.query("SELECT count(*) FROM senses WHERE rank = 2")[0][0])

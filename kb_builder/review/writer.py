@@ -1,0 +1,92 @@
+"""Writing a KB's least certain entries as a sheet."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+from kb_builder.review.certainty import entry_with_certainty, least_certain
+from kb_builder.review.reader import open_sheet
+from kb_builder.review.sheet import COLUMNS, MARK, NOTE, Key, column_names, to_cell
+from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.reading import Reading
+from kb_builder.sources.streams import Source
+from kb_builder.sources.summary import SourceSummary
+from spacy_primal.entries import RankedEntry
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.outputs import StrPath, refuse_input_as_output, replacing_file
+from spacy_primal.progress import SILENT, Progress
+
+# Excel holds 1,048,576 rows, and 32,767 UTF-16 units in a cell. A character takes one or two.
+MOST_ROWS = 1_048_576
+_MOST_CHARACTERS = 16_000
+_SEPARATORS = (",", ";")
+
+
+def write_review_sheet(
+    kb: KnowledgeBase, output: StrPath, *, limit: int | None = None, separator: str = ",", progress: Progress = SILENT
+) -> int:
+    """List the entries that have two or more senses, least certain first, and return how many were listed.
+
+    The list ends after `limit` entries, or where Excel's rows do.
+    """
+    path = Path(output)
+    refuse_input_as_output(path, [kb.path])
+    if path.suffix.lower() != ".csv":
+        raise PrimalError(f"A review sheet is CSV, and {path} is not named so.\nEnd the name with .csv.")
+    if separator not in _SEPARATORS:
+        raise PrimalError(f'Excel does not split CSV at "{separator}".\nChoose "," or ";" as the separator.')
+    _refuse_to_lose_work(path)
+    numbers = least_certain(kb, MOST_ROWS if limit is None else min(limit, MOST_ROWS))
+    listed, rows = 0, 1
+    # Without the byte order mark, Excel reads the file in the system's code page.
+    with replacing_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow(COLUMNS)
+        for number in progress.track(numbers, "Listing", len(numbers)):
+            entry, certainty = entry_with_certainty(kb, number)
+            if (rows := rows + len(entry.senses)) > MOST_ROWS:
+                break
+            listed += 1
+            writer.writerows(_rows(listed, entry, certainty))
+    return listed
+
+
+def _rows(number: int, entry: RankedEntry, certainty: float) -> Iterator[list[str]]:
+    """Shares are whole per cents, which have no decimal mark for a locale to misread."""
+    for sense in entry.senses:
+        cells = {
+            "entry": str(number),
+            "expression": to_cell(entry.expression),
+            "now": "" if sense.rank > 1 else "primal" if entry.primal else "none",
+            "score": f"{sense.score:.0%}",
+            "title": to_cell(sense.title or ""),
+            "description": to_cell(sense.description[:_MOST_CHARACTERS]),
+            "certainty": f"{certainty:.0%}",
+            "decided_by": to_cell(entry.label_source or entry.basis),
+            "lang": entry.lang or "",
+            "id": to_cell(sense.id),
+            "review_key": str(Key(entry.lang or "", entry.expression, sense.id)),
+        }
+        yield [cells.get(name, "") for name in COLUMNS]
+
+
+def _refuse_to_lose_work(path: Path) -> None:
+    """Only a sheet in which nobody has written may be replaced."""
+    if not path.is_file() or path.stat().st_size == 0:
+        return
+    repair = "Choose another output path"
+    source = Source(path)
+    try:
+        grid = open_sheet(source, Reading(ReadOptions(), SourceSummary()))
+        if grid is None:
+            raise PrimalError(f"{path} exists and is not a review sheet.\n{repair}, or remove it first.")
+        ours = {at for at, name in enumerate(column_names(grid.header)) if name in set(COLUMNS) - {MARK, NOTE}}
+        for number, cells in grid.rows:
+            if any(cell.strip() for at, cell in enumerate(cells) if at not in ours):
+                raise PrimalError(
+                    f"{grid.place(number)} holds a mark or a note, which a new sheet would lose.\n"
+                    f"{repair}; `primal build` takes --labels for each sheet."
+                )
+    finally:
+        source.release()
