@@ -36,13 +36,22 @@ def verdict_sentence(entry: RankedEntry) -> str:
         return f"No primal meaning: the model puts the chance of one at {percent(entry.has_primal)}."
     if len(entry.senses) == 1:
         return "The only sense is primal."
-    return f"The first sense is primal, by the model. The chance that there is one is {percent(entry.has_primal)}."
+    return f"The first sense is primal, by the model (chance of a primal meaning: {percent(entry.has_primal)})."
 
 
 def origins(entry: RankedEntry) -> list[str]:
     """For each sense: `primal`, the rank of the sense that it derives from (`from 1`), or nothing."""
     by_parent = {sense.id: f"from {sense.rank}" for sense in entry.senses}
     return ["primal" if s is entry.primal else by_parent.get(s.derived_from or "", "") for s in entry.senses]
+
+
+def choices(entry: RankedEntry) -> dict[str, int | None]:
+    """For each member of the model that voted, the rank of the sense that it prefers; None if its votes tie."""
+    preferred: dict[str, int | None] = {}
+    for member in dict.fromkeys(member for sense in entry.senses for member in sense.votes):
+        votes = [sense.votes.get(member, -1) for sense in entry.senses]
+        preferred[member] = votes.index(max(votes)) + 1 if votes.count(max(votes)) == 1 else None
+    return preferred
 
 
 def entry_html(entry: RankedEntry) -> str:

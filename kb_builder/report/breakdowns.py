@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb_builder.report.charts import Column, bin_labels
+from spacy_primal.display import choices
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.evaluation.ranking import Evaluation
 
@@ -59,17 +60,16 @@ def member_hits(evaluation: Evaluation) -> dict[str, Hits]:
     votes, which are rounded; a tie counts as wrong.
     """
     rankings = next(iter(evaluation.rankings.values()))
-    members = dict.fromkeys(member for ranked in rankings for member in ranked.senses[0].votes)
-
-    def votes_right(member: str, entry: Entry, ranked: RankedEntry) -> bool:
-        wrong_first = max(ranked.senses, key=lambda s: (s.votes.get(member, 0), s.id not in (entry.labels or ())))
-        return wrong_first.id in (entry.labels or ())
-
+    preferred = [choices(ranked) for ranked in rankings]
+    labelled = [
+        {sense.rank for sense in ranked.senses if sense.id in (entry.labels or ())}
+        for entry, ranked in zip(evaluation.entries, rankings, strict=True)
+    ]
     return {
         member: evaluation.gold_ranks(member) == 1
         if member in evaluation.rankings
-        else np.array([votes_right(member, *pair) for pair in zip(evaluation.entries, rankings, strict=True)])
-        for member in members
+        else np.array([chosen.get(member) in ranks for chosen, ranks in zip(preferred, labelled, strict=True)])
+        for member in dict.fromkeys(member for chosen in preferred for member in chosen)
     }
 
 
@@ -105,8 +105,7 @@ class Mistake(NamedTuple):
 
     entry: RankedEntry
     labelled: RankedSense
-    best_votes: dict[str, float]
-    """Each member's highest vote in the entry."""
+    choices: dict[str, int | None]
 
 
 def worst_mistakes(entries: Sequence[Entry], rankings: Sequence[RankedEntry], most: int) -> list[Mistake]:
@@ -114,7 +113,4 @@ def worst_mistakes(entries: Sequence[Entry], rankings: Sequence[RankedEntry], mo
     pairs = [(ranked, labelled_sense(entry, ranked)) for entry, ranked in zip(entries, rankings, strict=True)]
     wrong = [(ranked, labelled) for ranked, labelled in pairs if labelled.rank > 1]
     wrong.sort(key=lambda pair: (pair[1].score - pair[0].senses[0].score, -pair[1].rank, pair[0].expression))
-    return [
-        Mistake(ranked, labelled, {m: max(s.votes.get(m, 0) for s in ranked.senses) for m in ranked.senses[0].votes})
-        for ranked, labelled in wrong[:most]
-    ]
+    return [Mistake(ranked, labelled, choices(ranked)) for ranked, labelled in wrong[:most]]

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from kb_builder.report.charts import SENSE_BINS, Column, bin_labels
 from kb_builder.report.pages import refuse_bad_page_path, write_page
 from kb_builder.review.certainty import AMBIGUOUS, CERTAINTY, entry_with_certainty, least_certain
-from spacy_primal.display import shorten, verdict_sentence
+from spacy_primal.display import choices, shorten, verdict_sentence
 from spacy_primal.entries import PRIMAL_THRESHOLD, RankedEntry
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.outputs import StrPath
@@ -90,7 +90,7 @@ def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]
 def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
     shown = entry.senses[:MOST_SENSES]
     places = {sense.id: place for place, sense in enumerate(shown)}
-    members = list(dict.fromkeys(member for sense in shown for member in sense.votes))
+    members = choices(entry)
     senses = [
         {
             "id": sense.id,
@@ -114,7 +114,7 @@ def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
         "certainty": round(certainty, _DIGITS),
         "verdict": verdict_sentence(entry),
         "size": len(entry.senses),
-        "members": members,
+        "choices": list(members.items()),
         "senses": [{name: value for name, value in sense.items() if value is not None} for sense in senses],
     }
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from spacy_primal.display import origins, percent, shorten, verdict_sentence
+from spacy_primal.display import choices, origins, percent, shorten, verdict_sentence
 from spacy_primal.entries import RankedEntry
 
 _MOST_CHARACTERS = 240
@@ -57,16 +57,15 @@ def _senses(entry: RankedEntry) -> Table:
 
 
 def _votes(entry: RankedEntry) -> Table | str:
-    members = list(dict.fromkeys(member for sense in entry.senses for member in sense.votes))
+    members = choices(entry)
     if not members:
         return "No model voted on this entry."
-    best = {member: max(sense.votes.get(member, 0) for sense in entry.senses) for member in members}
     table = _table("rank", *members)
     for sense in entry.senses:
         cells = []
-        for member in members:
+        for member, choice in members.items():
             vote = sense.votes.get(member)
-            chosen = vote == best[member]
+            chosen = sense.rank == choice
             cells.append(Text("" if vote is None else "* " * chosen + percent(vote), "bold" * chosen))
         table.add_row(str(sense.rank), *cells)
     table.title = "Each model's vote (* its choice)"

@@ -14,7 +14,7 @@ from kb_builder.sources.streams import Source, Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.display import shorten
 from spacy_primal.entries import Entry
-from spacy_primal.errors import BadRecord
+from spacy_primal.errors import BadRecord, PrimalError
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
@@ -57,6 +57,8 @@ class Marks:
         self.applied = 0
 
     def _read(self, path: Path) -> list[Mark]:
+        if not path.is_file():  # telling a sheet from another source would use up the start of a pipe
+            raise PrimalError(f"The labels {path} are not a plain file.\nSave them as one.")
         source = Source(path)
         if grid := open_sheet(source, self._reading):
             marks = list(read_marks(grid, self._reading))

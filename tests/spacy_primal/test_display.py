@@ -1,7 +1,7 @@
 import pytest
 from lxml import html
 
-from spacy_primal.display import percent
+from spacy_primal.display import choices, percent
 from spacy_primal.entries import RankedEntry, RankedSense
 
 
@@ -39,3 +39,11 @@ def test_a_long_entry_says_how_many_senses_are_not_shown():
 @pytest.mark.parametrize(("share", "shown"), [(0, "0%"), (0.001, "<1%"), (0.5, "50%"), (0.999, ">99%"), (1, "100%")])
 def test_rounding_never_looks_certain(share, shown):
     assert percent(share) == shown
+
+
+def test_a_member_whose_votes_tie_has_no_choice():
+    senses = tuple(
+        RankedSense(id=str(rank), description="", rank=rank, score=0.5, prior=0.5, votes={"tied": 0.5, "sure": vote})
+        for rank, vote in [(1, 0.1), (2, 0.9)]
+    )
+    assert choices(RankedEntry(expression="a", senses=senses, has_primal=1.0)) == {"tied": None, "sure": 2}

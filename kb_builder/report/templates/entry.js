@@ -28,17 +28,16 @@ function sensesCard(entry) {
 }
 
 function votesCard(entry) {
-  const best = entry.members.map((_, member) => Math.max(...entry.senses.map((sense) => sense.votes[member] ?? 0)));
-  const cell = (vote, member) => html("td", { class: "vote" },
-    vote !== null && html("span", { class: vote === best[member] ? "chosen" : "" }, percent(vote)));
+  const cell = (place) => (vote, member) => html("td", { class: "vote" },
+    vote !== null && html("span", { class: entry.choices[member][1] === place + 1 ? "chosen" : "" }, percent(vote)));
   return html("section", { class: "card" },
     html("h2", {}, "Each model's vote"),
     html("p", { class: "soft" }, "The score that each would give alone. Its choice is shaded."),
     html("div", { class: "scroll" }, html("table", { id: "votes" },
-      html("thead", {}, html("tr", {}, html("th", {}, "Sense"), entry.members.map((name) => html("th", { class: "vote" }, name)))),
+      html("thead", {}, html("tr", {}, html("th", {}, "Sense"), entry.choices.map(([name]) => html("th", { class: "vote" }, name)))),
       html("tbody", {}, entry.senses.map((sense, place) => html("tr", {},
         html("td", { lang: entry.lang }, html("span", { class: "clamp" }, `${place + 1}. ${sense.title ?? sense.text}`)),
-        sense.votes.map(cell)))))));
+        sense.votes.map(cell(place))))))));
 }
 
 function entryView(entry) {
@@ -52,7 +51,7 @@ function entryView(entry) {
       html("p", { class: "soft" }, entry.verdict, several && !entry.labelled && ` Certainty: ${percent(entry.certainty)}.`)),
     sensesCard(entry),
     several && graphCard(entry),
-    entry.members.length && votesCard(entry),
+    entry.choices.length && votesCard(entry),
   ].filter(Boolean);
 }
 
