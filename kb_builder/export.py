@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kb_builder.flat.jsonl import write_jsonl
+from kb_builder.flat.table import write_csv
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris
 from kb_builder.rdf.mapping import kb_graph
-from kb_builder.rdf.syntaxes import SYNTAXES, rdflib_graph, write_graph
+from kb_builder.rdf.syntaxes import COMPRESSIONS, SYNTAXES, format_suffix, rdflib_graph, write_graph
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.outputs import StrPath, refuse_input_as_output, result_stream
@@ -16,8 +18,8 @@ from spacy_primal.progress import SILENT, Progress
 if TYPE_CHECKING:
     import rdflib
 
-FORMATS = (*SYNTAXES,)
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_FLAT = {"jsonl": write_jsonl, "csv": write_csv}
+FORMATS = (*SYNTAXES, *_FLAT)
 
 
 def export(
@@ -40,7 +42,10 @@ def export(
         refuse_input_as_output(target, [store.path])
         entries = progress.track(store, "Exporting", len(store))
         with result_stream(target) as stream:
-            write_graph(kb_graph(store.info, entries, iris), format, stream, progress)
+            if format in _FLAT:
+                _FLAT[format](entries, stream)
+            else:
+                write_graph(kb_graph(store.info, entries, iris), format, stream, progress)
 
 
 def to_graph(kb: KnowledgeBase | StrPath, *, base: str = DEFAULT_BASE) -> "rdflib.Graph":
@@ -59,13 +64,12 @@ def _opened(kb: KnowledgeBase | StrPath) -> Iterator[KnowledgeBase]:
 
 
 def _format(target: Path, given: str | None) -> str:
-    plain = target.with_suffix("") if target.suffix in _COMPRESSIONS else target
-    format = (given or ("ttl" if target == Path("-") else plain.suffix)).lower().removeprefix(".")
+    format = (given or ("ttl" if target == Path("-") else format_suffix(target))).lower().removeprefix(".")
     if format in FORMATS:
         return format
     if given:
         raise PrimalError(f'There is no export format "{given}".\nChoose from {", ".join(FORMATS)}.')
     raise PrimalError(
         f"The name {target} does not say which format to write.\n"
-        f"End it in .{', .'.join(FORMATS)}, and then {', '.join(_COMPRESSIONS)} to compress it; or pass --format."
+        f"End it in .{', .'.join(FORMATS)}, and then {', '.join(COMPRESSIONS)} to compress it; or pass --format."
     )

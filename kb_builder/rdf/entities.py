@@ -16,10 +16,10 @@ DISAGREES = -1
 class DescribedEntities:
     """The entities met so far. Hashes stand for their IRIs and texts, and never leave this process."""
 
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")  # an empty name is a temporary file that SQLite removes
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self._db = scratch
         self._db.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536;"
+            "PRAGMA page_size = 4096; PRAGMA cache_size = -131072;"  # hashes are read and written all over the table
             "CREATE TABLE described (entity, lang, id, texts, aliases, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
         )
 
@@ -55,7 +55,3 @@ class DescribedEntities:
             found.append((iri, news))
         self._db.executemany("REPLACE INTO described VALUES (?, ?, ?, ?, ?)", rows)
         return iter(found)
-
-    def close(self) -> None:
-        """Remove the temporary file."""
-        self._db.close()

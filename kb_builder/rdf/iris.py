@@ -63,6 +63,8 @@ class Iris:
         self.base = base if base.endswith(("/", "#", ":")) else f"{base}/"
         self.dataset = f"{self.base}dataset"
         """Names the dataset, and the graph in N-Quads."""
+        self.documents = f"{self.base}documents"
+        """Names the graph of linked texts in N-Quads."""
         if usable_iri(self.dataset) != self.dataset:
             raise PrimalError(f'The base "{base}" is not an absolute IRI.\nGive one such as https://example.com/kb/.')
 
@@ -73,15 +75,20 @@ class Iris:
 
     def entity(self, id_: str, given: str | None = None) -> str:
         """The IRI that the source gave, if it is one, or else one minted from the id."""
-        return (given and usable_iri(given)) or f"{self.base}entity/{segment(id_)}"
+        return (given and usable_iri(given)) or minted_entity(self.base, id_)
 
     def source(self, name: str) -> str:
         """The IRI of a file that the KB was built from."""
         return f"{self.base}source/{segment(name)}"
 
-    def document(self, name: str) -> str:
+    def document(self, number: int) -> str:
         """The IRI of a linked text. It has no fragment, since NIF adds one."""
-        return f"{self.base.replace('#', '/')}document/{segment(name)}"
+        return f"{self.base.replace('#', '/')}document/{number}"
+
+
+def minted_entity(base: str, id_: str) -> str:
+    """The IRI of an entity whose source gives none."""
+    return f"{base}entity/{segment(id_)}"
 
 
 def base_of(entry: str) -> str:

@@ -1,17 +1,16 @@
 """Which triples a KB is. Every syntax, and `to_graph`, comes from this one mapping."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import islice
 
 from kb_builder.rdf.entities import ALIASES, DISAGREES, IDENTIFIER, TEXTS, DescribedEntities
 from kb_builder.rdf.iris import Iris, segment
 from kb_builder.rdf.notation import NAMESPACES, Notation, language_suffix
 from kb_builder.rdf.syntaxes import GraphText
+from kb_builder.restore import EXPORT_VERSION
+from kb_builder.sources.scratch import scratch_database
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
-
-FORMAT_VERSION = 1
 
 _PREFIXES = ("dct", "ontolex", "primal", "rdfs", "skos", "void", "xsd")
 _ENTRIES_PER_CHUNK = 100
@@ -23,7 +22,8 @@ def kb_graph(info: KbInfo, entries: Iterable[RankedEntry], iris: Iris) -> GraphT
     def chunks(notation: Notation) -> Iterator[str]:
         yield "".join(_dataset(notation, iris, info))
         remaining = iter(entries)
-        with closing(DescribedEntities()) as described:
+        with scratch_database() as db:
+            described = DescribedEntities(db)
             while chunk := list(islice(remaining, _ENTRIES_PER_CHUNK)):
                 entities = described.meet([(iris.entity(s.id, s.iri), e.lang, s) for e in chunk for s in e.senses])
                 yield "".join([_entry(notation, iris, entry, entities) for entry in chunk])
@@ -38,7 +38,7 @@ def _dataset(n: Notation, iris: Iris, info: KbInfo) -> Iterator[str]:
         iris.dataset,
         [
             f"{t['a']} {t['void:Dataset']}",
-            f"{t['primal:formatVersion']} {n.integer(FORMAT_VERSION)}",
+            f"{t['primal:formatVersion']} {n.integer(EXPORT_VERSION)}",
             f"{t['primal:model']} {n.text(info.model)}",
             f"{t['primal:scorer']} {n.text(info.scorer)}",
             *(f"{t['void:vocabulary']} <{NAMESPACES[name].rstrip('#')}>" for name in ("ontolex", "primal")),

@@ -4,6 +4,7 @@ These three are written as strings because making an object for each term would 
 rest of an export. `syntaxes` has pyoxigraph turn N-Triples into the other two.
 """
 
+from functools import cache
 from json.encoder import encode_basestring
 
 NAMESPACES = {
@@ -23,6 +24,7 @@ _DECIMAL_PLACES = 18
 """Oxigraph takes a decimal with more places for an opaque string, which sorts wrongly."""
 
 
+@cache
 def expand(name: str) -> str:
     """The IRI of a prefixed name."""
     prefix, _, local = name.partition(":")

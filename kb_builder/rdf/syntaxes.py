@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 from kb_builder.rdf.notation import NAMESPACES, Notation, Turtle
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import rdflib
 
 SYNTAXES = ("ttl", "nt", "nq", "jsonld", "rdf")
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -24,6 +26,11 @@ class GraphText(NamedTuple):
     prefixes: Sequence[str]
     chunks: Callable[[Notation], Iterable[str]]
     """Streams the graph's text, whole resources at a time."""
+
+
+def format_suffix(path: Path) -> str:
+    """What a file's name says of its format: `nt` for `kb.nt.gz`."""
+    return (path.with_suffix("") if path.suffix in COMPRESSIONS else path).suffix.lower().removeprefix(".")
 
 
 def write_graph(graph: GraphText, syntax: str, stream: IO[bytes], progress: Progress = SILENT) -> None:

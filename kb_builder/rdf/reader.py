@@ -1,0 +1,84 @@
+"""Reading our own RDF export back: the inverse of `mapping`, for statements in any order."""
+
+from collections.abc import Iterator
+
+from kb_builder.rdf.facts import first, number, required, values
+from kb_builder.rdf.iris import base_of, minted_entity
+from kb_builder.rdf.notation import expand
+from kb_builder.restore import check_export_version, restore
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.streams import Source
+from kb_builder.sources.triples import Facts, TripleTable, triple_table
+from spacy_primal.entries import Entry, RankedEntry, RankedSense
+
+
+def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream the entries of exports, with their rankings."""
+    for source in sources:
+        with triple_table([source], reading) as table:
+            yield from _entries(table, source.name, reading)
+
+
+def _entries(table: TripleTable, name: str, reading: Reading) -> Iterator[Entry]:
+    for subject, facts in table.resources():
+        try:
+            if values(facts, "primal:formatVersion"):
+                check_export_version(name, number(facts, "primal:formatVersion", int))
+            if not values(facts, "ontolex:canonicalForm") and not values(facts, "ontolex:sense"):
+                continue
+            ranked = _ranked(table, subject, facts)
+            if not reading.wants(ranked.lang):
+                reading.left_out["entries in other languages"] += 1
+                continue
+            entry = restore(ranked, reading)
+        except Fault as fault:
+            reading.reject(fault.at(f"{name}, <{subject}>"), subject)
+        else:
+            yield entry
+
+
+def _ranked(table: TripleTable, subject: str, facts: Facts) -> RankedEntry:
+    form = table.describe(required(facts, "ontolex:canonicalForm")[0])
+    expression, lang = required(form, "ontolex:writtenRep")
+    # A sense that has been deleted may still be listed.
+    senses = {iri: about for iri, _ in values(facts, "ontolex:sense") if (about := table.describe(iri))}
+    entities = {iri: table.describe(required(about, "ontolex:reference")[0]) for iri, about in senses.items()}
+    ids = {iri: first(senses[iri], "dct:identifier") or required(entities[iri], "dct:identifier")[0] for iri in senses}
+
+    primal = first(facts, "primal:primalSense")
+    if primal in senses and number(senses[primal], "primal:rank", int) != 1:
+        raise Fault("its primal:primalSense does not have rank 1.", "Correct rankings with `primal review`.")
+    base = base_of(subject)
+    return RankedEntry(
+        expression=expression,
+        lang=lang,
+        senses=tuple([_sense(iri, senses[iri], entities[iri], ids, lang, base) for iri in senses]),
+        has_primal=number(facts, "primal:hasPrimal", float),
+        basis="label" if first(facts, "primal:basis") == expand("primal:Label") else "model",
+        label_source=first(facts, "primal:labelSource"),
+    )
+
+
+def _sense(iri: str, facts: Facts, entity: Facts, ids: dict[str, str], lang: str | None, base: str) -> RankedSense:
+    described = facts if values(facts, "skos:definition") else entity
+
+    def texts(name: str) -> list[str]:
+        return [text for text, language in values(described, name) if language == lang]
+
+    reference = required(facts, "ontolex:reference")[0]
+    by_alias = first(facts, "primal:byAlias") in ("true", "1")
+    parent = first(facts, "primal:derivedFrom")
+    return RankedSense(
+        id=ids[iri],
+        description=next(iter(texts("skos:definition")), ""),
+        title=next(iter(texts("rdfs:label")), None),
+        aliases=() if by_alias else tuple(texts("skos:altLabel")),
+        iri=None if reference == minted_entity(base, ids[iri]) else reference,
+        count=number(facts, "primal:count", int) if values(facts, "primal:count") else None,
+        spelling=first(facts, "primal:spelling"),
+        by_alias=by_alias,
+        rank=number(facts, "primal:rank", int),
+        score=number(facts, "primal:score", float),
+        prior=number(facts, "primal:prior", float),
+        derived_from=parent and ids.get(parent, parent),
+    )
