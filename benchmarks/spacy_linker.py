@@ -1,9 +1,7 @@
 """spaCy's own route from a KB to links, which the speed benchmark runs beside ours."""
 
-import zlib
 from pathlib import Path
 
-import numpy as np
 import spacy
 from spacy.language import Language
 

@@ -45,7 +45,7 @@ class _Records:
             if has_labels or row.mark:
                 yield from labelled(chain([row], rows), lambda n: f"{source.name}, line {n}", source.path.name, reading)
             else:
-                reading.used["rows gave senses"] += 1
+                reading.used["rows, as senses"] += 1
                 yield row.entry
         if self._ignored:
             keys = ", ".join(f'"{key}"' for key in self._ignored)

@@ -132,10 +132,13 @@ def batches(paths: Sources, reading: Reading) -> list[Batch]:
             raise
         if format_ is None or len(files) > 1:
             source.release()
-        reading.summary.files["nothing" if format_ is None else format_.title] += 1
+        if format_ is None:
+            reading.summary.notes.append(f"{source.name} is empty.")
+            continue
+        reading.summary.files[format_.title] += 1
         if format_ in joined:
             joined[format_].sources.append(source)
-        elif format_ is not None:
+        else:
             found.append(Batch(format_, [source]))
             if format_.joined:
                 joined[format_] = found[-1]

@@ -74,7 +74,7 @@ def labelled(
         db.executemany("INSERT INTO marked VALUES (?, ?)", packed)
         for _, same in groupby(db.execute(sorted_by_key("marked", "row", as_met=True)), itemgetter(0)):
             if parts := list(_with_labels([decode(row) for _, row in same], place, file_name, reading)):
-                reading.used["rows gave senses"] += len(parts)
+                reading.used["rows, as senses"] += len(parts)
                 yield merge(parts, reading.summary)
 
 

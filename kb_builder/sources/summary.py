@@ -12,7 +12,7 @@ class SourceSummary:
     files: Counter[str] = field(default_factory=Counter)
     """The number of files in each format."""
     used: Counter[str] = field(default_factory=Counter)
-    """Records by what they gave, such as "redirects gave aliases"."""
+    """Records by what they gave, such as "redirects, as aliases"."""
     left_out: Counter[str] = field(default_factory=Counter)
     """Records by the reason, such as "pages outside the main namespace"."""
     rejected: int = 0
@@ -35,14 +35,14 @@ class SourceSummary:
     def lines(self) -> list[str]:
         """The summary as commands print it."""
         files = ", ".join(f"{_counted(n, 'file')} of {name}" for name, n in self.files.items())
-        account = [(n, what) for what, n in self.used.most_common()]
-        account += [(n, f"left out: {why}") for why, n in self.left_out.most_common()]
-        account += [(self.rejected, f"rejected: bad records, written to {self.rejects}")]
+        account = [(n, "used", what) for what, n in self.used.most_common()]
+        account += [(n, "left out", why) for why, n in self.left_out.most_common()]
+        account += [(self.rejected, "rejected", f"bad records, written to {self.rejects}")]
         width = len(f"{self.records:,}") + 2
         aliases = f", {self.aliases:,} of them under an alias" if self.aliases else ""
         return [
-            f"Read {_counted(self.records, 'record')} from {files}:",
-            *(f"{n:>{width},} {what}" for n, what in account if n),
+            f"Read {_counted(self.records, 'record')} from {files or 'empty files'}:",
+            *(f"{n:>{width},}  {fate:<8}  {what}" for n, fate, what in account if n),
             f"They make {_counted(self.entries, 'entry', 'entries')} with {_counted(self.senses, 'sense')}{aliases}.",
             *(f"{what}: {n:,}." for what, n in self.remarks.items() if n),
             *dict.fromkeys(self.notes),

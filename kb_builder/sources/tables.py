@@ -30,7 +30,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
             yield from labelled(marked, grid.place, source.path.name, reading)
             continue
         for entry, _, _ in rows:
-            reading.used["rows gave senses"] += 1
+            reading.used["rows, as senses"] += 1
             yield entry
 
 

@@ -124,11 +124,13 @@ class TripleTable:
         self._db = db
         self.statements = 0
 
-    def resources(self) -> Iterator[tuple[str, Facts]]:
-        """Each subject with its facts, in the order in which the subjects first appear."""
+    def resources(self, glob: str = "*", *, matching: bool = True) -> Iterator[tuple[str, Facts]]:
+        """Each subject that matches, or does not, with its facts, in the order in which the subjects first appear."""
         rows = self._db.execute(
             "SELECT subject, later.run FROM runs AS first CROSS JOIN runs AS later USING (subject)"
-            " WHERE first.rowid = (SELECT min(rowid) FROM runs WHERE subject = first.subject) ORDER BY first.rowid"
+            " WHERE (first.subject GLOB ?) = ?"
+            " AND first.rowid = (SELECT min(rowid) FROM runs WHERE subject = first.subject) ORDER BY first.rowid",
+            (glob, matching),
         )
         for subject, runs in groupby(rows, itemgetter(0)):
             yield subject, _facts(runs)
@@ -136,6 +138,14 @@ class TripleTable:
     def subjects(self, predicate: str) -> Iterator[str]:
         """The subjects that have this predicate."""
         return (subject for subject, facts in self.resources() if predicate in facts)
+
+    def has_subject(self, glob: str) -> bool:
+        """Whether some subject matches."""
+        return bool(self._db.execute("SELECT 1 FROM runs WHERE subject GLOB ? LIMIT 1", (glob,)).fetchone())
+
+    def mentions(self, text: str) -> bool:
+        """Whether some predicate or object holds this text."""
+        return bool(self._db.execute("SELECT 1 FROM runs WHERE instr(run, ?) LIMIT 1", (text.encode(),)).fetchone())
 
     def describe(self, subject: str) -> Facts:
         """The facts of one subject."""

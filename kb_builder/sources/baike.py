@@ -1,0 +1,41 @@
+"""What DuEL's knowledge base and CN-DBpedia share: both are Baidu Baike's pages as predicates and values."""
+
+import re
+from collections.abc import Iterable
+
+from kb_builder.sources.prose import tidy, without_html
+from kb_builder.sources.reading import Fault
+from kb_builder.sources.titles import split_title
+from spacy_primal.entries import Entry, Sense
+
+DESCRIPTIONS = ("摘要", "义项描述", "BaiduCARD")
+"""The predicates that describe a page, best first."""
+ALIASES = frozenset(["别名", "别称", "又名", "又称", "简称", "中文别名", "其他名称"])
+
+_FOOTNOTE = re.compile(r"\[\d{1,3}(?:-\d{1,3})?\]")
+_ALIAS_MARKS = re.compile(r"[、，,；;]|\|\|\|")
+
+
+def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Iterable[str], lang: str | None) -> Entry:
+    """One page as a sense of its name. With no other description, the title's qualifier serves."""
+    title = title.strip()
+    if not title:
+        raise Fault("the name is empty.", "Give it one.")
+    name, qualifier = split_title(title, square=True)
+    texts = (_plain(facts[predicate]) for predicate in DESCRIPTIONS if predicate in facts)
+    sense = Sense(
+        id=id_,
+        description=next(filter(None, texts), qualifier),
+        title=title if qualifier else None,
+        aliases=tuple([alias for alias in dict.fromkeys(aliases) if alias and alias != name]),
+    )
+    return Entry(expression=name, senses=(sense,), lang=lang or "zh")
+
+
+def listed_names(value: str) -> list[str]:
+    """The names in the value of one of `ALIASES`."""
+    return [name.strip() for name in _ALIAS_MARKS.split(_plain(value).removesuffix("等"))]
+
+
+def _plain(text: str) -> str:
+    return tidy(_FOOTNOTE.sub("", without_html(text).replace("|||", " ")))

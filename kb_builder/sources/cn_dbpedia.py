@@ -1,0 +1,52 @@
+"""CN-DBpedia's triples: a name, a predicate and a value on each line, between tabs and with no quoting."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+from kb_builder.sources.baike import ALIASES, DESCRIPTIONS, baike_entry, listed_names
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.scratch import scratch_database, sorted_by_key
+from kb_builder.sources.streams import Source
+from spacy_primal.entries import Entry
+
+_WANTED = ALIASES.union(DESCRIPTIONS)
+
+
+def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream a sense for each name. Its triples may stand anywhere in the files."""
+    with scratch_database("CREATE TABLE facts (key, predicate, value)") as db:
+        for source in sources:
+            db.executemany("INSERT INTO facts VALUES (?, ?, ?)", _facts(source, reading))
+        for name, rows in groupby(db.execute(sorted_by_key("facts", "predicate, value", as_met=False)), itemgetter(0)):
+            facts: dict[str, str] = {}
+            aliases: list[str] = []
+            for _, predicate, value in rows:
+                if predicate in ALIASES:
+                    aliases += listed_names(value)
+                else:
+                    facts.setdefault(predicate, value)
+            yield baike_entry(name, name, facts, aliases, reading.default_lang)
+
+
+def _facts(source: Source, reading: Reading) -> Iterator[tuple[str, str, str]]:
+    """The triples that matter, and an empty one for each name, so that a name with no description is kept."""
+    last, used, others = None, 0, 0
+    with source.text() as text:
+        for number, line in source.lines(text):
+            fields = line.split("\t", 2)
+            if len(fields) < 3 or not fields[0].strip():
+                fault = Fault("this is not a name, a predicate and a value between tabs.", "Correct the line.")
+                reading.reject(fault.at(f"{source.name}, line {number}"), line)
+                continue
+            name, predicate, value = fields
+            if predicate in _WANTED:
+                used += 1
+                yield name.strip(), predicate, value
+            else:
+                others += 1
+                if name != last:
+                    yield name.strip(), "", ""
+            last = name
+    reading.used["triples, as descriptions and aliases"] += used
+    reading.used["triples, for their names alone"] += others

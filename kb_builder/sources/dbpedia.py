@@ -1,0 +1,62 @@
+"""DBpedia's resources as the wiki pages that they were made from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from kb_builder.sources.prose import resolve_conversions, tidy
+from kb_builder.sources.reading import Reading
+from kb_builder.sources.triples import Facts
+from kb_builder.sources.wiki.disambiguation import is_lead_in, is_qualified_so
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Listed, Page, Redirect, Site
+from spacy_primal.text import language_tag
+
+SUBJECTS = "http*://*dbpedia.org/resource/*"
+
+_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+_ABSTRACTS = ("http://www.w3.org/2000/01/rdf-schema#comment", "http://dbpedia.org/ontology/abstract")
+_REDIRECTS = "http://dbpedia.org/ontology/wikiPageRedirects"
+_DISAMBIGUATES = "http://dbpedia.org/ontology/wikiPageDisambiguates"
+_PAGE_ID = "http://dbpedia.org/ontology/wikiPageID"
+PREDICATES = (_LABEL, *_ABSTRACTS, _REDIRECTS, _DISAMBIGUATES, _PAGE_ID)
+
+_EDITION = re.compile(r"https?://([a-z-]+)\.dbpedia")
+
+
+def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[Page]:
+    """A page for each resource, and an article in each language that it has a label or an abstract in."""
+    for iri, facts in resources:
+        prefix, name = iri[: iri.index("/resource/") + len("/resource/")], _name(iri)
+        edition = _EDITION.match(prefix)
+        site = Site(language_tag(edition[1]) if edition else "en", prefix, is_ordered=_PAGE_ID in facts)
+        labels = _by_language(facts, (_LABEL,), site)
+        abstracts = _by_language(facts, _ABSTRACTS, site)
+        if name.startswith(("Category:", "Template:", "File:")) or "__" in iri or not name:
+            reading.left_out["categories, templates, files and parts of pages"] += 1
+        elif _REDIRECTS in facts:
+            yield Redirect(site, name, _name(facts[_REDIRECTS][0][0]))
+        elif _DISAMBIGUATES in facts or is_qualified_so(name) or is_lead_in(abstracts.get(site.lang, "")):
+            yield Disambiguation(site, name, [Listed(_name(to), "") for to, _ in facts.get(_DISAMBIGUATES, ())])
+        elif languages := [lang for lang in labels | abstracts if reading.wants(lang)]:
+            reading.used["articles, as senses"] += 1
+            number = facts[_PAGE_ID][0][0] if _PAGE_ID in facts else ""
+            for lang in languages:
+                description = tidy(resolve_conversions(abstracts.get(lang, ""), lang))
+                own = site if lang == site.lang else Site(lang, prefix, is_ordered=site.is_ordered)
+                page_id = int(number) if number.isdecimal() and len(number) < 18 else None
+                yield Article(own, labels.get(lang, name), description, page_id, name, iri)
+        else:
+            reading.left_out["resources with no label in the chosen languages"] += 1
+
+
+def _name(iri: str) -> str:
+    return unquote(iri.partition("/resource/")[2]).replace("_", " ")
+
+
+def _by_language(facts: Facts, predicates: tuple[str, ...], site: Site) -> dict[str | None, str]:
+    texts: dict[str | None, str] = {}
+    for predicate in predicates:
+        for text, lang in facts.get(predicate, ()):
+            if text.strip():
+                texts.setdefault(language_tag(lang) or site.lang, text.strip())
+    return texts

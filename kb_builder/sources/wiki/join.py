@@ -1,0 +1,216 @@
+"""From pages that refer to each other to senses with their aliases, counts and labels. The join is on disk."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from kb_builder.sources.prose import resolve_conversions, without_html
+from kb_builder.sources.reading import Reading
+from kb_builder.sources.scratch import scratch_database
+from kb_builder.sources.titles import split_title
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site
+from spacy_primal.entries import Entry, Sense, derived_id
+from spacy_primal.text import base_language, expression_key, standardize
+
+MIN_LINKS = 2
+MIN_SHARE = 0.01
+"""An anchor is a page's alias if it leads there this often, and in this share of its uses. Others are mostly prose."""
+
+_LINKS_IN_MEMORY = 100_000
+_LONGEST_ANCHOR = 100
+_LISTED, _PRIMARY, _REDIRECT, _ALIAS_ANCHOR, _RARE_ANCHOR = range(5)
+
+# `address` is a site and a page's name. Chinese wikis find a page under either script, so there `folded` is
+# the address in one script. `names` says which article an address of either kind leads to: 0 for a list.
+_SCHEMA = """
+    CREATE TABLE articles (address, folded, number, bare_key, article);
+    CREATE TABLE lists (address, folded, bare_key);
+    CREATE TABLE qualified (bare_address);
+    CREATE TABLE redirects (address, folded, name, target, folded_target);
+    CREATE TABLE listed (name, target, folded_target, article);
+    CREATE TABLE links (anchor, target, folded_target, n);
+    CREATE TABLE names (address PRIMARY KEY, page) WITHOUT ROWID;
+    CREATE TABLE pointers (page, kind, name, n);
+"""
+_PAGE = """coalesce(
+    (SELECT page FROM names WHERE names.address = target), (SELECT page FROM names WHERE names.address = folded_target)
+)"""
+_NAME = """
+    INSERT OR IGNORE INTO names SELECT address, page FROM ({0}) WHERE page NOT NULL ORDER BY address;
+    INSERT OR IGNORE INTO names SELECT folded, page FROM ({0}) WHERE page NOT NULL AND folded NOT NULL;
+"""
+_JOIN = f"""
+    {_NAME.format("SELECT address, folded, rowid AS page FROM articles")}
+    {_NAME.format("SELECT address, folded, 0 AS page FROM lists")}
+    -- Twice, for redirects to redirects.
+    {_NAME.format(f"SELECT address, folded, {_PAGE} AS page FROM redirects") * 2}
+    -- A listed page that the source lacks is described by the first item that lists it.
+    INSERT INTO articles SELECT target, folded_target, NULL, NULL, article FROM (
+        SELECT *, min(rowid) AS first FROM listed WHERE {_PAGE} IS NULL GROUP BY target
+    ) ORDER BY first;
+    {_NAME.format("SELECT address, folded, rowid AS page FROM articles WHERE bare_key IS NULL")}
+    INSERT INTO pointers SELECT {_PAGE}, {_LISTED}, name, 0 FROM listed;
+    INSERT INTO pointers
+        SELECT {_PAGE}, iif(address IN qualified, {_PRIMARY}, {_REDIRECT}), name, 0 FROM redirects;
+    INSERT INTO pointers
+        SELECT page, iif(n >= max({MIN_LINKS}, {MIN_SHARE} * uses), {_ALIAS_ANCHOR}, {_RARE_ANCHOR}), anchor, n FROM (
+            SELECT page, anchor, sum(n) AS n, sum(sum(n)) OVER (PARTITION BY anchor) AS uses
+            FROM (SELECT {_PAGE} AS page, anchor, n FROM links LIMIT -1) WHERE page GROUP BY anchor, page
+        );
+    CREATE INDEX by_page ON pointers (page, kind, n DESC, name);
+"""
+_ARTICLES = """
+    SELECT rowid, bare_key IS NULL, bare_key != '' AND bare_key NOT IN (SELECT bare_key FROM lists), article
+    FROM articles ORDER BY number NULLS LAST, rowid
+"""
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Article).decode
+
+
+def page_name(title: str) -> str:
+    """A title as MediaWiki stores it, however a link spells it."""
+    name = " ".join(title.replace("_", " ").split())
+    return name[:1].upper() + name[1:] if name[:1].islower() and name[0] != "ß" else name
+
+
+def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -> Iterator[Entry]:
+    """Stream a part for each name of each article, in the order in which the articles were created."""
+    with scratch_database(_SCHEMA) as db:
+        _Tables(db, reading).fill(pages)
+        db.executescript(_JOIN)
+        found = f"SELECT min(page, 1), count(*) FROM pointers WHERE kind IN ({_PRIMARY}, {_REDIRECT}) GROUP BY 1"
+        redirects = dict(db.execute(found))
+        reading.used["redirects, as aliases"] += redirects.get(1, 0)
+        reading.left_out["redirects to disambiguation pages"] += redirects.get(0, 0)
+        reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
+        for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
+            article = _decode(packed)
+            pointers = db.execute("SELECT kind, name, n FROM pointers WHERE page = ?", (page,)).fetchall()
+            if is_only_listed:
+                reading.summary.remarks["Senses known only from a disambiguation page"] += 1
+            else:
+                pointers.insert(0, (_PRIMARY if is_primal else _LISTED, split_title(article.title)[0], 0))
+            yield from _parts(article, pointers, label_source)
+
+
+class _Scopes(dict[tuple[str | None, str | None], tuple[str, bool]]):
+    """For a site's language and IRIs: a short prefix for its addresses, and whether it is Chinese."""
+
+    def __missing__(self, site: tuple[str | None, str | None]) -> tuple[str, bool]:
+        self[site] = f"{len(self)}:", base_language(site[0]) == "zh"
+        return self[site]
+
+
+class _Tables:
+    def __init__(self, db: sqlite3.Connection, reading: Reading) -> None:
+        self._db = db
+        self._reading = reading
+        self._scopes = _Scopes()
+        self._links: dict[Site, Counter[tuple[str, str, str]]] = defaultdict(Counter)
+
+    def fill(self, pages: Iterable[Page]) -> None:
+        for page in pages:
+            if isinstance(page, Article):
+                self._add_article(page)
+            elif isinstance(page, Links):
+                self._links[page.site].update(page.links)
+                if len(self._links[page.site]) > _LINKS_IN_MEMORY:
+                    self._flush_links(page.site)
+            elif isinstance(page, Redirect):
+                own, target = self._addresses(page.site, page.title), self._addresses(page.site, page.target)
+                self._db.execute(
+                    "INSERT INTO redirects VALUES (?, ?, ?, ?, ?)", (*own, split_title(page.title)[0], *target)
+                )
+            else:
+                self._add_list(page)
+        for site in list(self._links):
+            self._flush_links(site)
+
+    def _addresses(self, site: Site, title: str) -> tuple[str, str | None]:
+        prefix, is_chinese = self._scopes[site.lang, site.iri_prefix]
+        address = prefix + page_name(title)
+        return address, "~" + standardize(address) if is_chinese else None
+
+    def _bare_key(self, site: Site, title: str) -> str:
+        """What a title without a qualifier is grouped by. A qualified one is noted, and has none."""
+        name, qualifier = split_title(title)
+        address = self._addresses(site, name)[0]
+        if qualifier:
+            self._db.execute("INSERT INTO qualified VALUES (?)", (address,))
+        return "" if qualifier else expression_key(address)
+
+    def _add_article(self, page: Article) -> None:
+        addresses = self._addresses(page.site, page.name or page.title)
+        row = (*addresses, page.number, self._bare_key(page.site, page.title), _encode(page))
+        self._db.execute("INSERT INTO articles VALUES (?, ?, ?, ?, ?)", row)
+
+    def _add_list(self, page: Disambiguation) -> None:
+        site, name = page.site, split_title(page.title)[0]
+        self._db.execute(
+            "INSERT INTO lists VALUES (?, ?, ?)", (*self._addresses(site, page.title), self._bare_key(site, page.title))
+        )
+        for target, description in page.senses:
+            # An item with no page of its own gets an address that no title can have.
+            addresses = self._addresses(site, target or f"{name}|{description}")
+            article = Article(site, page_name(target), description)
+            self._db.execute("INSERT INTO listed VALUES (?, ?, ?, ?)", (name, *addresses, _encode(article)))
+        if page.senses:
+            self._reading.used["disambiguation pages, for the senses that they list"] += 1
+        else:
+            self._reading.left_out["disambiguation pages without their lists"] += 1
+
+    def _flush_links(self, site: Site) -> None:
+        rows = (
+            (anchor, *self._addresses(site, target), n)
+            for (target, shown, trail), n in self._links.pop(site).items()
+            if (anchor := _anchor((shown or target) + trail, site))
+        )
+        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
+
+
+def _anchor(text: str, site: Site) -> str:
+    if "''" in text or "&" in text or "{" in text or "<" in text:
+        text = without_html(resolve_conversions(text.replace("'''", "").replace("''", ""), site.lang))
+        if "{" in text:
+            return ""
+    return text.strip() if len(text) <= _LONGEST_ANCHOR else ""
+
+
+def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source: str) -> Iterator[Entry]:
+    """The article as a sense of its own name and of those that list it, and with a count under each alias."""
+    homes: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+    primal: set[str] = set()
+    counts: dict[str, int] = {}
+    for kind, name, n in pointers:
+        key = expression_key(name)
+        if kind <= _PRIMARY:
+            homes.setdefault(key, name)
+        if kind == _PRIMARY:
+            primal.add(key)
+        if _PRIMARY <= kind <= _ALIAS_ANCHOR:
+            aliases.setdefault(key, name)
+        if n:
+            counts[key] = counts.get(key, 0) + n
+    site, title = article.site, article.title
+    lang = site.lang
+    own_key, own_name = next(iter(homes.items()), ("", ""))
+    aliases.pop(own_key, None)
+    id_ = (article.name or title).replace(" ", "_") or derived_id(lang, own_name, article.description)
+    iri = article.iri or (site.iri(title) if title else None)
+    for key, name in (homes | {key: name for key, name in aliases.items() if key not in homes}).items():
+        if key in homes or key in counts:
+            sense = Sense(
+                id=id_,
+                description=article.description,
+                title=title or None,
+                aliases=tuple(aliases.values()) if key == own_key else (),
+                iri=iri,
+                count=counts.get(key, 0 if site.counts_links else None),
+                by_alias=key not in homes,
+            )
+            entry = Entry(expression=name, senses=(sense,), lang=lang, ordered=site.is_ordered and key in homes)
+            yield replace(entry, labels=(id_,), label_source=label_source) if key in primal else entry

@@ -1,0 +1,69 @@
+"""The pages of a wiki, whichever format brought them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import quote
+
+from msgspec import Struct
+
+
+class Site(Struct, frozen=True, array_like=True, gc=False):
+    """One wiki. Titles are unique within it."""
+
+    lang: str | None
+    iri_prefix: str | None
+    """What stands before a page's name in its IRI."""
+    counts_links: bool = False
+    is_ordered: bool = True
+    """Its pages come with their ids."""
+
+    def iri(self, name: str) -> str | None:
+        """A page's IRI, escaped as MediaWiki escapes it."""
+        return self.iri_prefix and self.iri_prefix + quote(name.replace(" ", "_"), safe=";@$!*(),/~:")
+
+
+class Article(Struct, array_like=True, gc=False):
+    """A page about one thing."""
+
+    site: Site
+    title: str
+    description: str
+    number: int | None = None
+    """The page id, which grows with the time of creation."""
+    name: str | None = None
+    """What other pages call it, where that is not its title."""
+    iri: str | None = None
+
+
+class Redirect(NamedTuple):
+    """Another name for a page."""
+
+    site: Site
+    title: str
+    target: str
+
+
+class Listed(NamedTuple):
+    """An item of a disambiguation page. It has no target if it links to no page of its own."""
+
+    target: str
+    description: str
+
+
+class Disambiguation(NamedTuple):
+    """A list of a name's senses."""
+
+    site: Site
+    title: str
+    senses: Sequence[Listed]
+
+
+class Links(NamedTuple):
+    """The links in an article's text."""
+
+    site: Site
+    links: Sequence[tuple[str, str, str]]
+    """The target; the anchor, if it differs; and letters after the link that are shown as part of it."""
+
+
+Page = Article | Redirect | Disambiguation | Links

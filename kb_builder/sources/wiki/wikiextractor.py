@@ -1,0 +1,108 @@
+"""The output of WikiExtractor: `<doc>` blocks, which are not XML, or JSON Lines."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+import msgspec
+
+from kb_builder.sources import limits
+from kb_builder.sources.json_records import json_records
+from kb_builder.sources.prose import resolve_conversions, tidy, without_html
+from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.streams import HEAD_BYTES, Source, too_long
+from kb_builder.sources.wiki.disambiguation import is_lead_in, is_qualified_so
+from kb_builder.sources.wiki.join import joined_entries
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed, Page, Site
+from kb_builder.sources.wiki.wikitext import without_leftovers
+from spacy_primal.entries import Entry
+from spacy_primal.errors import PrimalError
+from spacy_primal.text import language_tag
+
+_END = "\n</doc>"
+_START = re.compile(r'\s*<doc id="(\d{1,18})"[^\n]*? url="([^"\n]*)" title="(.*)">\n')
+_HOST = re.compile(r"https?://([^./]+)[^/]*/")
+_LINK = re.compile(r'(?:<|&lt;)a href="([^"#]*)"(?:>|&gt;)([^<&]*)(?:<|&lt;)/a(?:>|&gt;)([a-z]*)')
+_LINES = re.compile(r"[^\n]+")
+_HEADING_LENGTH = 40
+_NAMESPACES = tuple(f"{name}:" for name in ("Wikipedia", "Help", "Category", "Template", "Portal", "File", "Draft"))
+
+
+class _Doc(msgspec.Struct, gc=False):
+    title: str
+    text: str
+    id: int | None = None
+    url: str = ""
+
+
+_DECODER = msgspec.json.Decoder(_Doc, strict=False)  # ids are written as strings
+
+
+def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream the senses of all the files of a run."""
+    pages = (page for source in sources for doc in _docs(source, reading) for page in _pages(doc, reading))
+    return joined_entries(pages, reading, sources[0].path.name)
+
+
+def _docs(source: Source, reading: Reading) -> Iterator[_Doc]:
+    if not source.head_text.lstrip().startswith("<"):
+        yield from json_records(source, reading, _DECODER, lambda doc: doc)
+        return
+    line, rest = 1, ""
+    with source.text() as text:
+        while chunk := text.read(max(HEAD_BYTES, len(rest))):
+            *blocks, rest = (rest + chunk).split(_END)
+            for block in blocks:
+                start = _START.match(block)
+                if start and "\n<doc id=" not in block[start.end() :]:
+                    yield _Doc(start[3], block[start.end() :], int(start[1]), start[2])
+                else:
+                    fault = Fault("this is not one whole <doc>.", "Correct it.")
+                    reading.reject(fault.at(f"{source.name}, line {line + block.startswith(chr(10))}"), block)
+                line += block.count("\n") + 1
+            if len(rest) > limits.RECORD_BYTES:
+                raise too_long(f"{source.name}, line {line}")
+    if rest.strip():
+        raise PrimalError(f"{source.name} is cut short: the <doc> at line {line + 1} has no end.\nExtract it again.")
+
+
+@lru_cache(maxsize=256)
+def _site(address: str, lang: str | None) -> Site:
+    host = _HOST.match(address)
+    if host is None:
+        return Site(lang, None)
+    stated = "en" if host[1] == "simple" else None if host[1] == "www" else language_tag(host[1])
+    return Site(lang or stated, f"{host[0]}wiki/")
+
+
+def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
+    site = _site(doc.url.partition("?")[0], reading.default_lang)
+    title = html.unescape(doc.title).strip() if "&" in doc.title else doc.title.strip()
+    if title.startswith(_NAMESPACES):
+        reading.left_out["pages outside the main namespace"] += 1
+        return
+    lines = (match[0] for match in _LINES.finditer(doc.text) if match[0] not in (title, doc.title))
+    paragraphs = filter(None, (_plain(line, site) for line in lines))
+    lead = next(paragraphs, "")
+    if is_qualified_so(title) or is_lead_in(lead):
+        # Lists survive only some versions' options, and without their links.
+        items = [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]
+        yield Disambiguation(site, title, items)
+    elif not lead or not title:
+        reading.left_out["pages with no text, such as redirects"] += 1
+    else:
+        reading.used["articles, as senses"] += 1
+        yield Article(site, title, lead, doc.id)
+        if 'a href="' in doc.text:
+            yield Links(site, [(unquote(to), anchor, trail) for to, anchor, trail in _LINK.findall(doc.text)])
+
+
+def _plain(line: str, site: Site) -> str:
+    # Some versions escape the text, tags that they failed to remove and character references included.
+    return tidy(without_leftovers(resolve_conversions(without_html(without_html(line)), site.lang)))
+
+
+def _is_heading(line: str) -> bool:
+    return line.endswith((":", "：")) or (len(line) < _HEADING_LENGTH and line.endswith(".") and "," not in line)

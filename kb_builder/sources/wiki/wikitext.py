@@ -1,0 +1,170 @@
+"""From wikitext to plain text.
+
+Only a page's first lines are ever needed, so they are matched by regular expressions and the rest is not parsed.
+The repeats are possessive and nesting is bounded, which keeps the time linear on broken markup too.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from kb_builder.sources.prose import resolve_conversions, tidy, without_html
+from kb_builder.sources.wiki.templates import Arguments, renderer
+
+NESTING = 10
+"""Templates, links and tables that are nested deeper are treated as broken markup."""
+
+
+def _nested(pattern: str) -> str:
+    """Unroll a pattern in which `SELF` stands for the pattern itself."""
+    unrolled = "(?!)"
+    for _ in range(NESTING):
+        unrolled = pattern.replace("SELF", unrolled)
+    return unrolled
+
+
+def _element(name: str) -> str:
+    return rf"<{name}\b[^<>]*+(?:(?<=/)>|>(?:[^<]++|<(?!/?{name}\b))*+</{name}\s*>)"
+
+
+_COMMENT = r"<!--(?:[^-]++|-(?!->))*+(?:-->)?"
+_HIDDEN_TAGS = "ref gallery imagemap timeline table score graph mapframe templatedata includeonly inputbox h[1-6]"
+_HIDDEN = "|".join([_COMMENT, *map(_element, _HIDDEN_TAGS.split())])
+_FORMULA = _element("math")
+_TEMPLATE = _nested(rf"\{{\{{(?:[^{{}}<]++|SELF|{_COMMENT}|{_FORMULA}|<|\{{(?!\{{)|\}}(?!\}}))*+\}}\}}")
+_LINK = _nested(r"\[\[(?:[^\[\]]++|SELF|\[(?!\[)[^\[\]\n]*+\]?|\](?!\]))*+\]\]")
+_TABLE = _nested(r"\{\|(?:[^\n]++|\n[ :]*+SELF|\n(?![ :]*+\{\|| *+\|\}))*+\n *+\|\}")
+
+_LINE = re.compile(rf"(?:[^\n{{<\[]++|{_TEMPLATE}|{_LINK}|{_TABLE}|(?i:{_HIDDEN})|{_FORMULA}|.)*+")
+_UNSEEN = re.compile(rf"(?i:{_HIDDEN})|__[A-Z_]++(?<=__)|{_TABLE}")
+_FORMULAS = re.compile(_FORMULA)
+_TEMPLATES = re.compile(_TEMPLATE)
+_LINKS = re.compile(_LINK)
+_TEMPLATE_NAME = re.compile(r"\{\{\s*([^|{}]*)")
+_ARGUMENT = re.compile(rf"\|(?:([\w \n-]+)=)?((?:[^|\[]++|{_LINK}|\[)*+)")
+_EXTERNAL_LINK = re.compile(r"\[(?:https?:)?//[^\s\[\]]++\s*+([^\[\]]*+)\]")
+_EMPHASIS = re.compile(r"'{5,}|'''(?!')|''(?!')")
+_LEFTOVER = re.compile(r"\{\{.*|\}\}|\[\[|\]\]")
+_TEX = re.compile(r"\\(?:displaystyle|scriptstyle|textstyle|math[a-z]+|text|operatorname|left|right|[,;!])|[\\{}]")
+_LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
+_IMAGE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|mid|mp3|wav)\s*$", re.IGNORECASE)
+_NOT_PROSE = (*"*#:;=|!}", "----", "{|", "<td", "<tr", "<th")
+_SENTENCE_END = tuple('.!?。！？:：।"”」)）')
+_HATNOTE = re.compile(
+    r"''(?!')(?:(?!'').)*''\.?$|This (?:article|page) is about |For other (?:uses|meanings)|"
+    r"本(?:条目|條目|文)(?:介绍|介紹)"
+)
+_LINES_SEARCHED = 200
+_ITEMS_KEPT = 8
+
+
+class Wikitext:
+    """The markup of one wiki. `namespaces` are its names for files and categories."""
+
+    def __init__(self, lang: str | None, namespaces: Iterable[str] = ()) -> None:
+        self._lang = lang
+        usual = ("file", "image", "category", "文件", "档案", "檔案", "图像", "圖像", "分类", "分類")
+        self._unseen_prefixes = {*usual, *(name.lower() for name in namespaces)}
+
+    def lead(self, text: str) -> str:
+        """The first paragraph of prose. One that ends in a colon takes the start of its list with it."""
+        fallback = ""
+        lines = self.lines(text, _LINES_SEARCHED)
+        for line in lines:
+            if not _is_prose(line):
+                if fallback and line.startswith("="):
+                    break
+                continue
+            paragraph, following = [line], ""
+            for following in lines:
+                if not _is_prose(following):
+                    break
+                paragraph.append(following)
+            marked = " ".join(paragraph)
+            plain = self.plain(marked)
+            if plain.endswith((":", "：")) and (items := self._items(following, lines)):
+                return tidy(f"{plain} {items}")
+            # Stray captions and box titles have neither the bold title nor the end of a sentence.
+            if plain.endswith(_SENTENCE_END) or ("'''" in marked and " " in plain and not marked.endswith("'''")):
+                return plain
+            fallback = fallback or plain
+        return fallback
+
+    def lines(self, text: str, limit: int = -1) -> Iterator[str]:
+        """The lines without templates, notes, tables and pictures. Links and emphasis are still marked."""
+        at = 0
+        while at < len(text) and limit:
+            line = _LINE.match(text, at)[0]  # type: ignore[index]
+            at, limit = at + len(line) + 1, limit - 1
+            if line.startswith("{{") and _TEMPLATES.fullmatch(line) and not _renderer(line):
+                continue  # an infobox, which is most of what comes before a lead
+            shown = self._shown(line) if line else line
+            if shown or not line.strip():  # a line that held only a comment does not end its paragraph
+                yield shown
+
+    def plain(self, line: str) -> str:
+        """The text of one of `lines`."""
+        line = _LINKS.sub(self._link_text, line)
+        if "//" in line:
+            line = _EXTERNAL_LINK.sub(r"\1", line)
+        line = without_leftovers(resolve_conversions(_EMPHASIS.sub("", line), self._lang))
+        return tidy(without_html(line))
+
+    def _shown(self, line: str) -> str:
+        if "<math" in line:
+            line = _FORMULAS.sub(lambda match: _TEX.sub("", without_html(match[0])), line)
+        line = _expand(_UNSEEN.sub("", line))
+        if ":" in line:
+            line = _LINKS.sub(lambda match: "" if self._is_unseen(match[0]) else match[0], line)
+        return line.replace("\n", " ").strip()
+
+    def _is_unseen(self, link: str) -> bool:
+        """Whether a link places a picture, a category or another language's page."""
+        target, bar, _ = link[2:-2].partition("|")
+        prefix, colon, _ = target.strip().partition(":")
+        if not (colon and prefix):
+            return False
+        is_language = not bar and _LANGUAGE_PREFIX.fullmatch(prefix)
+        return bool(prefix.strip().lower() in self._unseen_prefixes or is_language or _IMAGE.search(target))
+
+    @staticmethod
+    def _link_text(match: re.Match[str]) -> str:
+        target, _, anchor = match[0][2:-2].partition("|")
+        return anchor or target.lstrip(":")
+
+    def _items(self, line: str, lines: Iterator[str]) -> str:
+        items: list[str] = []
+        line = line or next(lines, "")
+        while line.startswith(("*", "#", ":")) and len(items) < _ITEMS_KEPT:
+            items.append(self.plain(line.lstrip("*#:")).rstrip(";,；，"))
+            line = next(lines, "")
+        return "; ".join(filter(None, items))
+
+
+def without_leftovers(text: str) -> str:
+    """Drop the halves of markup that has lost its other half."""
+    return _LEFTOVER.sub("", text)
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line) and not line.startswith(_NOT_PROSE) and not _HATNOTE.match(line)
+
+
+def _renderer(template: str) -> Callable[[Arguments], str] | None:
+    name = _TEMPLATE_NAME.match(template)[1]  # type: ignore[index]
+    return renderer(name.strip().lower().replace("_", " "))
+
+
+def _expand(text: str) -> str:
+    return _TEMPLATES.sub(_template_text, text) if "{{" in text else text
+
+
+def _template_text(match: re.Match[str]) -> str:
+    render = _renderer(match[0])
+    if render is None:
+        return ""
+    arguments: Arguments = {}
+    unnamed = 0
+    for name, value in _ARGUMENT.findall(_expand(match[0][2:-2])):
+        unnamed += not name
+        arguments[name.strip() or str(unnamed)] = value.strip()
+    return render(arguments)
