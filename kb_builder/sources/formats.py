@@ -28,7 +28,7 @@ class Format:
 
     def read(self, sources: list[Source], reading: Reading) -> Iterator[Entry]:
         """Stream the entries or parts of entries."""
-        entries: Iterator[Entry] = import_module(f"kb_builder.sources.{self.module}").read(sources, reading)
+        entries: Iterator[Entry] = import_module(f".{self.module}", __package__).read(sources, reading)
         return entries
 
 
@@ -47,6 +47,11 @@ FORMATS = {
     "cn-dbpedia": Format("CN-DBpedia triples", "cn_dbpedia", joined=True, entity_ids=True),
     "wiktextract": Format("wiktextract JSON", "wiktextract", joined=True, entity_ids=True),
     "wn-lmf": Format("WN-LMF", "wordnet", joined=True, entity_ids=True),
+}
+# Our own exports, by the format that they share with other files and the sign near their start.
+_EXPORTS = {
+    "rdf": ("urn:spacy-primal:", Format("exported RDF", ".rdf.reader", entity_ids=True)),
+    "jsonl": ('"export_version"', Format("exported JSON Lines", ".flat.jsonl", whole=True, entity_ids=True)),
 }
 
 # The first format all of whose patterns occur near the start of a JSON file. Inside a string, quotes are escaped.
@@ -76,7 +81,8 @@ def detect(source: Source, named: str | None) -> Format | None:
     text = source.head_text.lstrip()
     if len(source.head) < HEAD_BYTES and _COMMENTS.fullmatch(text):
         return None
-    return FORMATS[named.lower() if named else _text_format(source, text)]
+    name = named.lower() if named else _text_format(source, text)
+    return _EXPORTS[name][1] if name in _EXPORTS and _EXPORTS[name][0] in text else FORMATS[name]
 
 
 def _text_format(source: Source, text: str) -> str:

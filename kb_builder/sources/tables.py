@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
+from kb_builder.flat.table import is_export_header, read_grid
+from kb_builder.review.reader import read_entries as read_review
+from kb_builder.review.sheet import is_review_header
 from kb_builder.sources.cells import cell_text
 from kb_builder.sources.columns import Columns, match_columns, missing_columns, no_columns
 from kb_builder.sources.grids import Grid, open_grid
@@ -22,6 +25,12 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses of each table."""
     for source in sources:
         grid, columns = _open(source, reading)
+        if is_export_header(grid.header):
+            yield from read_grid(grid, reading)
+            continue
+        if is_review_header(grid.header):
+            yield from read_review(grid, source.path.name, reading)
+            continue
         if ignored := [f'"{grid.header[at].strip()}"' for at in columns.ignored if grid.header[at].strip()]:
             reading.summary.notes.append(f"Ignored columns of {grid.name}: {', '.join(ignored)}; --column maps them.")
         rows = _entries(grid, columns, reading)

@@ -31,9 +31,12 @@ class Workbook:
         self._name = source.name
         with source.binary() as stream:
             content = stream.read()
+        self._tells_merges = True
         with self._errors():
             if content.startswith(_ZIP):
-                self._check_size(zipfile.ZipFile(io.BytesIO(content)))
+                archive = zipfile.ZipFile(io.BytesIO(content))
+                self._check_size(archive)
+                self._tells_merges = "content.xml" not in archive.namelist()  # calamine has none for .ods
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         self.sheet_names = self._book.sheet_names
 
@@ -53,8 +56,8 @@ class Workbook:
     def rows(self, name: str) -> Iterator[tuple[int, list[str]]]:
         """The rows that are not empty, after their numbers. A cell merged downwards stands in each of its rows."""
         with self._errors():
-            sheet = self._book.get_sheet_by_name(name)
-            merged = sheet.merged_cell_ranges or []
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._tells_merges)
+            merged = sheet.merged_cell_ranges if self._tells_merges else []
         if sheet.start is None:
             return
         margin = [""] * sheet.start[1]  # calamine starts at the first row, but at the first column in use
