@@ -30,7 +30,7 @@ BATCH = 256
 
 def folded_tokenizer(texts: list[str]) -> tuple[bytes, list[str]]:
     """The encoder's SentencePiece model, folded and cut down, and the commonest spelling of each piece."""
-    model = sentencepiece_model_pb2.ModelProto()
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     model.ParseFromString(Path(hf_hub_download(DEFAULT_ENCODER, "sentencepiece.bpe.model")).read_bytes())
     special = list(model.pieces[:3])
     scores: dict[str, float] = {}
@@ -96,7 +96,8 @@ def main(data: Path, cache: Path = Path("output/encoder-cache.sqlite"), output: 
     start = (alone - alone.mean(axis=0)) @ axes
     ids, lengths = PieceEmbeddings.quantized(tokenizer, start).split([fold(text) for text in texts], PIECES_READ)
     start *= (1e-3 / (1e-3 + np.bincount(ids, minlength=len(start)) / len(ids)))[:, None]
-    vectors = fit_vectors(start, list(torch.from_numpy(ids).split(lengths.tolist())), targets @ axes)
+    with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+        vectors = fit_vectors(start, list(torch.split(torch.from_numpy(ids), lengths.tolist())), targets @ axes)
     vectors[:3] = 0
     output.write_bytes(PieceEmbeddings.quantized(tokenizer, vectors).to_bytes())
 

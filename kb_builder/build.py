@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kb_builder.grouping import SourceSummary, group
+from kb_builder.grouping import group
+from kb_builder.review.marks import Marks, review_sheets
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo
@@ -31,6 +33,7 @@ def build(
     output: StrPath,
     *,
     ranker: "Ranker | None" = None,
+    labels: Sources = (),
     progress: Progress = SILENT,
     **read_options: Any,
 ) -> BuildSummary:
@@ -41,16 +44,19 @@ def build(
     from spacy_primal.ranker import Ranker
 
     files = source_files(sources)
-    refuse_input_as_output(output, files)
+    marks = Marks([*review_sheets(files), *source_files(labels)], read_options.get("lang"))
+    refuse_input_as_output(output, [*files, *marks.files])
     refuse_foreign_target(output)
     chosen = ranker or Ranker.load()
     summary = SourceSummary()
 
     def ranked() -> Iterator[RankedEntry]:
-        entries = group(files, ReadOptions(**read_options), summary, progress=progress)
+        entries = marks.apply(group(files, ReadOptions(**read_options), summary, progress=progress))
         yield from progress.track(chosen.rank_entries(entries, use_evidence=True), "Ranking")
         if not summary.entries:
             raise PrimalError(f"Found no entries in {', '.join(map(str, files))}.\nGive a source that has some.")
 
     info = KbInfo(sources=tuple(file.name for file in files), scorer=chosen.scorer_name, model=chosen.fingerprint)
-    return BuildSummary(summary, write_kb(output, ranked(), info))
+    info = write_kb(output, ranked(), info)
+    summary.notes += marks.lines()
+    return BuildSummary(summary, info)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.predictions import read_predictions
 from kb_builder.sources import read
-from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath
 from spacy_primal.progress import SILENT, Progress
@@ -31,14 +31,14 @@ def evaluate(
     """Rank the labelled entries that have two or more senses, with each scorer; by default all of the model's."""
     from spacy_primal.blinding import Chunk, in_groups
     from spacy_primal.evaluation.ranking import Evaluation, is_scorable
-    from spacy_primal.ranker import Ranker
+    from spacy_primal.ranker import Ranker, check_encoder_is_used
 
     files = source_files(sources)
-    entries, total = [], 0
-    for entry in read(files, ReadOptions(**read_options)):
-        total += 1
-        if is_scorable(entry):
-            entries.append(entry)
+    check_encoder_is_used(encoder, scorers)
+    summary = SourceSummary()
+    entries = list(filter(is_scorable, read(files, summary=summary, progress=progress, **read_options)))
+    progress.note("\n".join(summary.lines()))
+    total = summary.entries
     if not entries:
         raise PrimalError(
             f"Of the {total:,} entries in {', '.join(map(str, files))}, none has a label and two or more senses.\n"

@@ -1,20 +1,24 @@
 """A loaded model: entries in, ranked entries out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 import numpy as np
+import torch
 
 from spacy_primal.blinding import Chunk, in_groups
 from spacy_primal.devices import choose_device
 from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
 from spacy_primal.errors import PrimalError
-from spacy_primal.model import Model
+from spacy_primal.evidence import weigh_evidence
+from spacy_primal.model import ENCODER_SCORER, Model
 from spacy_primal.model_folder import load_model
 from spacy_primal.outputs import StrPath
 from spacy_primal.scorers.custom import import_scorer
 from spacy_primal.scorers.protocol import Batch, FloatArray, Scorer
+from spacy_primal.sentence_encoder import SentenceEncoder
 from spacy_primal.text import language_tag
 from spacy_primal.verdict import Opinion, verdict
 
@@ -27,7 +31,9 @@ class Ranker:
     def __init__(self, model: Model, scorer: str | Scorer = "hybrid", encoder: str | None = None) -> None:
         self.model = model
         self.scorer_name = scorer if isinstance(scorer, str) else type(scorer).__name__
-        self.scorer = self._named(scorer) if isinstance(scorer, str) else scorer
+        self.fingerprint = model.fingerprint
+        """Identifies the weights behind the rankings."""
+        self.scorer = self._named(scorer, encoder) if isinstance(scorer, str) else scorer
 
     @classmethod
     def load(
@@ -39,20 +45,22 @@ class Ranker:
         device: str | None = None,
     ) -> Self:
         """Load a model folder, or the bundled model. `device` defaults to a GPU if there is one."""
+        check_encoder_is_used(encoder, [scorer])
         return cls(load_model(path).to(choose_device(device)), scorer, encoder)
 
-    def _named(self, name: str) -> Scorer:
+    def _named(self, name: str, encoder: str | None) -> Scorer:
         if ":" in name:
             return import_scorer(name)
+        if name == ENCODER_SCORER:
+            heads = self.model.calibration.heads
+            loaded = SentenceEncoder(encoder or (heads[-1].encoder if heads else None), str(self.model.device))
+            self.fingerprint += f"+{Path(loaded.name).name}"
+            return self.model.encoder_scorer(loaded.name, loaded.encode)
         scorers = self.model.scorers
         if name not in scorers:
-            raise PrimalError(f'There is no scorer "{name}".\nChoose from {", ".join(scorers)}, or give module:object.')
+            names = ", ".join([*scorers, ENCODER_SCORER])
+            raise PrimalError(f'There is no scorer "{name}".\nChoose from {names}, or give module:object.')
         return scorers[name]
-
-    @property
-    def fingerprint(self) -> str:
-        """Identifies the weights behind the rankings."""
-        return self.model.fingerprint
 
     def rank(
         self, expression: str, senses: Iterable[str | Sense | Mapping[str, Any]], lang: str | None = None
@@ -70,31 +78,38 @@ class Ranker:
         derivations and order, as a build does.
         """
         for group in in_groups(entries):
-            yield from self.rank_chunk(Chunk(group), use_evidence=use_evidence)
+            kept = [entry.ranking if use_evidence else None for entry in group]
+            chunk = Chunk([entry for entry, ranking in zip(group, kept, strict=True) if ranking is None])
+            ranked = iter(self.rank_chunk(chunk, use_evidence=use_evidence))
+            yield from [ranking or next(ranked) for ranking in kept]
 
     def rank_chunk(self, chunk: Chunk, *, use_evidence: bool = False) -> list[RankedEntry]:
         """Rank a prepared group. Rankers on one model that are given the same chunk share their work."""
-        opinions = self._opinions(chunk.batch)
-        order_weight = self.model.calibration.order_weight if use_evidence else None
-        ranked = []
-        for entry, positions in zip(chunk.entries, chunk.positions, strict=True):
-            if not entry.senses:
-                raise PrimalError(f'"{entry.expression}" has no senses.\nGive it at least one.')
-            if len(positions) > 1:
-                opinion = next(opinions)
-            else:  # with nothing to compare, only a lone sense is known to be primal
-                opinion = Opinion([0.0] * len(positions), 1 / len(entry.senses) ** 2, {})
-            settled = entry.ranking if use_evidence else None
-            ranked.append(settled or verdict(entry, positions, opinion, order_weight))
-        return ranked
+        opinions = self._opinions(chunk, use_evidence)
+        return [
+            verdict(
+                entry,
+                next(opinions) if len(positions) > 1 else Opinion.of_one(entry, positions),
+                use_evidence=use_evidence,
+            )
+            for entry, positions in zip(chunk.entries, chunk.positions, strict=True)
+        ]
 
-    def _opinions(self, batch: Batch) -> Iterator[Opinion]:
-        votes = {
-            name: batch.split(batch.softmax(self._logits(name, member, batch)).round(_VOTE_DIGITS))
-            for name, member in self.model.members.items()
-        }
-        for number, logits in enumerate(batch.split(self._logits(self.scorer_name, self.scorer, batch))):
-            yield Opinion(logits, 1.0, {name: rows[number] for name, rows in votes.items()})
+    def _opinions(self, chunk: Chunk, use_evidence: bool) -> Iterator[Opinion]:
+        model, batch = self.model, chunk.batch
+        logits = self._logits(self.scorer_name, self.scorer, batch)
+        with torch.inference_mode():
+            presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
+        if use_evidence:
+            logits, presence = weigh_evidence(chunk, logits, presence, model.calibration.with_order)
+        order, scores = batch.order(logits), batch.softmax(logits)
+        has_primal = ((1 + np.tanh(presence / 2)) / 2).tolist()  # the logistic function, without overflow
+        parents = model.derivation.tree(batch, model.relation, order, scores)
+        members = model.members
+        shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
+        columns = (chunk.flat_positions, scores, parents, shares.round(_VOTE_DIGITS))
+        for *own, votes, present in zip(*(batch.split(column[order]) for column in columns), has_primal, strict=True):
+            yield Opinion(own[0], own[1], own[2], [dict(zip(members, row, strict=True)) for row in votes], present)
 
     def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:
         given = scorer.score(batch)
@@ -109,6 +124,12 @@ class Ranker:
                 "Return one flat list for the whole batch, query after query."
             )
         return scores * self.model.calibration.scales.get(name, 1)
+
+
+def check_encoder_is_used(encoder: str | None, scorers: Sequence[object]) -> None:
+    """Refuse an encoder that none of the scorers would use, since the results would silently not be its own."""
+    if encoder is not None and ENCODER_SCORER not in scorers:
+        raise PrimalError(f"Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd --scorer {ENCODER_SCORER}.")
 
 
 def _as_sense(given: str | Sense | Mapping[str, Any], expression: str, lang: str | None) -> Sense:

@@ -1,79 +1,97 @@
 """From a model's opinion of an entry, and the source's own evidence, to a ranked entry."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from spacy_primal.entries import PRIMAL_THRESHOLD, Entry, RankedEntry, RankedSense
 from spacy_primal.priors import priors
 
-_UNDESCRIBED_PENALTY = 2
-"""A sense with no description stands this far, in logits, below the entry's worst described one."""
+_UNDESCRIBED_SHARE = 0.1
+"""A sense with no description gets this share of the score of the entry's worst described one."""
 
 
 class Opinion(NamedTuple):
-    """What a model makes of one entry. Each list has a value per described sense, in the query's order."""
+    """What a model makes of an entry's described senses. Each list has a value per sense, best first."""
 
-    logits: Sequence[float]
+    positions: list[int]
+    """Where the senses stand in the entry."""
+    scores: list[float]
+    parents: list[int]
+    """The place in these lists of the sense that each derives from."""
+    votes: Sequence[Mapping[str, float]]
     has_primal: float
-    votes: Mapping[str, Sequence[float]]
+
+    @classmethod
+    def of_one(cls, entry: Entry, positions: list[int]) -> "Opinion":
+        """For an entry with at most one description. With nothing to compare, only a lone sense is called primal."""
+        described = len(positions)
+        return cls(positions, [1.0] * described, [0] * described, [{}] * described, 1 / len(entry.senses) ** 2)
 
 
-def verdict(entry: Entry, positions: list[int], opinion: Opinion, order_weight: float | None) -> RankedEntry:
-    """Rank the entry. `positions` says where in the entry the opinion's senses stand.
-
-    With `order_weight` None, the result is a prediction: labels, counts, derivations and order are ignored.
-    """
-    use_evidence = order_weight is not None
-    described = len(positions)
-    if described < len(entry.senses):
-        rest = sorted(set(range(len(entry.senses))).difference(positions), key=lambda i: entry.senses[i].id)
-        positions = positions + rest
-    senses = [entry.senses[position] for position in positions]
-    logits = list(opinion.logits)
-    if order_weight and entry.ordered:
-        logits = [x - order_weight * math.log(1 + position) for x, position in zip(logits, positions, strict=False)]
-    logits += [min(logits, default=0) - _UNDESCRIBED_PENALTY] * (len(senses) - described)
-    order = sorted(range(len(senses)), key=logits.__getitem__, reverse=True)
+def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntry:
+    """Rank the entry. With `use_evidence`, its labels, counts and derivations outrank the opinion."""
+    senses = [entry.senses[position] for position in opinion.positions]
+    scores, votes = opinion.scores, list(opinion.votes)
+    parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], opinion.parents[1:], strict=True)}
+    if missing := len(entry.senses) - len(senses):
+        described = set(opinion.positions)
+        senses += sorted(
+            (s for position, s in enumerate(entry.senses) if position not in described), key=lambda s: s.id
+        )
+        scores = scores + [min(scores, default=1) * _UNDESCRIBED_SHARE] * missing
+        total = sum(scores)
+        scores = [score / total for score in scores]
+        votes += [{}] * missing
 
     labels = entry.labels if use_evidence else None
     has_primal = opinion.has_primal if labels is None else float(bool(labels))
     if labels:
-        chosen = next(i for i in order if senses[i].id in labels)
-        order.sort(key=lambda i: i != chosen)
-        scores = [float(i == chosen) for i in range(len(senses))]
+        chosen = next(place for place, sense in enumerate(senses) if sense.id in labels)
+        senses.insert(0, senses.pop(chosen))
+        votes.insert(0, votes.pop(chosen))
+        scores = [1.0] + [0.0] * (len(senses) - 1)
+    root = senses[0].id if has_primal >= PRIMAL_THRESHOLD else None
+    if use_evidence and entry.derivations:
+        parents = _forest(entry.derivations, root)
     else:
-        weights = [math.exp(logit - logits[order[0]]) for logit in logits]
-        total = sum(weights)
-        scores = [weight / total for weight in weights]
+        parents = {} if root is None else {sense.id: parents.get(sense.id, root) for sense in senses[1:]}
     prior = priors(scores, has_primal, [sense.count if use_evidence else None for sense in senses])
-    root = senses[order[0]].id if has_primal >= PRIMAL_THRESHOLD else None
 
-    ranked = []
-    for rank, i in enumerate(order, 1):
-        sense = senses[i]
-        ranked.append(
-            RankedSense(
-                id=sense.id,
-                description=sense.description,
-                title=sense.title,
-                aliases=sense.aliases,
-                iri=sense.iri,
-                count=sense.count,
-                spelling=sense.spelling,
-                by_alias=sense.by_alias,
-                rank=rank,
-                score=scores[i],
-                prior=prior[i],
-                derived_from=root if rank > 1 else None,
-                votes={name: votes[i] for name, votes in opinion.votes.items()} if i < described else {},
-            )
+    ranked = tuple(
+        RankedSense(
+            id=sense.id,
+            description=sense.description,
+            title=sense.title,
+            aliases=sense.aliases,
+            iri=sense.iri,
+            count=sense.count,
+            spelling=sense.spelling,
+            by_alias=sense.by_alias,
+            rank=place + 1,
+            score=scores[place],
+            prior=prior[place],
+            derived_from=parents.get(sense.id),
+            votes=dict(votes[place]),
         )
+        for place, sense in enumerate(senses)
+    )
     return RankedEntry(
         expression=entry.expression,
         lang=entry.lang,
-        senses=tuple(ranked),
+        senses=ranked,
         has_primal=has_primal,
         basis="model" if labels is None else "label",
         label_source=None if labels is None else entry.label_source,
     )
+
+
+def _forest(derivations: Sequence[tuple[str, str]], root: str | None) -> dict[str, str]:
+    """Each child's first given parent, less the pairs that would close a cycle or give the primal sense a parent."""
+    parents: dict[str, str] = {}
+    for parent, child in derivations:
+        ancestor = parent
+        while ancestor in parents:
+            ancestor = parents[ancestor]
+        if child not in (root, ancestor) and child not in parents:
+            parents[child] = parent
+    return parents

@@ -1,4 +1,4 @@
-"""The options that choose a model."""
+"""The options that choose a model and its labels."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,3 +16,7 @@ EncoderOption = Annotated[
     str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers scorer.")
 ]
 DeviceOption = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N. The default is a GPU if there is one.")]
+LabelsOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A marked review sheet, which outranks the sources' labels. The last one wins."),
+]

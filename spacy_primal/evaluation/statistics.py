@@ -25,7 +25,7 @@ def reliability(confidence: ArrayLike, correct: ArrayLike) -> tuple[FloatArray, 
     bins = np.minimum(stated * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     sizes, stated_sums, right = (np.bincount(bins, w) for w in (np.ones_like(stated), stated, np.asarray(correct)))
     used = sizes > 0
-    return sizes[used], stated_sums[used] / sizes[used], right[used] / sizes[used]
+    return sizes[used].astype(np.float64), stated_sums[used] / sizes[used], right[used] / sizes[used]
 
 
 def calibration_error(confidence: ArrayLike, correct: ArrayLike) -> float:

@@ -53,14 +53,29 @@ def segment_sums(values: Tensor, owners: Tensor, segments: int) -> Tensor:
     return values.new_zeros((segments, *values.shape[1:])).index_add(0, owners, values)
 
 
+def mean_of_others(rows: Tensor, batch: Batch) -> Tensor:
+    """For each description, the mean row of the other descriptions of its query; zeros if there are none."""
+    owners, others = (torch.from_numpy(a).to(rows.device) for a in (batch.owners, (batch.sizes - 1).clip(min=1)))
+    return (segment_sums(rows, owners, len(batch))[owners] - rows) / others[owners, None]
+
+
+def segment_maxima(values: Tensor, owners: Tensor, segments: int) -> Tensor:
+    """(rows, width) to (segments, width): the largest values among the rows that each segment owns."""
+    empty = values.new_zeros((segments, values.shape[1]))
+    return empty.scatter_reduce(0, owners[:, None].expand_as(values), values, "amax", include_self=False)
+
+
 def segment_log_softmax(scores: Tensor, owners: Tensor, segments: int) -> Tensor:
     """(rows,): the log of a softmax within each segment."""
-    peaks = scores.new_zeros(segments).scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)
-    shifted = scores - peaks[owners]
+    shifted = scores - segment_maxima(scores.detach()[:, None], owners, segments)[owners, 0]
     return shifted - segment_sums(shifted.exp(), owners, segments).log()[owners]
 
 
-def bags(network: Network, table: Tensor, ids: IntArray, lengths: IntArray, mode: str = "mean") -> Tensor:
-    """(texts, width): the mean or sum of the table's rows over each text's ids."""
-    starts = network.tensor(lengths.cumsum() - lengths)
-    return nn.functional.embedding_bag(network.tensor(ids), table, starts, mode=mode)
+def bags(
+    network: Network, table: Tensor, ids: IntArray, lengths: IntArray, weights: FloatArray | None = None
+) -> Tensor:
+    """(texts, width): the mean of the table's rows over each text's ids, or with `weights` their weighted sum."""
+    rows, starts = network.tensor(ids), network.tensor(lengths.cumsum() - lengths)
+    if weights is None:
+        return nn.functional.embedding_bag(rows, table, starts, mode="mean")
+    return nn.functional.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=network.tensor(weights))

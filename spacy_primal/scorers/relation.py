@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_primal.scorers.config import Preset
-from spacy_primal.scorers.neural import NeuralScorer, segment_sums
+from spacy_primal.scorers.neural import NeuralScorer, mean_of_others
 from spacy_primal.scorers.protocol import Batch
 from spacy_primal.scorers.sense_encoder import SenseEncoder
 from spacy_primal.scorers.units import Vocabulary
@@ -18,12 +18,15 @@ class Relation(NeuralScorer):
         self.encoder = SenseEncoder(preset, vocabulary)
         self.matrix = nn.Parameter(nn.init.xavier_uniform_(torch.empty(preset.hidden_size, preset.hidden_size)))
 
+    def vectors(self, batch: Batch) -> Tensor:
+        """(descriptions, hidden): the graph's vertices, encoded once for a batch."""
+        vectors: Tensor = batch.shared(self.encoder, self.encoder)
+        return vectors
+
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions,): the mean outgoing edge.
 
         An edge is linear in v_j, so the mean edge is the edge to the mean of the others: O(m), not O(m²).
         """
-        vectors: Tensor = self.encoder(batch)
-        owners = self.tensor(batch.owners)
-        others = segment_sums(vectors, owners, len(batch))[owners] - vectors
-        return (vectors @ self.matrix * others).sum(1) / (self.tensor(batch.sizes)[owners] - 1).clamp(min=1)
+        vectors = self.vectors(batch)
+        return (vectors @ self.matrix * mean_of_others(vectors, batch)).sum(1)

@@ -3,7 +3,7 @@
 import mmap
 import tempfile
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any
 
@@ -16,8 +16,7 @@ from spacy_primal.entries import Entry
 from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray, Query
 from spacy_primal.text import expression_key
 
-HELD_OUT_SHARE = 0.15
-WEAK_WEIGHT = 0.3
+WEAK_WEIGHT = 0.15
 """What a first-listed sense counts for, beside a known label."""
 
 _MOST_SENSES = 48
@@ -82,29 +81,32 @@ class Lesson:
 class ExampleFile:
     """Examples in a memory-mapped temporary file, with the few facts that choosing among them needs."""
 
-    def __init__(self, examples: Iterator[Example]) -> None:
+    def __init__(self, *parts: Iterable[Example]) -> None:
         ends, facts = array("q", [0]), array("d")
         digest = blake2b(digest_size=8)
         with tempfile.TemporaryFile() as file:
-            for example in examples:
+            for part, example in ((part, example) for part, examples in enumerate(parts) for example in examples):
                 packed = msgspec.msgpack.encode(example)
-                digest.update(packed)
+                digest.update(bytes([part]) + packed)
                 ends.append(ends[-1] + file.write(packed))
                 longest = max(map(len, example.query.descriptions))
-                facts.extend((lot(example.query.expression), longest, bool(example.gold), example.known))
-                facts.extend((example.has_primal is False, bool(example.derivations)))
+                facts.extend((part, lot(example.query.expression), longest, bool(example.gold), example.known))
+                facts.extend((example.has_primal is True, example.has_primal is False, bool(example.derivations)))
             file.write(b"\0")  # an empty file cannot be mapped
             file.flush()
             self._bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._ends = ends
         self._decode = msgspec.msgpack.Decoder(Example).decode
         self.digest = digest.hexdigest()
-        columns: NDArray[Any] = np.array(facts).reshape(-1, 6).T
-        self.lots, self.lengths = columns[:2]
-        self.has_gold, self.known, self.has_none, self.has_derivations = columns[2:].astype(bool)
+        columns: NDArray[Any] = np.array(facts).reshape(-1, 8).T
+        self.parts, self.lots, self.lengths = columns[:3]
+        self.has_gold, self.known, self.has_primal, self.has_none, self.has_derivations = columns[3:].astype(bool)
 
     def __len__(self) -> int:
         return len(self._ends) - 1
+
+    def __iter__(self) -> Iterator[Example]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> Example:
         return self._decode(self._bytes[self._ends[number] : self._ends[number + 1]])

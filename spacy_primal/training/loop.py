@@ -20,13 +20,25 @@ _LARGEST_GRADIENT = 5
 
 
 @dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """How long and how fast a network learns."""
+
+    epochs: int
+    learning_rate: float
+    anneal: bool = False
+    """Lower the rate in a straight line to nothing."""
+    weight_decay: float = 0
+    epsilon: float = 1e-8
+    """Adam's. A large one keeps rare features from taking steps as long as those of common ones."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Task:
     """One network and what it is to learn."""
 
     name: str
     network: nn.Module
-    epochs: int
-    learning_rate: float
+    schedule: Schedule
     batches: Callable[[np.random.Generator], Sequence[IntArray]]
     """An epoch's batches, as the numbers that `loss` takes."""
     loss: Callable[[IntArray], Tensor]
@@ -54,8 +66,14 @@ class Trainer:
 
     def fit(self, task: Task) -> None:
         """Train with Adam, and leave the network at its best epoch."""
-        network = task.network
-        optimizer = torch.optim.Adam(network.parameters(), lr=task.learning_rate, fused=True)
+        network, schedule = task.network, task.schedule
+        optimizer = torch.optim.AdamW(
+            network.parameters(),
+            schedule.learning_rate,
+            eps=schedule.epsilon,
+            weight_decay=schedule.weight_decay,
+            fused=True,
+        )
         checkpoint = self.checkpoints / f"{task.name}.safetensors"
         if checkpoint.exists():
             done, quality, best = _restore(checkpoint, network, optimizer)
@@ -63,11 +81,14 @@ class Trainer:
         else:
             network.eval()
             done, quality, best = 0, task.quality() if task.pretrained else -math.inf, _weights(network)
-        for epoch in range(done + 1, task.epochs + 1):
-            step = f"{task.name}, epoch {epoch} of {task.epochs}"
+        for epoch in range(done + 1, schedule.epochs + 1):
+            step = f"{task.name}, epoch {epoch} of {schedule.epochs}"
             batches = task.batches(self.random(task.name, epoch))
             network.train()
-            for numbers in self.progress.track(batches, step, len(batches)):
+            for taken, numbers in enumerate(self.progress.track(batches, step, len(batches))):
+                if schedule.anneal:
+                    left = 1 - (epoch - 1 + taken / len(batches)) / schedule.epochs
+                    optimizer.param_groups[0]["lr"] = schedule.learning_rate * left
                 optimizer.zero_grad()
                 torch.autograd.backward(task.loss(numbers))
                 nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spacy_primal.scorers.neural import NeuralScorer, segment_log_softmax, segment_sums
+from spacy_primal.scorers.neural import segment_log_softmax, segment_sums
 from spacy_primal.scorers.paper_hybrid import Record
-from spacy_primal.scorers.protocol import Batch, FloatArray
+from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.training.examples import Lesson
 
 
@@ -17,7 +17,7 @@ def ranking_loss(scores: Tensor, lesson: Lesson) -> Tensor:
     )
     entries = len(lesson.batch)
     on_gold = segment_sums(segment_log_softmax(scores, owners, entries) * gold, owners, entries)
-    return -(weights * on_gold / segment_sums(gold.float(), owners, entries)).mean()
+    return -(weights * on_gold / segment_sums(gold.float(), owners, entries)).sum() / weights.sum()
 
 
 def record(scores: FloatArray, lesson: Lesson) -> Record:
@@ -26,8 +26,3 @@ def record(scores: FloatArray, lesson: Lesson) -> Record:
     ranks = -batch.maxima(np.where(lesson.gold, -batch.ranks(scores), -np.inf))
     weights = lesson.weights.astype(np.float64)
     return Record(float(np.average(ranks == 1, weights=weights)), float(np.average(ranks, weights=weights)))
-
-
-def p_at_1(scorer: NeuralScorer, lesson: Lesson) -> float:
-    """P@1 with the scorer's present weights."""
-    return record(scorer.score(Batch(lesson.batch)), lesson).p_at_1

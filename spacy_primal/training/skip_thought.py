@@ -10,7 +10,7 @@ from spacy_primal.scorers.protocol import IntArray
 from spacy_primal.scorers.skip_thought import SkipThought
 from spacy_primal.scorers.units import PADDING, UNKNOWN, UnitIds
 from spacy_primal.training.corpus import Corpus
-from spacy_primal.training.loop import Task
+from spacy_primal.training.loop import Schedule, Task
 
 _SENTENCES_IN_A_STEP = 64
 _PASSES = 3
@@ -76,8 +76,7 @@ def skip_thought_task(encoder: SkipThought, corpus: Corpus, preset: Preset, rand
     return Task(
         name="skip-thought",
         network=nn.ModuleList([encoder, decoders]),
-        epochs=_PASSES,
-        learning_rate=preset.learning_rate,
+        schedule=Schedule(epochs=min(_PASSES, preset.epochs), learning_rate=preset.learning_rate),
         batches=batches,
         loss=loss,
         quality=quality,

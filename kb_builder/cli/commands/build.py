@@ -7,7 +7,7 @@ import typer
 
 import kb_builder
 from kb_builder.cli.console import console_progress
-from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
+from kb_builder.cli.model_options import DeviceOption, EncoderOption, LabelsOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources.options import ReadOptions
 
@@ -19,6 +19,7 @@ def build(
     reading: ReadOptions,
     model: ModelOption = None,
     scorer: ScorerOption = "hybrid",
+    labels: LabelsOption = None,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
@@ -27,7 +28,9 @@ def build(
 
     ranker = Ranker.load(model, scorer=scorer, encoder=encoder, device=device)
     with console_progress() as progress:
-        summary = kb_builder.build(sources, output, ranker=ranker, progress=progress, **vars(reading))
-        for note in summary.sources.notes:
+        summary = kb_builder.build(
+            sources, output, ranker=ranker, labels=labels or (), progress=progress, **vars(reading)
+        )
+        for note in summary.sources.lines():
             progress.note(note)
         progress.note(f"Wrote {output}: {summary.kb.entries:,} entries with {summary.kb.senses:,} senses.")

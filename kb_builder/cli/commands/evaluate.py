@@ -8,9 +8,14 @@ import typer
 
 import kb_builder
 from kb_builder.cli.console import console_progress
+from kb_builder.cli.link_options import ContextsOption, SpaceOption, ThresholdOption
 from kb_builder.cli.model_options import SCORER_HELP, DeviceOption, EncoderOption, ModelOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
+from kb_builder.corpora import read_corpus
+from kb_builder.evaluate_linking import LINKING_NOTE, linking_rows
 from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.streams import source_files
+from spacy_primal.errors import PrimalError
 
 
 @reads_sources
@@ -26,13 +31,54 @@ def evaluate(
         Path | None, typer.Option(metavar="FILE", help="Another system's rankings, as `primal rank` writes them.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with figures and the worst errors.")
+    ] = None,
+    corpus: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Running text, for the page's P@1 by frequency.")
+    ] = None,
+    kb: Annotated[
+        Path | None, typer.Option("--kb", metavar="KB", help="Score linking instead: the sources are documents.")
+    ] = None,
+    context: ContextsOption = None,
+    space: SpaceOption = None,
+    threshold: ThresholdOption = 0.0,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Measure P@1, MAP and mean rank on labelled entries."""
+    """Measure ranking on labelled entries, or with --kb, linking on labelled documents."""
     from spacy_primal.evaluation.table import markdown_table, result_rows
 
+    if kb is None:
+        _refuse("only with --kb", context=context, space=space, threshold=threshold)
+    else:
+        _refuse("only without --kb", model=model, scorer=scorer, predictions=predictions, report=report)
+    if report is None:
+        _refuse("only with --report", corpus=corpus)
+
     with console_progress() as progress:
+        if kb is not None:
+            figures = kb_builder.evaluate_linking(
+                sources,
+                kb,
+                contexts=context or (),
+                space=space,
+                encoder=encoder,
+                threshold=threshold,
+                lang=reading.default_lang,
+                encoding=reading.encoding,
+                progress=progress,
+            )
+            print(json.dumps(figures) if as_json else markdown_table(linking_rows(figures)), flush=True)
+            progress.note(LINKING_NOTE)
+            return
+
+        from kb_builder.report.evaluation_page import write_evaluation_page
+        from kb_builder.report.pages import refuse_bad_page_path
+
+        texts = source_files(corpus or [])
+        if report is not None:
+            refuse_bad_page_path(report, [*source_files(sources), *texts])
         evaluation = kb_builder.evaluate(
             sources,
             model=model,
@@ -49,3 +95,14 @@ def evaluate(
             f"Scored {len(evaluation.entries):,} entries; {evaluation.skipped:,} more have no label or one sense. "
             "Intervals are 95%, by bootstrap, and paired for differences."
         )
+        if report is not None:
+            documents = progress.track(read_corpus(texts), "Counting expressions") if texts else None
+            write_evaluation_page(evaluation, report, sources=[path.name for path in sources], corpus=documents)
+            progress.note(f"Wrote {report}.")
+
+
+def _refuse(when: str, **options: object) -> None:
+    """Refuse options that would have no effect, since the figures would not be the ones asked for."""
+    for name, value in options.items():
+        if value:
+            raise PrimalError(f"--{name} applies {when}.\nLeave it out.")

@@ -12,6 +12,7 @@ from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources import read
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import source_files
+from kb_builder.sources.summary import SourceSummary
 from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
@@ -37,6 +38,9 @@ def rank(
 
     ranker = Ranker.load(model, scorer=scorer, encoder=encoder, device=device)
     with console_progress() as progress, result_stream(output) as stream:
-        ranked = ranker.rank_entries(read(files, reading))
+        summary = SourceSummary()
+        ranked = ranker.rank_entries(read(files, reading, summary=summary))
         for entry in ranked if stream.isatty() else progress.track(ranked, "Ranking"):
             stream.write(msgspec.json.encode(entry.to_dict(explain=explain)) + b"\n")
+        stream.flush()
+        progress.note("\n".join(summary.lines()))

@@ -1,0 +1,125 @@
+"""Sources in, a model folder out."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kb_builder.corpora import read_corpus
+from kb_builder.grouping import group
+from kb_builder.review.marks import Marks, review_sheets
+from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.summary import SourceSummary
+from spacy_primal.entries import Entry
+from spacy_primal.errors import PrimalError
+from spacy_primal.outputs import StrPath, refuse_input_as_output
+from spacy_primal.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from spacy_primal.training.examples import Example
+
+
+def train(
+    sources: Sources,
+    output: StrPath,
+    *,
+    dev: Sources = (),
+    corpus: Sources = (),
+    labels: Sources = (),
+    preset: str = "compact",
+    weak: bool = False,
+    from_scratch: bool = False,
+    epochs: int | None = None,
+    seed: int = 0,
+    scorer: str = "hybrid",
+    encoder: str | None = None,
+    device: str | None = None,
+    progress: Progress = SILENT,
+    **read_options: Any,
+) -> None:
+    """Train a model and put its folder at `output`. The arguments are those of `primal train`."""
+    from spacy_primal.devices import choose_device
+    from spacy_primal.model import ENCODER_SCORER
+    from spacy_primal.model_folder import MODEL_FOLDER, load_model, save_model
+    from spacy_primal.ranker import check_encoder_is_used
+    from spacy_primal.scorers.config import COMPACT, PRESETS
+    from spacy_primal.sentence_encoder import SentenceEncoder
+    from spacy_primal.training.card import model_card
+    from spacy_primal.training.material import Material
+    from spacy_primal.training.run import Settings, train_model
+
+    files, dev_files, corpus_files = map(source_files, (sources, dev, corpus))
+    marks = Marks([*review_sheets(files), *source_files(labels)], read_options.get("lang"))
+    refuse_input_as_output(output, [*files, *dev_files, *corpus_files, *marks.files])
+    MODEL_FOLDER.refuse_foreign(output)
+    base = load_model()
+    if preset not in PRESETS:
+        raise PrimalError(f'There is no preset "{preset}".\nChoose from {", ".join(PRESETS)}.')
+    if scorer not in (*base.scorers, ENCODER_SCORER):
+        raise PrimalError(f'"{scorer}" cannot be trained.\nLeave out --scorer, or give {ENCODER_SCORER} to fit a head.')
+    check_encoder_is_used(encoder, [scorer])
+    device = str(choose_device(device))
+    sentence_encoder = SentenceEncoder(encoder, device) if scorer == ENCODER_SCORER else None
+
+    options, summary = ReadOptions(**read_options), SourceSummary()
+    material = Material(
+        _examples(marks.apply(group(files, options, summary, aliases=False, progress=progress)), files, weak=weak),
+        _examples(group(dev_files, options, summary, aliases=False), dev_files, weak=False) if dev_files else None,
+    )
+    warm = not (from_scratch or weak) and PRESETS[preset] == COMPACT
+    facts = {
+        "Sources": _names(files),
+        "Entries": material.describe(),
+        "Held out": _names(dev_files) or "part of the sources, by a hash of the expression",
+        "Corpus": _names(corpus_files) or "the descriptions",
+        "Started from": f"the bundled model {base.fingerprint}" if warm else "scratch",
+        "Seed": seed,
+        "Terms": "those of the sources, and of the bundled model, whose card names its data",
+    }
+    for line in (*summary.lines(), *marks.lines(), f"Entries: {facts['Entries']}."):
+        progress.note(line)
+    target = Path(output).resolve()
+    checkpoints = target.with_name(f".{target.name}.checkpoints")
+    model = train_model(
+        material,
+        base,
+        Settings(preset=PRESETS[preset], epochs=epochs, seed=seed, warm=warm),
+        checkpoints,
+        corpus=_documents(corpus_files) if corpus_files else None,
+        encoder=sentence_encoder,
+        device=device,
+        progress=progress,
+    )
+    save_model(model, output, model_card(model, material.ranking, facts))
+    shutil.rmtree(checkpoints)
+
+
+def _names(files: Iterable[Path]) -> str:
+    return ", ".join(file.name for file in files)
+
+
+def _documents(files: list[Path]) -> Iterator[str]:
+    empty = True
+    for document in read_corpus(files):
+        empty = empty and not document.strip()
+        yield document
+    if empty:
+        raise PrimalError(f"The corpus {_names(files)} holds no text.\nGive running text, or leave out --corpus.")
+
+
+def _examples(entries: Iterable[Entry], files: list[Path], *, weak: bool) -> "Iterator[Example]":
+    """The entries that teach something. It is an error if none says which sense is primal."""
+    from spacy_primal.training.examples import make_example
+
+    taught = False
+    for entry in entries:
+        if (example := make_example(entry, weak=weak)) is not None:
+            taught = taught or bool(example.gold)
+            yield example
+    if not taught:
+        raise PrimalError(
+            f"No entry in {', '.join(map(str, files))} has two or more described senses and a label, and nothing "
+            "shows that the order of senses means something.\n"
+            'Give entries a "primal", or pass --weak if the first-listed sense tends to be the primal one.'
+        )

@@ -1,0 +1,49 @@
+"""What a source's order, titles and labels do to a model's opinion."""
+
+import math
+
+import numpy as np
+
+from spacy_primal.blinding import Chunk
+from spacy_primal.entries import Entry
+from spacy_primal.scorers.protocol import FloatArray, IntArray
+from spacy_primal.text import expression_key
+
+_BARE_TITLE = math.log(50)
+"""An encyclopedia's editors give the bare title to the primal sense and qualify the others' titles."""
+_CERTAIN = 50
+
+
+def order_signals(logits: FloatArray, positions: IntArray) -> FloatArray:
+    """(descriptions, 2): what `Calibration.with_order` weighs."""
+    return np.column_stack([logits, -np.log1p(positions)])
+
+
+def weigh_evidence(
+    chunk: Chunk, logits: FloatArray, presence: FloatArray, with_order: tuple[float, float]
+) -> tuple[FloatArray, FloatArray]:
+    """The senses' logits and those of `has_primal`, given the evidence.
+
+    Each entry's best labelled sense is lifted far above the rest, so that the derivation tree grows from it.
+    """
+    batch = chunk.batch
+    ordered = np.array([entry.ordered for entry in chunk.scored])[batch.owners]
+    logits = np.where(ordered, order_signals(logits, chunk.flat_positions) @ with_order, logits)
+
+    titled = np.array([_bare_title(entry) for entry in chunk.scored])
+    logits = logits + _BARE_TITLE * (chunk.flat_positions == titled[batch.owners])
+
+    places = zip(batch.owners.tolist(), chunk.flat_positions.tolist(), strict=True)
+    labelled = np.array([chunk.scored[i].senses[place].id in (chunk.scored[i].labels or ()) for i, place in places])
+    chosen = labelled & (batch.ranks(np.where(labelled, logits, -np.inf)) == 1)
+    logits = np.where(chosen, batch.maxima(logits)[batch.owners] + _CERTAIN, logits)
+    return logits, presence + _BARE_TITLE * (titled >= 0)
+
+
+def _bare_title(entry: Entry) -> int:
+    """The position of the one sense whose title is the expression, where all have titles; else -1."""
+    if not all(sense.title for sense in entry.senses):
+        return -1
+    key = expression_key(entry.expression)
+    bare = [place for place, sense in enumerate(entry.senses) if expression_key(sense.title or "") == key]
+    return bare[0] if len(bare) == 1 else -1

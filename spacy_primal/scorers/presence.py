@@ -1,0 +1,29 @@
+"""Whether an entry has a primal meaning at all."""
+
+import torch
+from torch import Tensor
+
+from spacy_primal.scorers.neural import Network, segment_maxima, segment_sums
+from spacy_primal.scorers.profile import ProfileLayer, Readout
+from spacy_primal.scorers.profiles import Profiler
+from spacy_primal.scorers.protocol import Batch
+
+_HIDDEN = 96
+
+
+class Presence(Network):
+    """Judges the set of profiles. It shares no weights with the scorers, so that training them leaves it alone."""
+
+    def __init__(self, profiler: Profiler) -> None:
+        super().__init__()
+        self.profiler = profiler
+        self.layer = ProfileLayer(2 * profiler.width, hidden=_HIDDEN)
+        self.readout = Readout(2 * _HIDDEN)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(queries,): the logit of `has_primal`."""
+        whole, lead, facts = self.profiler(batch)
+        rows, owners = self.layer([whole, lead], facts), self.tensor(batch.owners)
+        means = segment_sums(rows, owners, len(batch)) / self.tensor(batch.sizes)[:, None]
+        logits: Tensor = self.readout(torch.cat([means, segment_maxima(rows, owners, len(batch))], dim=1))
+        return logits
