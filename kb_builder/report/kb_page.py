@@ -26,9 +26,6 @@ _DIGITS = 4
 def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -> int:
     """Write the page and return how many entries it holds. They take at most `megabytes`, however large the KB is."""
     refuse_bad_page_path(output, [kb.path])
-    sizes = dict(
-        kb.query("SELECT size, count(*) FROM (SELECT max(rank) size FROM senses GROUP BY entry) GROUP BY size")
-    )
     records, letters = _choose(kb, int(megabytes * 1e6))
     data = {"kb": kb.path.name, "total": len(kb), "folding": _folding(letters), "entries": records}
     ambiguous, labelled, no_primal = kb.query(
@@ -44,7 +41,7 @@ def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -
         labelled=int(labelled),
         no_primal=int(no_primal),
         by_certainty=_by_certainty(kb),
-        by_senses=_by_senses(sizes),
+        by_senses=_by_senses(kb),
         most_senses=MOST_SENSES,
         most_characters=MOST_CHARACTERS,
         data=Markup(_script_json(data).decode()),
@@ -139,8 +136,9 @@ def _by_certainty(kb: KnowledgeBase) -> list[Column]:
     return _counts(bin_labels(range(0, 100, 10)), [found.get(n, 0) for n in range(10)])
 
 
-def _by_senses(sizes: dict[int, int]) -> list[Column]:
+def _by_senses(kb: KnowledgeBase) -> list[Column]:
     counts = [0] * len(SENSE_BINS)
-    for size, entries in sizes.items():
+    sizes = "SELECT max(rank) AS size FROM senses GROUP BY entry"
+    for size, entries in kb.query(f"SELECT size, count(*) FROM ({sizes}) GROUP BY size"):
         counts[bisect_right(SENSE_BINS, size) - 1] += entries
     return _counts(bin_labels(SENSE_BINS), counts)

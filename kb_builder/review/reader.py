@@ -59,12 +59,15 @@ def read_entries(grid: Grid, file_name: str, reading: Reading) -> Iterator[Entry
 
     Entries and senses stand by key, so sorting the sheet changes nothing.
     """
+    if "description" not in column_names(grid.header):
+        raise BadRecord(grid.name, 'the column "description" is missing.', "Pass the sheet as --labels of its source.")
     with scratch_database("CREATE TABLE senses (key, id, title, description, PRIMARY KEY (key, id))") as db:
 
         def kept(rows: Iterator[_Row]) -> Iterator[_Row]:
             for row in rows:
-                values = (row.entry_key, row.key.id, row.title or None, row.description)
-                db.execute("INSERT OR IGNORE INTO senses VALUES (?, ?, ?, ?)", values)
+                if row.key.id:
+                    values = (row.entry_key, row.key.id, row.title or None, row.description)
+                    db.execute("INSERT OR IGNORE INTO senses VALUES (?, ?, ?, ?)", values)
                 yield row
 
         marked = _marked_rows(kept(_rows(grid, reading)), grid, reading)
@@ -73,7 +76,10 @@ def read_entries(grid: Grid, file_name: str, reading: Reading) -> Iterator[Entry
             _refuse_lost_text(row, grid)
             found = db.execute("SELECT id, title, description FROM senses WHERE key = ? ORDER BY id", (key,))
             senses = tuple(Sense(id=id_, title=title, description=text) for id_, title, text in found)
-            reading.used["rows gave senses"] += len(senses)
+            if not senses:
+                reading.left_out["rows that name no sense"] += 1
+                continue
+            reading.used["rows, as senses"] += len(senses)
             unused -= len(senses)
             yield Entry(
                 expression=row.key.expression,
@@ -156,15 +162,10 @@ def _verdict(row: _Row) -> str | None:
 
 def _refuse_lost_text(row: _Row, grid: Grid) -> None:
     """The key holds the true expression, so a cell that differs from it shows that the sheet's text is damaged."""
-    if not is_converted(row.key.expression) and expression_key(row.shown.expression) != expression_key(
-        row.key.expression
-    ):
+    true, seen = row.key.expression, row.shown.expression
+    if seen and not is_converted(true) and expression_key(seen) != expression_key(true):
         raise BadRecord(
             grid.place(row.number),
-            f'"{row.key.expression}" reads "{row.shown.expression}", so the descriptions may be damaged too.',
+            f'"{true}" reads "{seen}", so the descriptions may be damaged too.',
             'Save the sheet as "CSV UTF-8" or name its --encoding. Its marks still work with --labels.',
-        )
-    if not row.description and "description" not in column_names(grid.header):
-        raise BadRecord(
-            grid.name, 'the column "description" is missing.', "Give the source, and this sheet as --labels."
         )
