@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from kb_builder.documents import Document, Span, read_documents
+from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.streams import Sources, source_files
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.text import base_language
@@ -20,7 +21,10 @@ _CHARACTERS_IN_A_BATCH = 50_000
 
 def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = None) -> Iterator[Document]:
     """The documents of JSON Lines, plain text and NIF files. The KB turns NIF's IRIs into ids."""
-    return chain.from_iterable(read_documents(path, encoding) for path in source_files(sources))
+    return chain.from_iterable(
+        read_nif(path, kb, encoding) if is_rdf(path) else read_documents(path, encoding)
+        for path in source_files(sources)
+    )
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

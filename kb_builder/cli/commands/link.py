@@ -8,11 +8,14 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
 from kb_builder.documents import Document
 from kb_builder.link import documents_in
 from kb_builder.link import link as link_documents
+from kb_builder.rdf.iris import DEFAULT_BASE
+from kb_builder.rdf.nif import is_rdf, write_nif
 from kb_builder.sources.streams import source_files
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT
@@ -39,6 +42,7 @@ def link(
     threshold: ThresholdOption = 0.0,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
+    base: BaseOption = DEFAULT_BASE,
 ) -> None:
     """Link the spans of documents to a KB, finding the mentions where a document has no spans."""
     from spacy_primal.linking.linker import Linker
@@ -51,9 +55,12 @@ def link(
         linker = Linker(opened, lang=lang, context=context, space=space, encoder=encoder, threshold=threshold)
         documents = progress.track(documents_in(files, opened, encoding), "Linking")
         linked = _counted(link_documents(documents, linker), counts)
-        with result_stream(output) as stream:
-            for document in linked:
-                stream.write(msgspec.json.encode(document.to_dict()) + b"\n")
+        if output is not None and is_rdf(output):
+            write_nif(linked, output, opened, base=base, progress=progress)
+        else:
+            with result_stream(output) as stream:
+                for document in linked:
+                    stream.write(msgspec.json.encode(document.to_dict()) + b"\n")
         progress.note(
             f"Linked {counts['links']:,} of {counts['spans']:,} mentions in {counts['documents']:,} documents."
         )
