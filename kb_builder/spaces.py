@@ -43,7 +43,6 @@ def build_space(
     from spacy_primal.linking.space import building, folder
     from spacy_primal.linking.space.corpus import Corpus
     from spacy_primal.linking.space.forms import FORMS
-    from spacy_primal.linking.space.induction import induced_codebook
 
     if form not in FORMS:
         raise PrimalError(f'There is no form "{form}".\nUse {" or ".join(FORMS)}.')
@@ -54,14 +53,15 @@ def build_space(
     options, files = ReadOptions(**reading), source_files(corpora)
     refuse_input_as_output(output, [*files, *source_files(dictionary), *filter(None, [thesaurus])])
     folder.FOLDER.refuse_foreign(output)
-    codes = induced_codebook if thesaurus is None else read_thesaurus(Path(thesaurus))
+    codes = None if thesaurus is None else read_thesaurus(Path(thesaurus))
     with tempfile.TemporaryFile() as spool:
         corpus = Corpus(progress.track(read_corpus(files, options.encoding), "Reading the corpus"), spool)
         progress.note(f"The corpus has {corpus.counts.sum():,} words, {len(corpus.words) - 1:,} of them different.")
         lang, definitions = _one_sense_words(Path(dictionary), options, corpus, progress)
         chosen = building.frequent_words(corpus, definitions, words)
+        codebook = codes(corpus) if codes else None
         space = building.space_of(
-            corpus, chosen, definitions, codes(corpus), FORMS[form], clusters=clusters, lang=lang, progress=progress
+            corpus, chosen, definitions, codebook, FORMS[form], clusters=clusters, lang=lang, progress=progress
         )
     folder.save_space(space, output)
     return space

@@ -8,17 +8,17 @@ from scipy.sparse import csr_array
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.space.codes import Codebook, Floats, Integers
-from spacy_primal.linking.space.corpus import Corpus
+from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
 from spacy_primal.linking.space.dendrogram import Dendrogram
 from spacy_primal.linking.space.forms import Form, Improved, unit
+from spacy_primal.linking.space.induction import induced_codebook
 from spacy_primal.linking.space.neighbours import Neighbours, definition
 from spacy_primal.linking.space.space import Space
 from spacy_primal.linking.space.threshold import inflection_point
 from spacy_primal.progress import SILENT, Progress
 
-WINDOW = 5
 MIN_WORDS = 100
-MIN_OCCURRENCES = 3
+MIN_COVERAGE = 0.02
 WORDS_PER_CLUSTER = 20
 """As in the paper's space, which has 726 clusters of 15,000 words."""
 THRESHOLD_SAMPLE = 20_000
@@ -54,7 +54,7 @@ def space_of(
     corpus: Corpus,
     words: list[str],
     definitions: Mapping[str, str],
-    codebook: Codebook,
+    thesaurus: Codebook | None,
     form: Form,
     *,
     clusters: int | None = None,
@@ -63,14 +63,14 @@ def space_of(
 ) -> Space:
     """Build the space of these words. Without `clusters`, the form decides where the dendrogram is cut."""
     improved = isinstance(form, Improved)
-    codebook = replace(codebook, by_parts=improved)
+    codebook = _codebook(corpus, thesaurus, improved, progress)
     targets = np.array([corpus.numbers[word] for word in words])
     found = code_occurrences(corpus, targets, codebook)
     placed = np.flatnonzero(found.any(axis=1))
-    if len(placed) < max(MIN_WORDS, len(words) // 2):
+    if len(placed) < MIN_WORDS:
         raise PrimalError(
-            f"The thesaurus does not fit the corpus: only {len(placed):,} of {len(words):,} one-sense words ever have "
-            "one of its words nearby.\nGive a thesaurus of the corpus's language, or leave it out to induce classes."
+            f"Only {len(placed):,} one-sense words ever have a word with a code beside them, and {MIN_WORDS} are "
+            "needed.\nGive running text as the corpus, with a sentence or a document on each line."
         )
     words, targets, found = [words[i] for i in placed], targets[placed], found[placed]
     counts = corpus.counts[targets].astype(np.float32)
@@ -104,6 +104,22 @@ def space_of(
     )
     distances = _own_distances(space, corpus, targets)
     return replace(space, own_distances=distances, threshold=inflection_point(distances))
+
+
+def _codebook(corpus: Corpus, thesaurus: Codebook | None, improved: bool, progress: Progress) -> Codebook:
+    """The thesaurus's classes, the induced ones or, in the improved form, both: a thesaurus has few names or terms."""
+    if thesaurus is not None:
+        covered = sum(map(corpus.count, thesaurus.codes)) / corpus.counts.sum()
+        if covered < MIN_COVERAGE:
+            raise PrimalError(
+                f"The thesaurus has {covered:.1%} of the corpus's running words, and {MIN_COVERAGE:.0%} are needed.\n"
+                "Give a thesaurus of the corpus's language, or leave it out to induce classes."
+            )
+        progress.note(f"The thesaurus has {len(thesaurus.names):,} classes and {covered:.0%} of the running words.")
+        if not improved:
+            return thesaurus
+    progress.note("Inducing word classes from the corpus.")
+    return replace(thesaurus or Codebook([], {}), by_parts=improved).joined(induced_codebook(corpus))
 
 
 def _own_distances(space: Space, corpus: Corpus, targets: Integers) -> Floats:

@@ -39,6 +39,12 @@ class Codebook(Struct):
                 codes[word] = (*codes.get(word, ()), code)
         return cls(list(classes), codes)
 
+    def joined(self, other: "Codebook") -> "Codebook":
+        """The classes of both, side by side."""
+        shift = len(self.names)
+        added = {word: (*self.of(word), *(shift + code for code in own)) for word, own in other.codes.items()}
+        return Codebook(self.names + other.names, self.codes | added, self.by_parts)
+
     def of(self, word: str) -> tuple[int, ...]:
         """The codes of a word, if it has any."""
         known = self.codes.get(word, ())

@@ -15,6 +15,10 @@ Chunk = NDArray[np.int32]
 """Whole documents as word numbers, with a 0 before and after each."""
 
 CHUNK_WORDS = 200_000
+WINDOW = 5
+"""How many words on either side of an occurrence are counted as its neighbours."""
+MIN_OCCURRENCES = 3
+"""A rarer word's neighbours say nothing about it."""
 
 
 class Corpus:

@@ -58,9 +58,9 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
     """Codes weighted by rarity and nearness, centred vectors, and a vote of all the activated clusters."""
 
     window: int = 25
-    decay: float = 0.75
+    decay: float = 1.0
     """A word counts as its distance from the mention, or from the start of a definition, to the power −decay."""
-    overlap: float = 0.6
+    overlap: float = 1.2
     """The weight of the context's own codes, beside the clusters' 1."""
     sharpness: float = 12.0
 

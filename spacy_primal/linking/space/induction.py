@@ -1,12 +1,11 @@
-"""Word classes induced from the corpus, for languages without a thesaurus."""
+"""Word classes induced from the corpus, for languages without a thesaurus and for the words that a thesaurus lacks."""
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from spacy_primal.factorisation import factorise
-from spacy_primal.linking.space.building import MIN_OCCURRENCES, WINDOW
 from spacy_primal.linking.space.codes import CODES, Codebook, Floats, Integers
-from spacy_primal.linking.space.corpus import Corpus
+from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
 from spacy_primal.linking.space.forms import unit
 
 _WORDS = 50_000
