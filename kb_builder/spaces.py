@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kb_builder.corpora import read_corpus
-from kb_builder.grouping import SourceSummary, group
+from kb_builder.grouping import group
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath, refuse_input_as_output
 from spacy_primal.progress import SILENT, Progress
@@ -74,13 +75,12 @@ def _one_sense_words(
     from kb_builder.thesauri import wordnet
 
     if wordnet.is_database(dictionary):
-        return base_language(options.lang) or "en", wordnet.one_sense_words(wordnet.read_database(dictionary))
+        return base_language(options.default_lang) or "en", wordnet.one_sense_words(wordnet.read_database(dictionary))
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     summary = SourceSummary()
     for entry in group(dictionary, options, summary, aliases=False, progress=progress):
         if len(entry.senses) == 1 and corpus.count(word := expression_key(entry.expression)):
             found[base_language(entry.lang)][word] = entry.senses[0].description
-    for note in summary.notes:
-        progress.note(note)
+    progress.note("\n".join(summary.lines()))
     lang = max(found, key=lambda lang: len(found[lang]), default="")
     return lang or None, found[""] | found[lang]

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import chardet
-from xopen import xopen
-
+from kb_builder.sources.streams import Source
 from kb_builder.thesauri.cilin import read_cilin
 from kb_builder.thesauri.hierarchy import wordnet_codebook
 from kb_builder.thesauri.lmf import read_lmf
@@ -20,14 +18,12 @@ def read_thesaurus(path: Path) -> Callable[[Corpus], Codebook]:
     """Read Cilin or a WordNet. A WordNet's classes depend on the corpus, so the result waits for one."""
     if is_database(path):
         return partial(wordnet_codebook, read_database(path))
-    if not path.is_file():
+    if path.is_dir() or not path.exists():
         raise PrimalError(
             f"There is no thesaurus at {path}.\nGive Tongyici Cilin, a WN-LMF file or a folder that holds data.noun."
         )
-    with xopen(path, "rb", threads=0) as stream:
-        head = stream.read(65536)
-    encoding = chardet.detect(head)["encoding"] or "utf-8"
-    if head.decode(encoding, "ignore").lstrip().startswith("<"):
-        return partial(wordnet_codebook, read_lmf(path))
-    codebook = read_cilin(path, encoding)
+    source = Source(path)
+    if source.head_text.lstrip().startswith("<"):
+        return partial(wordnet_codebook, read_lmf(source))
+    codebook = read_cilin(source)
     return lambda corpus: codebook

@@ -1,9 +1,9 @@
 """Tongyici Cilin: a class code and its words on each line."""
 
 import re
-from pathlib import Path
 
-from kb_builder.sources.streams import numbered_lines
+from kb_builder.sources.grids import table_encoding
+from kb_builder.sources.streams import Source
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.text import fold, standardize
@@ -12,17 +12,18 @@ from spacy_primal.text import fold, standardize
 _LINE = re.compile(r"\s*(?P<minor>[A-Z][a-z]\d\d)(?:[A-Z](?:\d\d)?)?\s*[=#@\s](?P<words>.*)", re.DOTALL)
 
 
-def read_cilin(path: Path, encoding: str | None = None) -> Codebook:
+def read_cilin(source: Source) -> Codebook:
     """The minor classes. All three kinds of line count: synonyms (=), related words (#) and lone words (@)."""
     classes: dict[str, list[str]] = {}
-    for place, line in numbered_lines(path, encoding):
-        if (match := _LINE.match(standardize(line))) is None:
-            raise BadRecord(
-                place,
-                "this line does not start with a Cilin class, such as Aa01A01=.",
-                "Correct it. A thesaurus is Tongyici Cilin, a WN-LMF file or a folder of WordNet's data files.",
-            )
-        classes.setdefault(match["minor"], []).extend(fold(match["words"]).split())
+    with source.text(table_encoding(source)) as text:
+        for number, line in source.lines(text):
+            if (match := _LINE.match(standardize(line))) is None:
+                raise BadRecord(
+                    f"{source.name}, line {number}",
+                    "this line does not start with a Cilin class, such as Aa01A01=.",
+                    "Correct it. A thesaurus is Tongyici Cilin, a WN-LMF file or a folder of WordNet's data files.",
+                )
+            classes.setdefault(match["minor"], []).extend(fold(match["words"]).split())
     if not any(classes.values()):
-        raise PrimalError(f"The thesaurus {path} holds no words.\nGive another, or leave it out to induce classes.")
+        raise PrimalError(f"{source.name} holds no words.\nGive another thesaurus, or none to induce classes.")
     return Codebook.from_classes(classes)

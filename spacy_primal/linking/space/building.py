@@ -85,8 +85,8 @@ def space_of(
     cluster_of = dendrogram.memberships(dendrogram.level_cut(clusters) if clusters else dendrogram.search_cut())
     members = csr_array((np.ones(len(words), np.float32), (cluster_of, np.arange(len(words)))))
 
-    bags = np.stack([codebook.bag(definition(definitions[word], word), form.decay) for word in words])
-    own = np.stack([codebook.bag(Neighbours([], [word]), form.decay) for word in words])
+    bags = codebook.bags([definition(definitions[word], word) for word in words], form.decay)
+    own = codebook.bags([Neighbours([], [word]) for word in words], form.decay)
     definition_rarity = np.log((len(words) + 1) / (np.count_nonzero(bags, axis=0) + 1)).astype(np.float32)
     space = Space(
         form=form,

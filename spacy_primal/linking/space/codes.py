@@ -1,6 +1,8 @@
 """Words and their semantic codes."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -8,6 +10,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from spacy_primal.linking.memo import Memo
+from spacy_primal.linking.mentions import CACHED_WORDS
 from spacy_primal.linking.space.neighbours import Neighbours
 from spacy_primal.text import HAN
 
@@ -21,7 +25,7 @@ _LONGEST_PART = 4
 _FIRST_HAN = HAN[0]
 
 
-class Codebook(Struct):
+class Codebook(Struct, dict=True):
     """The part of a thesaurus that a space needs: which classes each folded word is in."""
 
     names: list[str]
@@ -59,14 +63,23 @@ class Codebook(Struct):
             word = word[length:]
         return tuple(dict.fromkeys(found))
 
-    def listed(self, words: Sequence[str]) -> tuple[Integers, Integers]:
-        """The codes of all the words in one array, and how many belong to each word."""
-        found = list(map(self.of, words))
-        return np.fromiter(chain.from_iterable(found), np.intp), np.fromiter(map(len, found), np.intp)
+    @cached_property
+    def _packed(self) -> Memo[str, bytes]:
+        """Joining bytes is the quickest way from many short lists to one array."""
+        return Memo(lambda word: array("i", self.of(word)).tobytes(), CACHED_WORDS)
 
-    def bag(self, near: Neighbours, decay: float) -> Floats:
-        """How much of each code a passage has. Far words count less, and so do words with many codes."""
-        codes, counts = self.listed(near.before + near.after)
-        distances = np.array([*range(1, len(near.before) + 1), *range(1, len(near.after) + 1)], np.float64)
+    def listed(self, words: Iterable[str]) -> tuple[NDArray[np.intc], Integers]:
+        """The codes of all the words in one array, and how many belong to each word."""
+        found = list(map(self._packed.__getitem__, words))
+        codes = np.frombuffer(b"".join(found), np.intc)
+        return codes, np.fromiter(map(len, found), np.intp, len(found)) // codes.itemsize
+
+    def bags(self, texts: Sequence[Neighbours], decay: float) -> Floats:
+        """(texts, codes): how much of each code a text has. Far words count less, and so do words with many codes."""
+        sides = list(chain.from_iterable(texts))
+        codes, counts = self.listed(chain.from_iterable(sides))
+        lengths, width = np.array(list(map(len, sides))), len(self.names)
+        distances = np.arange(1.0, len(counts) + 1) - (lengths.cumsum() - lengths).repeat(lengths)
         weights = distances**-decay / np.sqrt(np.maximum(counts, 1))
-        return np.bincount(codes, weights.repeat(counts), len(self.names)).astype(np.float32)
+        cells = (np.arange(len(sides)) // 2 * width).repeat(lengths).repeat(counts) + codes
+        return np.bincount(cells, weights.repeat(counts), len(texts) * width).astype(np.float32).reshape(-1, width)

@@ -108,7 +108,7 @@ def explain(linker: Linker, text: str, expression: str | None = None) -> list[Ex
 def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explanation:
     space, candidates = model.space, mention.candidates
     near = around(passage, mention, space.form.window)
-    activation, defined = space.activate(near), model.definitions[candidates]
+    activation, defined = space.activate(near), model.definitions(candidates)
     similarities = space.similarities(activation, defined).tolist()
     likeness = space.definitions[activation.clusters][:, defined.codes] @ defined.vectors.T
     order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -candidates.priors[at]))

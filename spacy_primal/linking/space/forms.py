@@ -12,8 +12,8 @@ _BAND = 500
 
 def unit(vectors: Floats) -> Floats:
     """The vector, or each row, at length 1. Zeros stay zeros."""
-    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-    scaled: Floats = vectors / np.maximum(lengths, np.float32(1e-12))
+    squares = vectors @ vectors if vectors.ndim == 1 else np.einsum("ij,ij->i", vectors, vectors)[:, None]
+    scaled: Floats = vectors * (squares + np.float32(1e-24)) ** np.float32(-0.5)
     return scaled
 
 
@@ -85,7 +85,7 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
 
     def expected(self, activation: Activation, definitions: Floats) -> Floats:
         """One expected definition: the clusters' vote, by their margins, and the context's own codes."""
-        vote = unit(activation.margins @ definitions[activation.clusters])
+        vote = unit(activation.margins @ definitions.take(activation.clusters, axis=0))
         return unit(vote + np.float32(self.overlap) * activation.context)[None]
 
 

@@ -10,7 +10,6 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.context import ContextOptions
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.space.codes import Floats
 from spacy_primal.linking.space.folder import load_space
@@ -31,8 +30,16 @@ class SpaceModel:
                 'Build one with `primal space`, and name it with --space or the pipe\'s "space" key.'
             )
         self.space = load_space(options.space)
-        self.definitions = Memo(self._define, CACHED_ENTRIES)
+        self._definitions: dict[tuple[str, str], Definitions] = {}
         self._foreign: set[str] = set()
+
+    def definitions(self, candidates: Candidates) -> Definitions:
+        """The definition vectors of an entry's senses, made once for all of its spellings."""
+        if (found := self._definitions.get(candidates.name)) is None:
+            if len(self._definitions) >= CACHED_ENTRIES:
+                self._definitions.clear()
+            found = self._definitions[candidates.name] = self._define(candidates)
+        return found
 
     def _define(self, candidates: Candidates) -> Definitions:
         key, language = candidates.name
@@ -54,7 +61,7 @@ class SpaceModel:
         if len(mention.candidates.priors) == 1:
             return np.zeros(1, np.float32)
         activation = self.space.activate(around(passage, mention, self.space.form.window))
-        return self.space.similarities(activation, self.definitions[mention.candidates])
+        return self.space.similarities(activation, self.definitions(mention.candidates))
 
     def evidence(self, passages: Sequence[Passage]) -> "FloatArray":
         """The similarities as log-likelihood ratios.

@@ -49,26 +49,26 @@ class Space(Struct, frozen=True, kw_only=True, eq=False):
 
     def context_vector(self, near: Neighbours) -> Floats:
         """The words around a mention, as a unit vector over the codes."""
-        return self.form.vectors(self.codebook.bag(near, self.form.decay), self.context_rarity)
+        return self.form.vectors(self.codebook.bags([near], self.form.decay)[0], self.context_rarity)
 
     def activate(self, near: Neighbours) -> Activation:
         """Find the clusters whose distance from a context (6) is within the threshold."""
         context = self.context_vector(near)
-        (codes,) = context.nonzero()
-        margins = context[codes] @ self.contexts[codes] + np.float32(self.threshold - 1)
+        (codes,) = (context > 0).nonzero()
+        margins = context[codes] @ self.contexts.take(codes, axis=0) + np.float32(self.threshold - 1)
         (clusters,) = (margins >= 0).nonzero() if len(codes) else (codes,)
         return Activation(context, clusters, margins[clusters])
 
     def define(self, expression: str, descriptions: Sequence[str]) -> Definitions:
         """The definition vectors of an expression's senses."""
-        bags = np.stack([self.codebook.bag(definition(text, expression), self.form.decay) for text in descriptions])
-        codes = np.flatnonzero(bags.any(axis=0))
-        return Definitions(codes, self.form.vectors(bags[:, codes], self.definition_rarity[codes]))
+        bags = self.codebook.bags([definition(text, expression) for text in descriptions], self.form.decay)
+        codes = np.flatnonzero(bags.max(axis=0) > 0)
+        return Definitions(codes, self.form.vectors(bags.take(codes, axis=1), self.definition_rarity[codes]))
 
     def similarities(self, activation: Activation, senses: Definitions) -> Floats:
         """1 less each sense's smallest distance (9, 10). Where nothing is activated, all are 0."""
         if not len(activation.clusters):
             return np.zeros(len(senses.vectors), np.float32)
         expected = self.form.expected(activation, self.definitions)
-        nearest: Floats = (expected[:, senses.codes] @ senses.vectors.T).max(axis=0)
+        nearest: Floats = (expected.take(senses.codes, axis=1) @ senses.vectors.T).max(axis=0)
         return nearest
