@@ -12,6 +12,7 @@ from spacy_primal.linking.space.forms import Activation
 from spacy_primal.linking.space.model import SpaceModel
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
 from spacy_primal.linking.space.space import Definitions, Space
+from spacy_primal.text import has_han
 
 _SHOWN = 5
 _WORDS_SHOWN = 8
@@ -97,7 +98,8 @@ def explain(linker: Linker, text: str, expression: str | None = None) -> list[Ex
         raise PrimalError('Only a semantic space can explain a link.\nMake the linker with context="semantic-space".')
     passage = Passage.of(text)
     if expression:
-        places = re.finditer(re.escape(expression), text, re.IGNORECASE)
+        whole = re.escape(expression) if has_han(expression) else rf"(?<!\w){re.escape(expression)}(?!\w)"
+        places = re.finditer(whole, text, re.IGNORECASE)
         passage.mentions = [m for place in places if (m := linker.finder.at(passage, *place.span(), [expression]))]
     else:
         passage.mentions = [mention for mention in linker.finder.find(passage) if len(mention.candidates.priors) > 1]
