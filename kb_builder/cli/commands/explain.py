@@ -7,6 +7,7 @@ import msgspec
 import typer
 
 from spacy_primal.errors import PrimalError
+from spacy_primal.outputs import result_stream
 
 
 def explain(
@@ -32,4 +33,7 @@ def explain(
         )
     if not found:
         raise PrimalError(f"No mention in the text has several senses in {kb}.\nName the words with --mention.")
-    print("\n".join(msgspec.json.encode(each).decode() for each in found) if as_json else "\n\n".join(map(str, found)))
+    with result_stream(None) as stream:
+        stream.write(
+            msgspec.json.Encoder().encode_lines(found) if as_json else "\n".join(f"{e}\n" for e in found).encode()
+        )

@@ -72,9 +72,9 @@ class Explanation(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         lines = [f"{self.mention} [{self.start}:{self.end}] → {self.id} (confidence {self.confidence:.2f})"]
         if self.activated:
-            lines.append(f"Activated clusters: {self.activated}, within {self.threshold}")
+            lines.append(f"Activated clusters: {self.activated}, within {self.threshold:.3f}")
         else:
-            lines.append(f"No cluster lies within {self.threshold} of the context, so the prior decides.")
+            lines.append("The context activates no cluster, so the prior decides.")
         for cluster in self.clusters:
             more = f" … ({cluster.size} words)" if cluster.size > len(cluster.words) else ""
             lines.append(f"  {cluster.distance:.3f}  #{cluster.number:<4} {' '.join(cluster.words)}{more}")
@@ -134,7 +134,7 @@ def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explana
         end=mention.end,
         id=mention.sense.id if mention.sense else None,
         confidence=mention.confidence,
-        threshold=space.threshold,
+        threshold=activation.threshold,
         activated=len(activation.clusters),
         clusters=_clusters(space, activation, senses[0].nearest_cluster),
         senses=senses,
@@ -149,7 +149,9 @@ def _clusters(space: Space, activation: Activation, wanted: int | None) -> list[
         if place < _SHOWN or number == wanted:
             (members,) = (space.cluster_of == number).nonzero()
             words = [space.words[member] for member in members[:_WORDS_SHOWN]]
-            shown.append(ActivatedCluster(number, space.threshold - float(activation.margins[at]), len(members), words))
+            shown.append(
+                ActivatedCluster(number, activation.threshold - float(activation.margins[at]), len(members), words)
+            )
     return shown
 
 

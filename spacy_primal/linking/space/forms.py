@@ -8,6 +8,7 @@ from msgspec import Struct
 from spacy_primal.linking.space.codes import Floats, Integers
 
 _BAND = 500
+_LEAST_ACTIVATED = 10
 
 
 def unit(vectors: Floats) -> Floats:
@@ -22,6 +23,7 @@ class Activation(NamedTuple):
 
     context: Floats
     """The context's vector: (codes,)."""
+    threshold: float
     clusters: Integers
     """The activated clusters."""
     margins: Floats
@@ -48,6 +50,10 @@ class Published(Struct, frozen=True, tag="published", tag_field="name"):
     def word_definitions(self, bags: Floats, own: Floats, rarity: Floats) -> Floats:
         """Summed over a cluster, these count the words whose definition has each code (7, 8)."""
         return (bags > 0).astype(np.float32)
+
+    def reach(self, threshold: float, distances: Floats) -> float:
+        """The distance within which a context activates clusters."""
+        return threshold
 
     def expected(self, activation: Activation, definitions: Floats) -> Floats:
         """Each activated cluster speaks for itself, and the one nearest to a sense decides (9, 10)."""
@@ -82,6 +88,14 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
         definitions = self.vectors(bags, rarity) + self.vectors(own, rarity)
         centred: Floats = definitions - definitions.mean(axis=0)
         return centred
+
+    def reach(self, threshold: float, distances: Floats) -> float:
+        """The threshold, widened to take in the nearest few clusters, as far as they are at all like the context.
+
+        About half of all contexts lie beyond the inflection point, so a small space would often stay silent.
+        """
+        place = min(_LEAST_ACTIVATED, len(distances)) - 1
+        return max(threshold, min(float(np.partition(distances, place)[place]), 1.0))
 
     def expected(self, activation: Activation, definitions: Floats) -> Floats:
         """One expected definition: the clusters' vote, by their margins, and the context's own codes."""

@@ -43,9 +43,18 @@ def _cooccurrences(corpus: Corpus, ranked: Integers) -> "coo_array[np.float32]":
     return counts.tocoo()
 
 
+def _spread(vectors: Floats, count: int) -> Floats:
+    """Some of the vectors, each the one that is least like those taken before it."""
+    taken, likeness = [0], vectors @ vectors[0]
+    while len(taken) < count:
+        taken.append(int(likeness.argmin()))
+        likeness = np.maximum(likeness, vectors @ vectors[taken[-1]])
+    return vectors[taken]
+
+
 def _classes(vectors: Floats, count: int) -> Integers:
-    """Spherical k-means. It starts from words of all frequencies, most of them frequent."""
-    centres = vectors[np.arange(count) + (np.linspace(0, 1, count) ** 3 * (len(vectors) - count)).astype(int)]
+    """Spherical k-means. It starts from frequent words, which come first: a rare word's vector is mostly noise."""
+    centres = _spread(vectors[: _WORDS_PER_CLASS * count], count)
     for _ in range(_ROUNDS):
         labels = np.concatenate(
             [(vectors[start : start + _BLOCK] @ centres.T).argmax(axis=1) for start in range(0, len(vectors), _BLOCK)]

@@ -55,9 +55,10 @@ class Space(Struct, frozen=True, kw_only=True, eq=False):
         """Find the clusters whose distance from a context (6) is within the threshold."""
         context = self.context_vector(near)
         (codes,) = (context > 0).nonzero()
-        margins = context[codes] @ self.contexts.take(codes, axis=0) + np.float32(self.threshold - 1)
-        (clusters,) = (margins >= 0).nonzero() if len(codes) else (codes,)
-        return Activation(context, clusters, margins[clusters])
+        distances = 1 - context[codes] @ self.contexts.take(codes, axis=0)
+        threshold = self.form.reach(self.threshold, distances)
+        (clusters,) = (distances <= threshold).nonzero() if len(codes) else (codes,)
+        return Activation(context, threshold, clusters, np.float32(threshold) - distances[clusters])
 
     def define(self, expression: str, descriptions: Sequence[str]) -> Definitions:
         """The definition vectors of an expression's senses."""

@@ -25,9 +25,9 @@ def test_a_space_that_the_command_builds_links_documents(primal, toy, jsonl, tmp
 
 
 def test_without_a_thesaurus_induced_classes_link(primal, toy, tmp_path):
-    corpus = tmp_path / "corpus.txt"  # a class can be induced only for words that are common in the corpus
+    corpus = tmp_path / "corpus.txt"  # a class can be induced only for words that the corpus has
     definitions = [json.loads(line)["senses"][0] for line in toy.dictionary.read_text().splitlines()]
-    corpus.write_text("\n".join([toy.corpus.read_text(), *5 * definitions]))
+    corpus.write_text("\n".join([toy.corpus.read_text(), *definitions]))
     assert primal("space", corpus, "--dictionary", toy.dictionary, "-o", tmp_path / "space").status == 0
     found = json.loads(primal("explain", toy.kb, RIVER, "--space", tmp_path / "space", "--json").out)
     assert (found["id"], found["codes"][0]["code"][:6]) == ("river", "class-")

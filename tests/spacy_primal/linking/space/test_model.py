@@ -30,6 +30,13 @@ def test_the_prior_decides_where_nothing_is_activated(kb, either):
     assert "the prior decides" in str(found)
 
 
+def test_a_context_beyond_the_threshold_activates_its_nearest_cluster_in_the_improved_form_only(
+    kb, improved, published
+):
+    (widened,), (strict,) = (explain(linker(kb, space), "a bank rivernear0") for space in (improved, published))
+    assert (widened.id, widened.activated, strict.id, strict.activated) == ("river", 1, "money", 0)
+
+
 def test_mentions_link_the_same_alone_and_together(kb, either):
     own = linker(kb, either)
     texts = [RIVER, "an oboe", "", RIVER.replace("river", "money")]
