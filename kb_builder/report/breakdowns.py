@@ -27,10 +27,10 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
 
 def even_edges(values: Sequence[int]) -> list[int]:
     """Lower edges of bins that hold about as many values each. A common value is never split."""
-    ordered = sorted(values)
-    edges = {ordered[len(ordered) * step // _QUANTILES] for step in range(_QUANTILES)}
-    # "Never seen" is a kind of its own.
-    return sorted(edges | {1} if ordered[0] == 0 < ordered[-1] else edges)
+    ordered = sorted(filter(None, values))
+    # Zero, such as "never seen", is a kind of its own and may be most of the values.
+    edges = {ordered[len(ordered) * step // _QUANTILES] for step in range(_QUANTILES) if ordered}
+    return [0, 1, *sorted(edges)[1:]] if 0 in values else sorted(edges)
 
 
 def accuracy_by(values: Sequence[int], edges: Sequence[int], hits: Hits, entries: Sequence[Entry]) -> list[Column]:

@@ -93,8 +93,9 @@ class Marks:
                 return entry
             labels.append(id_)
         self.applied += 1
-        # What the source says of derivations holds only as far as it agrees with the mark.
-        derivations = tuple(pair for pair in entry.derivations if labels and pair[1] not in labels)
+        # The source's derivations hold only if they start from the marked sense. Otherwise the model finds new ones.
+        roots = {parent for parent, _ in entry.derivations} - {child for _, child in entry.derivations}
+        derivations = entry.derivations if roots.intersection(labels) else ()
         return replace(entry, labels=tuple(labels), label_source=file_name, derivations=derivations, ranking=None)
 
     @property

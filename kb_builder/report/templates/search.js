@@ -46,8 +46,16 @@ function markCurrent() {
   for (const link of byId("results").children) link.ariaCurrent = link.hash === location.hash ? "page" : null;
 }
 
+// An address that was typed may be in any case or script, or badly escaped, which URLSearchParams forgives.
+function addressed() {
+  const [lang, ...name] = location.hash.slice(1).split("/");
+  const typed = new URLSearchParams(`name=${name.join("/").replace(/[+&]/g, encodeURIComponent)}`).get("name");
+  const [key, inLanguage] = [fold(typed), data.entries.filter((entry) => entry.lang === lang)];
+  return inLanguage.find((entry) => entry.key === typed) ?? inLanguage.find((entry) => entry.key === key);
+}
+
 function showAddress() {
-  const entry = data.entries.find((candidate) => address(candidate) === location.hash);
+  const entry = addressed();
   byId("entry").replaceChildren(...(entry ? entryView(entry) : []));
   byId("entry").hidden = !entry;
   byId("totals").hidden = Boolean(entry);

@@ -103,4 +103,4 @@ def test_the_interval_is_wilsons(right, total):
 
 
 def test_unseen_expressions_get_a_bin_of_their_own():
-    assert even_edges([0, *range(50, 110)])[:2] == [0, 1]
+    assert even_edges([0] * 500 + list(range(50, 110))) == [0, 1, 60, 70, 80, 90, 100]

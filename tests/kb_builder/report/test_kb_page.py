@@ -95,6 +95,8 @@ def test_an_entry_has_an_address_and_the_arrows_step_through_the_list(visit, rep
     page.wait_for_selector("#entry h1:text('Newton')")
     page.go_back()
     page.wait_for_selector("#totals")
+    page.evaluate("location.hash = 'en/Apple Pie'")
+    page.wait_for_selector("#entry h1:text('apple pie')")
 
 
 def test_markup_in_a_kb_stays_text(visit, report, make_kb, ranked):

@@ -23,6 +23,8 @@ def test_a_mark_names_its_file_and_ends_a_kept_ranking_and_contrary_derivations(
     apple = replace(entries[0], ranking=KnowledgeBase.open(kb).lookup("apple"), derivations=(("Q312", "Q89"),))
     (marked,) = Marks(sheet.mark({"Q89": "yes"}).save()).apply([apple])
     assert (marked.label_source, marked.ranking, marked.derivations) == ("review.csv", None, ())
+    (confirmed,) = Marks(sheet.mark({"Q89": "", "Q312": "x"}).save()).apply([apple])
+    assert confirmed.derivations == apple.derivations
 
 
 @pytest.mark.parametrize(
