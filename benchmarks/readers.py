@@ -64,6 +64,10 @@ def _rdf(path: Path, syntax: pyoxigraph.RdfFormat) -> Iterator:
         yield from pyoxigraph.parse(file, syntax)
 
 
+def _sheet(path: Path) -> Iterable:
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).iter_rows()
+
+
 def _wikitexts(path: Path) -> Iterable[str]:
     return (page.findtext("{*}revision/{*}text") or "" for page in _xml(path, ("{*}page",)))
 
@@ -71,7 +75,7 @@ def _wikitexts(path: Path) -> Iterable[str]:
 BARE_PARSERS: dict[str, tuple[str, Callable[[Path], Iterable]]] = {
     "JSON Lines": ("msgspec", _json_lines),
     "CSV": ("csv", lambda path: csv.reader(_lines(path))),
-    "Excel": ("calamine", lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).iter_rows()),
+    "Excel": ("calamine", _sheet),
     "JSON array": ("json", _json_array),
     "Flat JSON Lines": ("msgspec", _json_lines),
     "MediaWiki, long pages": ("lxml", _wikitexts),
@@ -81,6 +85,7 @@ BARE_PARSERS: dict[str, tuple[str, Callable[[Path], Iterable]]] = {
     "SKOS": ("pyoxigraph", partial(_rdf, syntax=pyoxigraph.RdfFormat.RDF_XML)),
     "OntoLex": ("pyoxigraph", partial(_rdf, syntax=pyoxigraph.RdfFormat.N_TRIPLES)),
     "DBpedia": ("pyoxigraph", partial(_rdf, syntax=pyoxigraph.RdfFormat.N_TRIPLES)),
+    "DBpedia, bzip2": ("pyoxigraph", partial(_rdf, syntax=pyoxigraph.RdfFormat.N_TRIPLES)),
     "DuEL": ("msgspec", _json_lines),
     "CN-DBpedia": ("csv", lambda path: csv.reader(_lines(path), delimiter="\t", quoting=csv.QUOTE_NONE)),
     "wiktextract": ("msgspec", _json_lines),
@@ -104,7 +109,9 @@ def _speed(job: Callable[[Path], Iterable], path: Path, size: int, repeats: int)
 
 
 def _write(name: str, path: Path, size: int) -> int:
-    return source_files.write_workbook(path, size) if name == "Excel" else source_files.write(name, path, size)
+    if name == "Excel":
+        return source_files.write_workbook(path, size)
+    return source_files.write(name.removesuffix(", bzip2"), path, size, "bz2" if name.endswith("bzip2") else "gz")
 
 
 def main() -> None:

@@ -4,11 +4,13 @@ import csv
 import io
 import json
 import re
+import zipfile
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from openpyxl import Workbook
 from xopen import xopen
 
 from benchmarks.measure import SHARED
@@ -82,7 +84,7 @@ LAYOUTS: dict[str, Callable[[], Layout]] = {
     "WikiExtractor": lambda: _lines(r'(?m)^<doc .* title="[^"]*', FORMATS / "wikiextractor/simple-wiki_00"),
     "Wikidata": _wikidata,
     "SKOS": lambda: _between(
-        FORMATS / "rdf/UAT.rdf.gz", "<rdf:Description", "</rdf:RDF>", r'/uat/[^"]*(?=")|Label xml:lang="en">\w+'
+        FORMATS / "rdf/UAT.rdf.gz", "<rdf:Description", "</rdf:RDF>", r'/uat/[\w-]+(?=")|Label xml:lang="en">\w+'
     ),
     "OntoLex": lambda: _lines(r'mwsa#[^>]*|label> "\w+', FORMATS / "rdf/mwsa-right_en.nt.gz"),
     "DBpedia": lambda: _lines(
@@ -102,10 +104,10 @@ def _copies(layout: Layout) -> Iterator[bytes]:
         yield pieces.replace(b"\0", b"x%d" % number)
 
 
-def write(name: str, path: Path, size: int) -> int:
-    """Write the sample with gzip, repeated until it has `size` bytes unpacked. Returns the number that it has."""
+def write(name: str, path: Path, size: int, compression: str = "gz") -> int:
+    """Write the sample, repeated until it has `size` bytes unpacked. Returns the number that it has."""
     layout = LAYOUTS[name]()
-    with xopen(path, "wb", threads=0, format="gz") as file:
+    with xopen(path, "wb", threads=0, format=compression) as file:
         written = file.write(layout.start.encode())
         for copy in _copies(layout):
             written += file.write(copy)
@@ -116,10 +118,6 @@ def write(name: str, path: Path, size: int) -> int:
 
 def write_workbook(path: Path, size: int) -> int:
     """Write the CSV sample's rows as a workbook. Returns the size of its unpacked XML."""
-    import zipfile
-
-    from openpyxl import Workbook
-
     book = Workbook(write_only=True)
     sheet, layout, written = book.create_sheet(), _csv(), 0
     sheet.append(layout.start.strip().split(","))

@@ -38,4 +38,4 @@ def listed_names(value: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return tidy(_FOOTNOTE.sub("", without_html(text).replace("|||", " ")))
+    return tidy(_FOOTNOTE.sub("", without_html(text).replace("|||", " ").strip()))

@@ -26,9 +26,9 @@ _FILLER = r"or|and|also|pronounced|named|sometimes|occasionally|rarely|locally|l
 _HOLLOW = re.compile(rf"(?:[\s/·\-–—－'\"“”]|(?:{_FILLER})(?=\s))*+(?:[^:：]{{0,40}}[:：][\s/]*)?")
 _MAY_BE_HOLLOW = re.compile(r"[\s(（;；,，、:：/\-–—－][;；,，、)）]|[(（](?:\s|years ago)")
 _EMPTY_PAIR = re.compile(r"《\s*》|「\s*」|『\s*』|【\s*】|〈\s*〉|“\s*”|(?<!\w)\[\s*\]|(?<!\S)\"\"(?!\w)")
-_LOOSE_MARK = re.compile(
-    r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?)++(?=。|\.(?!\S))|[,，、](?= ?[,，、])|^[,;:，。；：、 ]+"
-)
+_LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?)++(?=。|\.(?!\S))|[,，、](?= ?[,，、])")
+# Most text has no gap, and a pattern that starts with a set of characters is searched many times as fast.
+_MAY_HAVE_GAP = re.compile(r'[,;.，。；、》」』】〉”\]"](?<=[ ,;，；、《「『【〈“\["].)(?<! ")')
 _WIDE = f"{HAN}，。；：、（）《》「」"
 _SPACE_IN_CHINESE = re.compile(f" (?<=[{_WIDE}] )(?=[{_WIDE}])")
 
@@ -66,11 +66,15 @@ def without_references(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Close the gaps that dropped templates leave: empty brackets, stray separators and runs of space."""
-    text = " ".join(text.split())
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
     if "(" in text or "（" in text:
         text = _BRACKETS.sub(_tidy_brackets, text)
-    text = _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
-    return (text if text.isascii() else _SPACE_IN_CHINESE.sub("", text)).replace("  ", " ").strip()
+    if _MAY_HAVE_GAP.search(text):
+        text = _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
+    if not text.isascii() and " " in text:
+        text = _SPACE_IN_CHINESE.sub("", text)
+    return text.replace("  ", " ").lstrip(",;:，。；：、 ").rstrip()
 
 
 def _tidy_brackets(match: re.Match[str]) -> str:

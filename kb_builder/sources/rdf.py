@@ -68,7 +68,7 @@ class _Graph:
         """What one resource gives. Each resource is counted once in the summary."""
         used, left_out = self._reading.used, self._reading.left_out
         types = facts.get(_TYPE, ())
-        if any(value in ("true", "1") for value, _ in facts.get(_DEPRECATED, ())):
+        if _DEPRECATED in facts and facts[_DEPRECATED][0][0] in ("true", "1"):
             left_out["deprecated resources"] += 1
             return []
         if not facts.keys().isdisjoint(_SENSES):
@@ -77,7 +77,7 @@ class _Graph:
             owners = (self._describe(owner) for owner, _ in facts[_SENSE_OF])
             unlisted = (owner for owner in owners if (subject, None) not in owner.get(_SENSES[0], ()))
             kind, entries = "lexical senses", [entry for owner in unlisted for entry in self._senses(owner, [subject])]
-        elif any(type_.endswith(_NOT_THINGS) for type_, _ in types):
+        elif types and any(type_.endswith(_NOT_THINGS) for type_, _ in types):
             kind, entries = "", []
         elif _CONCEPT in types or self._takes_any_label or not facts.keys().isdisjoint(_PREFERRED):
             kind, entries = "concepts", self._concept(subject, facts)
@@ -130,14 +130,14 @@ class _Graph:
     def _texts(self, facts: Facts, predicates: tuple[str, ...]) -> list[Value]:
         """The texts of these predicates, in their order. A node, such as a form, stands for the text that it holds."""
         texts = []
-        for predicate in predicates:
-            for value, lang in facts.get(predicate, ()):
+        for predicate in filter(facts.__contains__, predicates):
+            for value, lang in facts[predicate]:
                 if lang is None and value.startswith(_NODE):
                     node = self._describe(value)
                     texts += [text for holder in _TEXT_OF_NODE for text in node.get(holder, ())]
                 else:
                     texts.append((value, lang))
-        return [(plain, language_tag(lang)) for text, lang in texts if (plain := " ".join(text.split()))]
+        return [(plain, language_tag(lang)) for text, lang in texts if (plain := text.strip())]
 
 
 def _in_language(texts: list[Value], lang: str | None) -> list[str]:

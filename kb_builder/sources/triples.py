@@ -177,11 +177,16 @@ class TripleTable:
 
 def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
     facts: Facts = {}
-    for predicate, value in dict.fromkeys([pair for _, run in runs for pair in _decode(run)]):
-        if predicate in facts:
-            facts[predicate].append(value)
-        else:
-            facts[predicate] = [value]
+    repeated = set()
+    for _, run in runs:
+        for predicate, value in _decode(run):
+            if predicate in facts:
+                facts[predicate].append(value)
+                repeated.add(predicate)
+            else:
+                facts[predicate] = [value]
+    for predicate in repeated:
+        facts[predicate] = list(dict.fromkeys(facts[predicate]))
     return facts
 
 

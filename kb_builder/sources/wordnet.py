@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.scratch import scratch_database
+from kb_builder.sources.scratch import Inserter, scratch_database
 from kb_builder.sources.streams import Source
 from kb_builder.sources.xml_elements import Element, elements
 from spacy_primal.entries import Entry, Sense
@@ -23,7 +23,6 @@ _SENSES = """
 """
 _PARTS_OF_SPEECH = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
 """WordNet's own order. Senses are numbered within each."""
-_ROWS_AT_ONCE = 1000
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
@@ -44,26 +43,18 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
 
 
 def _load(db: sqlite3.Connection, source: Source, reading: Reading) -> None:
-    senses: list[tuple[Any, ...]] = []
-    synsets: list[tuple[Any, ...]] = []
-
-    def flush() -> None:
-        db.executemany("INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?)", senses)
-        db.executemany("INSERT INTO synsets VALUES (?, ?, ?)", synsets)
-        senses.clear()
-        synsets.clear()
-
+    senses, synsets = Inserter(db, "senses"), Inserter(db, "synsets")
     for element in elements(source, "LexicalEntry", "Synset"):
         if element.tag == "Synset":
-            synsets.append(_synset(element))
+            synsets.add(*_synset(element))
         else:
             try:
-                senses += _senses(element, reading)
+                for row in _senses(element, reading):
+                    senses.add(*row)
             except Fault as fault:
                 reading.reject(fault.at(f"{source.name}, line {element.sourceline}"), element.get("id", ""))
-        if len(senses) + len(synsets) > _ROWS_AT_ONCE:
-            flush()
-    flush()
+    senses.flush()
+    synsets.flush()
 
 
 def _synset(element: Element) -> tuple[str | None, str | None, str | None]:

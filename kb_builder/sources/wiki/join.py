@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 import msgspec
-from msgspec.structs import replace
 
 from kb_builder.sources.prose import resolve_conversions, without_html
 from kb_builder.sources.reading import Reading
-from kb_builder.sources.scratch import scratch_database
+from kb_builder.sources.scratch import Inserter, scratch_database
 from kb_builder.sources.titles import split_title
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site
 from spacy_primal.entries import Entry, Sense, derived_id
@@ -40,7 +39,7 @@ _PAGE = """coalesce(
 )"""
 _NAME = """
     INSERT OR IGNORE INTO names SELECT address, page FROM ({0}) WHERE page NOT NULL ORDER BY address;
-    INSERT OR IGNORE INTO names SELECT folded, page FROM ({0}) WHERE page NOT NULL AND folded NOT NULL;
+    INSERT OR IGNORE INTO names SELECT folded, page FROM ({0}) WHERE page NOT NULL AND folded != '';
 """
 _JOIN = f"""
     {_NAME.format("SELECT address, folded, rowid AS page FROM articles")}
@@ -63,16 +62,18 @@ _JOIN = f"""
     CREATE INDEX by_page ON pointers (page, kind, n DESC, name);
 """
 _ARTICLES = """
-    SELECT rowid, bare_key IS NULL, bare_key != '' AND bare_key NOT IN (SELECT bare_key FROM lists), article
+    SELECT iif(rowid IN (SELECT page FROM pointers), rowid, 0), bare_key IS NULL,
+        bare_key != '' AND bare_key NOT IN (SELECT bare_key FROM lists), article
     FROM articles ORDER BY number NULLS LAST, rowid
 """
+_POINTERS = "SELECT kind, name, n FROM pointers WHERE page = ? ORDER BY kind, n DESC, name"
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Article).decode
 
 
 def page_name(title: str) -> str:
     """A title as MediaWiki stores it, however a link spells it."""
-    name = " ".join(title.replace("_", " ").split())
+    name = " ".join(title.replace("_", " ").split()) if "_" in title or "  " in title else title.strip()
     return name[:1].upper() + name[1:] if name[:1].islower() and name[0] != "ß" else name
 
 
@@ -88,7 +89,7 @@ def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -
         reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
         for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
             article = _decode(packed)
-            pointers = db.execute("SELECT kind, name, n FROM pointers WHERE page = ?", (page,)).fetchall()
+            pointers = db.execute(_POINTERS, (page,)).fetchall() if page else []
             if is_only_listed:
                 reading.summary.remarks["Senses known only from a disambiguation page"] += 1
             else:
@@ -106,69 +107,63 @@ class _Scopes(dict[tuple[str | None, str | None], tuple[str, bool]]):
 
 class _Tables:
     def __init__(self, db: sqlite3.Connection, reading: Reading) -> None:
-        self._db = db
         self._reading = reading
         self._scopes = _Scopes()
+        self._tables = {
+            name: Inserter(db, name) for name in ("articles", "lists", "qualified", "redirects", "listed", "links")
+        }
         self._links: dict[Site, Counter[tuple[str, str, str]]] = defaultdict(Counter)
 
     def fill(self, pages: Iterable[Page]) -> None:
         for page in pages:
+            site = page.site
             if isinstance(page, Article):
-                self._add_article(page)
+                addresses = self._addresses(site, page.name or page.title)
+                self._tables["articles"].add(*addresses, page.number, self._bare_key(site, page.title), _encode(page))
             elif isinstance(page, Links):
-                self._links[page.site].update(page.links)
-                if len(self._links[page.site]) > _LINKS_IN_MEMORY:
-                    self._flush_links(page.site)
+                self._links[site].update(page.links)
+                if len(self._links[site]) > _LINKS_IN_MEMORY:
+                    self._add_links(site)
             elif isinstance(page, Redirect):
-                own, target = self._addresses(page.site, page.title), self._addresses(page.site, page.target)
-                self._db.execute(
-                    "INSERT INTO redirects VALUES (?, ?, ?, ?, ?)", (*own, split_title(page.title)[0], *target)
-                )
+                own, target = self._addresses(site, page.title), self._addresses(site, page.target)
+                self._tables["redirects"].add(*own, split_title(page.title)[0], *target)
             else:
                 self._add_list(page)
         for site in list(self._links):
-            self._flush_links(site)
+            self._add_links(site)
+        for table in self._tables.values():
+            table.flush()
 
-    def _addresses(self, site: Site, title: str) -> tuple[str, str | None]:
+    def _addresses(self, site: Site, title: str) -> tuple[str, str]:
         prefix, is_chinese = self._scopes[site.lang, site.iri_prefix]
         address = prefix + page_name(title)
-        return address, "~" + standardize(address) if is_chinese else None
+        return address, "~" + standardize(address) if is_chinese else ""
 
     def _bare_key(self, site: Site, title: str) -> str:
         """What a title without a qualifier is grouped by. A qualified one is noted, and has none."""
         name, qualifier = split_title(title)
-        address = self._addresses(site, name)[0]
         if qualifier:
-            self._db.execute("INSERT INTO qualified VALUES (?)", (address,))
-        return "" if qualifier else expression_key(address)
-
-    def _add_article(self, page: Article) -> None:
-        addresses = self._addresses(page.site, page.name or page.title)
-        row = (*addresses, page.number, self._bare_key(page.site, page.title), _encode(page))
-        self._db.execute("INSERT INTO articles VALUES (?, ?, ?, ?, ?)", row)
+            self._tables["qualified"].add(self._addresses(site, name)[0])
+            return ""
+        return self._scopes[site.lang, site.iri_prefix][0] + expression_key(name)
 
     def _add_list(self, page: Disambiguation) -> None:
         site, name = page.site, split_title(page.title)[0]
-        self._db.execute(
-            "INSERT INTO lists VALUES (?, ?, ?)", (*self._addresses(site, page.title), self._bare_key(site, page.title))
-        )
+        self._tables["lists"].add(*self._addresses(site, page.title), self._bare_key(site, page.title))
         for target, description in page.senses:
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
-            article = Article(site, page_name(target), description)
-            self._db.execute("INSERT INTO listed VALUES (?, ?, ?, ?)", (name, *addresses, _encode(article)))
+            self._tables["listed"].add(name, *addresses, _encode(Article(site, page_name(target), description)))
         if page.senses:
             self._reading.used["disambiguation pages, for the senses that they list"] += 1
         else:
             self._reading.left_out["disambiguation pages without their lists"] += 1
 
-    def _flush_links(self, site: Site) -> None:
-        rows = (
-            (anchor, *self._addresses(site, target), n)
-            for (target, shown, trail), n in self._links.pop(site).items()
-            if (anchor := _anchor((shown or target) + trail, site))
-        )
-        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
+    def _add_links(self, site: Site) -> None:
+        add = self._tables["links"].add
+        for (target, shown, trail), n in self._links.pop(site).items():
+            if anchor := _anchor((shown or target) + trail, site):
+                add(anchor, *self._addresses(site, target), n)
 
 
 def _anchor(text: str, site: Site) -> str:
@@ -212,5 +207,11 @@ def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source:
                 count=counts.get(key, 0 if site.counts_links else None),
                 by_alias=key not in homes,
             )
-            entry = Entry(expression=name, senses=(sense,), lang=lang, ordered=site.is_ordered and key in homes)
-            yield replace(entry, labels=(id_,), label_source=label_source) if key in primal else entry
+            yield Entry(
+                expression=name,
+                senses=(sense,),
+                lang=lang,
+                labels=(id_,) if key in primal else None,
+                label_source=label_source if key in primal else None,
+                ordered=site.is_ordered and key in homes,
+            )
