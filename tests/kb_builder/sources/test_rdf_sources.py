@@ -1,0 +1,72 @@
+import pyoxigraph
+import pytest
+
+from spacy_primal.errors import PrimalError
+
+PREFIXES = """
+@prefix : <http://example.org/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix ontolex: <http://www.w3.org/ns/lemon/ontolex#> . @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+@prefix dbr: <http://dbpedia.org/resource/> . @prefix dbo: <http://dbpedia.org/ontology/> .
+"""
+THESAURUS = """
+:a a skos:Concept; skos:prefLabel "bank"@en, "Ufer"@de; skos:altLabel "shore"@en-GB; skos:definition "a slope"@en .
+:b xl:prefLabel [ xl:literalForm "bank"@en ]; skos:scopeNote "a firm" .
+:old a skos:Concept; skos:prefLabel "banke"@en; owl:deprecated true .
+:scheme a skos:ConceptScheme; skos:prefLabel "Things"@en .
+:Concept a owl:Class; rdfs:label "Concept"@en .
+"""
+
+
+@pytest.mark.parametrize("syntax", ["TURTLE", "N_TRIPLES", "N_QUADS", "RDF_XML", "JSON_LD", "TRIG"])
+def test_a_thesaurus_gives_its_concepts_in_any_syntax(grouped, file, syntax):
+    triples = pyoxigraph.parse(PREFIXES + THESAURUS, pyoxigraph.RdfFormat.TURTLE)
+    found = grouped(file(pyoxigraph.serialize(triples, format=getattr(pyoxigraph.RdfFormat, syntax))))
+    assert found.expressions == {"bank", "shore", "Ufer"}
+    assert found.senses("bank") == ["a slope", "a firm"]
+    assert (found.senses("Ufer", "iri"), found.senses("Ufer")) == (["http://example.org/a"], [""])
+
+
+def test_lang_picks_from_a_multilingual_source(grouped, file):
+    assert grouped(file(PREFIXES + THESAURUS), lang="de").expressions == {"Ufer"}
+
+
+def test_an_ontology_without_skos_gives_its_labelled_things(grouped, file):
+    text = ':A a owl:Class; rdfs:label "cell"; rdfs:comment "a unit" . :p a owl:ObjectProperty; rdfs:label "has" .'
+    assert grouped(file(PREFIXES + text)).expressions == {"cell"}
+
+
+def test_a_lexicon_s_senses_find_their_definitions_in_another_file(grouped, file):
+    lexicon = """
+    :bank ontolex:canonicalForm [ ontolex:writtenRep "bank"@en ]; ontolex:sense :s1, :s2;
+        ontolex:otherForm [ ontolex:writtenRep "banks"@en ] .
+    :s1 skos:definition "a slope"@en . :s2 ontolex:reference :Firm . :s3 ontolex:isSenseOf :bank; skos:definition "a row" .
+    """
+    found = grouped(file(PREFIXES + lexicon), file(PREFIXES + ':Firm rdfs:comment "a firm"@en .', "other"))
+    assert found.senses("bank") == found.senses("banks") == ["a slope", "a firm", "a row"]
+    assert found.senses("bank", "id")[1] == "http://example.org/Firm"
+
+
+def test_dbpedia_s_files_are_joined_as_a_wiki(grouped, file):
+    band = "<http://dbpedia.org/resource/Apple_(band)>"
+    parts = [
+        f'dbr:Apple rdfs:label "Apple"@en . {band} rdfs:label "Apple (band)"@en . dbr:Malus rdfs:label "Malus"@en .',
+        f'dbr:Apple rdfs:comment "A fruit ()."@en . {band} rdfs:comment "A band."@en . dbr:Fiona rdfs:comment "A singer."@en .',
+        "dbr:Malus dbo:wikiPageRedirects dbr:Apple .",
+        "<http://dbpedia.org/resource/Apple_(disambiguation)> dbo:wikiPageDisambiguates dbr:Fiona .",
+    ]
+    found = grouped(*(file(PREFIXES + text, f"part{n}") for n, text in enumerate(parts)))
+    assert found.senses("Apple") == ["A fruit.", "A band.", "A singer."]
+    assert (found.entry("Apple").labels, found.entry("Apple").ordered) == (("Apple",), False)
+    assert found.senses("Malus", "iri") == ["http://dbpedia.org/resource/Apple"]
+
+
+def test_a_bad_line_of_n_triples_can_be_skipped_and_broken_turtle_cannot(grouped, file):
+    lines = [f'<urn:{n}> <http://www.w3.org/2004/02/skos/core#prefLabel> "w{n}" .\n' for n in range(4)]
+    lines[1] = lines[1].replace('"w1"', "w1 w1")
+    with pytest.raises(PrimalError, match="source, line 2: broken RDF"):
+        grouped(file("".join(lines)))
+    found = grouped(file("".join(lines)), skip_bad=True)
+    assert (found.expressions, found.summary.rejected) == ({"w0", "w2", "w3"}, 1)
+    with pytest.raises(PrimalError, match="line 6: broken RDF"):
+        grouped(file(PREFIXES + ":a :b"), skip_bad=True)
