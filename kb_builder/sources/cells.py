@@ -17,6 +17,8 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _BAR_SEPARATED = re.compile(r"(?:\\[\\|]|[^|])+")
 _ESCAPE = re.compile(r"\\([\\|])")
 _LIST_MARKS = re.compile("[;；、，\n]")
+_UNKNOWN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?(?:0?\d|1[0-4])")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,4}")
 
 
@@ -50,8 +52,12 @@ def split_aliases(cell: str, *, only_bars: bool = True) -> list[str]:
     return list(filter(None, map(str.strip, names)))
 
 
-def parse_count(cell: str) -> int:
+def parse_count(cell: str) -> int | None:
     """A count. It is whole, so a mark before three digits can only separate thousands."""
+    if cell.casefold() in _UNKNOWN:
+        return None
+    if _EXPONENT.fullmatch(cell):  # as Excel saves a large number
+        return round(float(cell.replace(",", ".")))
     match = _WHOLE_NUMBER.fullmatch(cell)
     if match is None:
         raise Fault(f'the count "{cell}" is not a whole number from 0 up.', "Correct it or leave it empty.")

@@ -65,7 +65,7 @@ _JSON_SIGNS = {
     "json": [],
 }
 _XML_ROOTS = {"mediawiki": "mediawiki", "page": "mediawiki", "LexicalResource": "wn-lmf", "RDF": "rdf"}
-_JSON = re.compile(r"""[\s\[]*\{|\[\s*\]\s*$|[^\n]*\n\{\s*"[^"\n]+"\s*:""")  # the first line may be the bad one
+_JSON = re.compile(r"""[\s\[]*\{|\[\s*\]\s*$|.*\n[\s\[]*\{\s*"[^"\n]+"\s*:""")  # the first line may be bad
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE|(?:[\w.-]+:)?[\w.-]+\s|[\w.-]+>)")
 _TURTLE = re.compile(r"(?:\s*#.*\n)*+\s*(?:@prefix\s|@base\s|(?i:prefix\s+\S*:|base)\s*<|(?:<[^\s<>]*>|_:\S+)\s+[<a])")
 _COMMENTS = re.compile(r"(?:\s*#.*)*+\s*")

@@ -30,7 +30,7 @@ def json_texts(source: Source) -> Iterator[tuple[int, str | bytes]]:
 
 def json_lines(source: Source) -> Iterator[tuple[int, str | bytes]]:
     """The numbered lines. UTF-8 stays bytes, which parse faster, and where a bad byte spoils only its own line."""
-    if source.unicode_encoding == "utf-8":
+    if source.unicode_encoding == "utf-8" and (b"\n" in source.head or b"\r" not in source.head):
         with source.binary() as stream:
             yield from source.lines(stream)
     else:

@@ -19,14 +19,14 @@ _VARIANT_ORDERS = {
 _TAG = re.compile(r"</?(?:[a-z][a-z\d]*)(?:\s[^<>=]*=[^<>]*)?\s*/?>", re.IGNORECASE)
 _BREAK = re.compile(r"</?(?:br|p|li|div)\b[^<>]*>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_BRACKETS = re.compile(r"[(（]((?:[^()（）]++|[(（][^()（）]*+[)）])*+)[)）]")
+_BRACKETS = re.compile(r"[(（]((?:[^()（）]++|[(（](?:[^()（）]++|[(（][^()（）]*+[)）])*+[)）])*+)[)）]")
 _SEPARATOR = re.compile(r"([;；,，、])")
 _FILLER = r"or|and|also|pronounced|named|sometimes|occasionally|rarely|locally|listen|from|born|years ago|或|又稱|又称"
 # What is left of a piece such as "French: {{IPA|…}}" once its template is gone.
 _HOLLOW = re.compile(rf"(?:[\s/·\-–—－'\"“”]|(?:{_FILLER})(?=\s))*+(?:[^:：]{{0,40}}[:：][\s/]*)?")
 _MAY_BE_HOLLOW = re.compile(r"[\s(（;；,，、:：/\-–—－][;；,，、)）]|[(（](?:\s|years ago)")
 _EMPTY_PAIR = re.compile(r"《\s*》|「\s*」|『\s*』|【\s*】|〈\s*〉|“\s*”|(?<!\w)\[\s*\]|(?<!\S)\"\"(?!\w)")
-_LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?)++(?=。|\.(?!\S))|[,，、](?= ?[,，、])")
+_LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?){1,8}+(?=。|\.(?!\S))|[,，、](?= ?[,，、])")
 # Most text has no gap, and a pattern that starts with a set of characters is searched many times as fast.
 _MAY_HAVE_GAP = re.compile(r'[,;.，。；、》」』】〉”\]"](?<=[ ,;，；、《「『【〈“\["].)(?<! ")')
 _WIDE = f"{HAN}，。；：、（）《》「」"

@@ -49,7 +49,7 @@ def row_reader(
             title=None if title_at is None else text(cells[title_at]) or None,
             aliases=aliases(cells) if alias_columns else (),
             iri=None if iri_at is None else text(cells[iri_at]) or None,
-            count=parse_count(count) if count_at is not None and (count := cells[count_at].strip()) else None,
+            count=None if count_at is None else parse_count(cells[count_at].strip()),
         )
         return Entry(expression=expression, senses=(sense,), lang=lang)
 

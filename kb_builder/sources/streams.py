@@ -182,7 +182,7 @@ def json_fault(error: Exception) -> Fault:
     """What one of `JSON_ERRORS` means to a user."""
     if isinstance(error, msgspec.ValidationError):
         return Fault(f"{error}.", "Correct the record.")
-    if isinstance(error, UnicodeError):
+    if isinstance(error, UnicodeError) or "UTF-8" in str(error):
         return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
     if isinstance(error, RecursionError):
         return Fault("the JSON is nested too deeply.", "Flatten the record.")

@@ -18,6 +18,7 @@ from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 
 _TUTORIAL_COLUMNS = {"id": 1, "expression": 2, "description": 3}
+_TOTALS = ("total", "grand total", "summe", "gesamt", "合计", "总计")
 _ENTITY_ID = re.compile(r"[A-Za-z_:]{0,12}\d+")
 
 
@@ -92,6 +93,9 @@ def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[E
                 reading.left_out["repeated headers"] += 1
                 continue
             entry = entry_of(cells)
+            if not entry.senses[0].description and entry.expression.casefold() in _TOTALS:
+                reading.left_out["rows of totals"] += 1
+                continue
         except Fault as fault:
             reading.reject(fault.at(grid.place(number)), cells)
         else:

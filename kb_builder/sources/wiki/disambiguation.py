@@ -18,11 +18,11 @@ _WORDS = (
 _QUALIFIER = re.compile(_WORDS, re.IGNORECASE)
 _TEMPLATE = re.compile(
     rf"\{{\{{\s*+(?:{_WORDS}|disambig|disamb|dab|geodis|hndis|numberdis|mathdab|schooldis|roaddis|aimai|dp|分歧[页頁]|"
-    r"[\w -]{1,40}[ _]disambiguation|(?:disambiguation|hndis)[ -]cleanup)\s*[|}]",
+    r"(?!italic)[\w -]{1,40}[ _]disambiguation|(?:disambiguation|hndis)[ -]cleanup)\s*[|}]",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:may|can|might|could) (?:also )?(?:refer to|mean|stand for|be)(?: the following| several things)?:|"
+    r"(?:(?:may|can|might|could) (?:also )?(?:refer to|mean|stand for|be)(?: the following|[\w ]{1,20} things)?:|"
     r"(?:可以|可能|可)[^。，]{0,20}[指是][^。]{0,20}[:：]|(?:可以|可能)是?指[，,]?|"
     r"[指是][:：]|steht für:|다음(?:을|과 같은).{0,12})$"
 )

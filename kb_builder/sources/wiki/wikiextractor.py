@@ -22,9 +22,9 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.text import language_tag
 
 _END = "\n</doc>"
-_START = re.compile(r'\s*<doc id="(\d{1,18})"[^\n]*? url="([^"\n]*)" title="(.*)">\n')
+_START = re.compile(r'\s*<doc id="(\d{1,18})"[^\n]*? url="([^"\n]*)" title="(.*)">[ \t]*\n')
 _HOST = re.compile(r"https?://([^./]+)[^/]*/")
-_LINK = re.compile(r'(?:<|&lt;)a href="([^"#]*)"(?:>|&gt;)([^<&]*)(?:<|&lt;)/a(?:>|&gt;)([a-z]*)')
+_LINK = re.compile(r'(?:<|&lt;)a href="([^"#]*)"(?:>|&gt;)((?:[^<&]|&(?!lt;))*+)(?:<|&lt;)/a(?:>|&gt;)([a-z]*)')
 _LINES = re.compile(r"[^\n]+")
 _HEADING_LENGTH = 40
 _NAMESPACES = tuple(f"{name}:" for name in ("Wikipedia", "Help", "Category", "Template", "Portal", "File", "Draft"))
@@ -83,7 +83,7 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
     if title.startswith(_NAMESPACES):
         reading.left_out["pages outside the main namespace"] += 1
         return
-    lines = (match[0] for match in _LINES.finditer(doc.text) if match[0] not in (title, doc.title))
+    lines = (match[0] for match in _LINES.finditer(doc.text) if match[0].strip() not in (title, doc.title))
     paragraphs = filter(None, (_plain(line, site) for line in lines))
     lead = next(paragraphs, "")
     if is_qualified_so(title) or is_lead_in(lead):

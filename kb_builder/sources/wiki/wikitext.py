@@ -32,7 +32,7 @@ _HIDDEN = "|".join([_COMMENT, *map(_element, _HIDDEN_TAGS.split())])
 _FORMULA = _element("math")
 _TEMPLATE = _nested(rf"\{{\{{(?:[^{{}}<]++|SELF|{_COMMENT}|{_FORMULA}|<|\{{(?!\{{)|\}}(?!\}}))*+\}}\}}")
 _LINK = _nested(r"\[\[(?:[^\[\]]++|SELF|\[(?!\[)[^\[\]\n]*+\]?|\](?!\]))*+\]\]")
-_TABLE = _nested(r"\{\|(?:[^\n]++|\n[ :]*+SELF|\n(?![ :]*+\{\|| *+\|\}))*+\n *+\|\}")
+_TABLE = r"(?<![^\n:}>])" + _nested(r"\{\|(?:[^\n]++|\n[ :]*+SELF|\n(?![ :]*+\{\|| *+\|\}))*+\n *+\|\}")
 
 _LINE = re.compile(rf"(?:[^\n{{<\[]++|{_TEMPLATE}|{_LINK}|{_TABLE}|(?i:{_HIDDEN})|{_FORMULA}|.)*+")
 _UNSEEN = re.compile(rf"(?i:{_HIDDEN})|__[A-Z_]++(?<=__)|{_TABLE}")

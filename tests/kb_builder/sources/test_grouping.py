@@ -29,9 +29,13 @@ def test_an_entity_under_two_expressions_keeps_its_id(grouped, file):
 
 
 def test_two_senses_that_share_a_number_both_stay_and_labels_follow_them(grouped, jsonl):
-    nouns, verbs = jsonl([entry("bear", (1, "an animal"))], "n"), jsonl([entry("bear", (1, "to carry"), primal=1)], "v")
+    nouns, verbs = (
+        jsonl([entry("bear", (1, "an animal"))], "n"),
+        jsonl([entry("bear", {"id": 1, "description": "to carry", "aliases": ["tote"]}, primal=1)], "v"),
+    )
     found = grouped(nouns, verbs, verbs)
     assert found.senses("bear") == ["an animal", "to carry"]
+    assert found.senses("tote", "id") == found.senses("bear", "id")[1:]
     assert found.entry("bear").labels == (found.senses("bear", "id")[1],) != (found.senses("bear", "id")[0],)
 
 

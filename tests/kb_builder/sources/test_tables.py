@@ -135,6 +135,12 @@ def test_a_bad_row_stops_the_run_or_is_set_aside(grouped, file, tmp_path, row, m
     assert json.loads((tmp_path / "rejects.jsonl").read_text("utf-8"))["place"].endswith("row 3")
 
 
+def test_counts_are_read_as_spreadsheets_write_them_and_totals_are_no_sense(grouped, file):
+    counts = ["1200", "1.200", "1 200", "1200,0", "1,2E+03", "n/a"]
+    found = grouped(file("term;gloss;count\n" + "".join(f"a;{n};{c}\n" for n, c in enumerate(counts)) + "Total;;6000"))
+    assert (found.expressions, found.senses("a", "count")) == ({"a"}, [1200] * 5 + [None])
+
+
 def test_an_unclosed_quotation_mark_never_swallows_rows(grouped, file):
     with pytest.raises(PrimalError, match="row 2: a cell opens a quotation mark"):
         grouped(file('term,gloss\na,"one\nb,two\nc,three\n'), skip_bad=True)
