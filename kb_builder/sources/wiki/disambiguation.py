@@ -33,6 +33,7 @@ _SEE_ALSO = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
+_MAIN_SENSE = re.compile(r"'{3}\[\[([^\[\]|]+)[\]|]")
 _OPENING = " '\"“«《「〈"
 
 
@@ -52,12 +53,14 @@ def is_lead_in(paragraph: str) -> bool:
 
 
 def listed_senses(name: str, text: str, markup: Wikitext) -> Iterator[Listed]:
-    """The items of the page's lists, less those under See also."""
+    """The article at the bare title, if the page opens with it, and the lists' items, less those under See also."""
     key = fold(name)
     wanted = True
     for line in markup.lines(text):
         if line.startswith("="):
             wanted = not _SEE_ALSO.match(line)
+        elif not line.startswith(("*", "#", ":")) and (main := _MAIN_SENSE.search(line)) and fold(main[1]) == key:
+            yield Listed(main[1], markup.plain(line))
         elif wanted and line.startswith(("*", "#")):
             item = line.lstrip("*#: ")
             description = markup.plain(item).rstrip(";,；，")

@@ -29,7 +29,7 @@ _SCHEMA = """
     CREATE TABLE lists (address, folded, bare_key);
     CREATE TABLE qualified (bare_address);
     CREATE TABLE redirects (address, folded, name, target, folded_target);
-    CREATE TABLE listed (name, target, folded_target, article);
+    CREATE TABLE listed (kind, name, target, folded_target, article);
     CREATE TABLE links (anchor, target, folded_target, n);
     CREATE TABLE names (address PRIMARY KEY, page) WITHOUT ROWID;
     CREATE TABLE pointers (page, kind, name, n);
@@ -51,7 +51,7 @@ _JOIN = f"""
         SELECT *, min(rowid) AS first FROM listed WHERE {_PAGE} IS NULL GROUP BY target
     ) ORDER BY first;
     {_NAME.format("SELECT address, folded, rowid AS page FROM articles WHERE bare_key IS NULL")}
-    INSERT INTO pointers SELECT {_PAGE}, {_LISTED}, name, 0 FROM listed;
+    INSERT INTO pointers SELECT {_PAGE}, kind, name, 0 FROM listed;
     INSERT INTO pointers
         SELECT {_PAGE}, iif(address IN qualified, {_PRIMARY}, {_REDIRECT}), name, 0 FROM redirects;
     INSERT INTO pointers
@@ -82,8 +82,7 @@ def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -
     with scratch_database(_SCHEMA) as db:
         _Tables(db, reading).fill(pages)
         db.executescript(_JOIN)
-        found = f"SELECT min(page, 1), count(*) FROM pointers WHERE kind IN ({_PRIMARY}, {_REDIRECT}) GROUP BY 1"
-        redirects = dict(db.execute(found))
+        redirects = dict(db.execute(f"SELECT min({_PAGE}, 1), count(*) FROM redirects GROUP BY 1"))
         reading.used["redirects, as aliases"] += redirects.get(1, 0)
         reading.left_out["redirects to disambiguation pages"] += redirects.get(0, 0)
         reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
@@ -153,7 +152,8 @@ class _Tables:
         for target, description in page.senses:
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
-            self._tables["listed"].add(name, *addresses, _encode(Article(site, page_name(target), description)))
+            kind = _PRIMARY if page_name(target) == name else _LISTED
+            self._tables["listed"].add(kind, name, *addresses, _encode(Article(site, page_name(target), description)))
         if page.senses:
             self._reading.used["disambiguation pages, for the senses that they list"] += 1
         else:

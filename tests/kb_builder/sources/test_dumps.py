@@ -81,7 +81,8 @@ def test_a_wordnet_keeps_its_numbering_and_borrows_definitions_through_the_index
     <LexicalEntry><Lemma writtenForm="bank" partOfSpeech="n"/>
       <Sense synset="b" n="1"/><Sense synset="a" n="0"><Count>25</Count></Sense></LexicalEntry>
     <Synset id="a" ili="i1"><Definition>a slope</Definition></Synset>
-    <Synset id="b" ili=""><Definition>a firm</Definition></Synset><Synset id="c"><Definition>to tip</Definition></Synset>
+    <Synset id="b" ili=""><Definition>a firm</Definition></Synset>
+    <Synset id="c"><Definition>to tip</Definition></Synset>
     """
     chinese = '<LexicalEntry><Lemma writtenForm="岸"/><Sense synset="z"/></LexicalEntry><Synset id="z" ili="i1"/>'
     found = grouped(lexicon("zh", chinese), lexicon("en", english))

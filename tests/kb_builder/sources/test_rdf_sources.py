@@ -40,7 +40,8 @@ def test_a_lexicon_s_senses_find_their_definitions_in_another_file(grouped, file
     lexicon = """
     :bank ontolex:canonicalForm [ ontolex:writtenRep "bank"@en ]; ontolex:sense :s1, :s2;
         ontolex:otherForm [ ontolex:writtenRep "banks"@en ] .
-    :s1 skos:definition "a slope"@en . :s2 ontolex:reference :Firm . :s3 ontolex:isSenseOf :bank; skos:definition "a row" .
+    :s1 skos:definition "a slope"@en . :s2 ontolex:reference :Firm .
+    :s3 ontolex:isSenseOf :bank; skos:definition "a row" .
     """
     found = grouped(file(PREFIXES + lexicon), file(PREFIXES + ':Firm rdfs:comment "a firm"@en .', "other"))
     assert found.senses("bank") == found.senses("banks") == ["a slope", "a firm", "a row"]
@@ -51,7 +52,8 @@ def test_dbpedia_s_files_are_joined_as_a_wiki(grouped, file):
     band = "<http://dbpedia.org/resource/Apple_(band)>"
     parts = [
         f'dbr:Apple rdfs:label "Apple"@en . {band} rdfs:label "Apple (band)"@en . dbr:Malus rdfs:label "Malus"@en .',
-        f'dbr:Apple rdfs:comment "A fruit ()."@en . {band} rdfs:comment "A band."@en . dbr:Fiona rdfs:comment "A singer."@en .',
+        f'dbr:Apple rdfs:comment "A fruit ()."@en . {band} rdfs:comment "A band."@en .',
+        'dbr:Fiona rdfs:comment "A singer."@en .',
         "dbr:Malus dbo:wikiPageRedirects dbr:Apple .",
         "<http://dbpedia.org/resource/Apple_(disambiguation)> dbo:wikiPageDisambiguates dbr:Fiona .",
     ]

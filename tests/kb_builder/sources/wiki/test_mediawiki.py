@@ -71,6 +71,13 @@ def test_a_list_at_the_bare_title_leaves_the_primal_open(grouped, dump):
     assert (entry.labels, len(entry.senses)) == (None, 2)
 
 
+def test_the_sense_that_opens_a_list_is_the_primal_though_a_slice_lacks_its_article(grouped, dump):
+    text = "An '''[[animal]]''' is an organism.\n\nIt may also be:\n* [[Animal (film)]], a film"
+    found = grouped(dump([(1, "Animal (disambiguation)", text)]))
+    assert found.senses("Animal") == ["An animal is an organism.", "Animal (film), a film"]
+    assert found.entry("Animal").labels == ("Animal",)
+
+
 def test_a_redirect_at_the_bare_title_names_the_primal(dump):
     pages = [(1, "Danzig (band)", "A band."), (2, "Gdańsk", "A city."), (3, "Danzig", "#REDIRECT [[Gdańsk]]")]
     assert {entry.expression: entry.labels for entry in read(dump(pages))} == {
