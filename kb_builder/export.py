@@ -40,8 +40,8 @@ def export(
     iris = Iris(base)
     with _opened(kb) as store:
         refuse_input_as_output(target, [store.path])
-        entries = progress.track(store, "Exporting", len(store))
         with result_stream(target) as stream:
+            entries = iter(store) if stream.isatty() else progress.track(store, "Exporting", len(store))
             if format in _FLAT:
                 _FLAT[format](entries, stream)
             else:

@@ -42,9 +42,7 @@ def restore(given: RankedEntry, reading: Reading) -> Entry:
     elif ranking.basis == "label" and senses[0].rank == 1:
         labels = (senses[0].id,)
     whole = _is_whole(senses)
-    reading.used[
-        "exported entries " + ("kept their ranking" if whole else "had been edited, so get a new ranking")
-    ] += 1
+    reading.used["entries, with their ranking" if whole else "entries that were edited, to be ranked afresh"] += 1
     return Entry(
         expression=expression,
         lang=lang,

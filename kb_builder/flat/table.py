@@ -22,6 +22,7 @@ COLUMNS = (
     *("expression", "id", "prior", "rank", "score", "has_primal", "lang", "description", "title", "aliases", "iri"),
     *("count", "derived_from", "spelling", "by_alias", "basis", "label_source", "export_version"),
 )
+_TRUE = YES | {"1.0"}  # as a data frame saves 1
 
 
 def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
@@ -45,7 +46,7 @@ def _row(entry: RankedEntry, sense: RankedSense) -> list[object]:
 
 
 def _names(header: list[str]) -> list[str]:
-    return [cell_text(cell).lower() for cell in header]
+    return [cell_text(cell).lower().replace(" ", "_") for cell in header]
 
 
 def is_export_header(header: list[str]) -> bool:
@@ -97,7 +98,7 @@ def _part(row: dict[str, str], reading: Reading) -> RankedEntry:
         iri=row["iri"] or None,
         count=parse_count(row["count"]) if row["count"] else None,
         spelling=row["spelling"] or None,
-        by_alias=row["by_alias"].casefold() in YES,
+        by_alias=row["by_alias"].casefold() in _TRUE,
         rank=_whole(row, "rank"),
         score=_number(row, "score"),
         prior=_number(row, "prior"),
@@ -117,7 +118,7 @@ def _number(row: dict[str, str], name: str) -> float:
     try:
         return float(row[name].replace(",", "."))  # these numbers are small, so a comma is a decimal mark
     except ValueError:
-        repair = "Correct it. New senses go in a table of their own, which `primal build` takes beside the export."
+        repair = "Correct it, or move a new sense to a table of its own beside the export."
         raise Fault(f'the {name} "{row[name]}" is not a number.', repair) from None
 
 

@@ -19,7 +19,7 @@ class DescribedEntities:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._db = scratch
         self._db.executescript(
-            "PRAGMA page_size = 4096; PRAGMA cache_size = -131072;"  # hashes are read and written all over the table
+            "PRAGMA page_size = 2048;"  # hashes are read and written all over the table, so small pages pay
             "CREATE TABLE described (entity, lang, id, texts, aliases, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
         )
 

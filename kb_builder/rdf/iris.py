@@ -1,6 +1,8 @@
 """The IRIs of a KB's resources. They depend on content alone, so they are the same in every build."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from urllib.parse import quote
 
 from spacy_primal.errors import PrimalError
@@ -14,35 +16,31 @@ _READABLE = (
     "\xa1-\u167f\u1681-\u1fff\u2070-\u2fff\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufefe\uff00-\uffef"
     "\U00020000-\U0002fffd\U00030000-\U0003fffd"
 )
-_NOT_IN_SEGMENT = re.compile(f"[^-A-Za-z0-9._~{_READABLE}]")
-_NOT_IN_IRI = re.compile(f"[^-A-Za-z0-9._~{_READABLE}:/?#@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{{2}})")
-
-
-class _Escapes(dict[str, str]):
-    def __missing__(self, character: str) -> str:
-        self[character] = escape = quote(character, safe="")
-        return escape
-
-
-_ESCAPES = _Escapes()
+# These are compiled on first use, since such wide classes take milliseconds, which every command would pay.
+_NOT_IN_SEGMENT = f"[^-A-Za-z0-9._~{_READABLE}]"
+_NOT_IN_IRI = f"[^-A-Za-z0-9._~{_READABLE}:/?#@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{{2}})"
+_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+_quoted = cache(quote)
 
 
 def _escape(match: re.Match[str]) -> str:
-    return _ESCAPES[match[0]]
+    return _quoted(match[0], "")
 
 
 def segment(name: str) -> str:
     """Any text as one step of a path. Different texts give different steps."""
+    if name.isascii() and name.isalnum():
+        return name
     if name in ("", ".", ".."):  # resolvers remove these steps, even when they are percent-encoded
         return f"${name}"
-    return _NOT_IN_SEGMENT.sub(_escape, name)
+    return _compiled(_NOT_IN_SEGMENT).sub(_escape, name)
 
 
 def usable_iri(given: str) -> str | None:
     """A source's IRI as it is, or with what an IRI cannot hold percent-encoded, or None if it is no absolute IRI."""
     if given.isprintable() and _is_iri(given):
         return given
-    repaired = _NOT_IN_IRI.sub(_escape, given.strip())
+    repaired = _compiled(_NOT_IN_IRI).sub(_escape, given.strip())
     return repaired if _is_iri(repaired) else None
 
 

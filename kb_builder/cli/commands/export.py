@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
+import kb_builder
 from kb_builder.cli.console import console_progress
 from kb_builder.export import FORMATS
-from kb_builder.export import export as export_kb
 from kb_builder.rdf.iris import DEFAULT_BASE
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.progress import SILENT
 
 BaseOption = Annotated[str, typer.Option(metavar="IRI", help="Where RDF's IRIs are minted, if the source gave none.")]
 
@@ -34,8 +33,6 @@ def export(
 ) -> None:
     """Write a KB as RDF, JSON Lines or CSV."""
     with KnowledgeBase.open(kb) as store, console_progress() as progress:
-        if output == Path("-"):
-            export_kb(store, output, base=base, format=format, progress=SILENT)
-            return
-        export_kb(store, output, base=base, format=format, progress=progress)
-        progress.note(f"Wrote {output}: {store.info.entries:,} entries with {store.info.senses:,} senses.")
+        kb_builder.export(store, output, base=base, format=format, progress=progress)
+        if output != Path("-"):
+            progress.note(f"Wrote {output}: {store.info.entries:,} entries with {store.info.senses:,} senses.")

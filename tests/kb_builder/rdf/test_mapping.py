@@ -5,8 +5,7 @@ import pyshacl
 import pytest
 from rdflib import DCTERMS, RDF, RDFS, SKOS, VOID, Graph, Literal, Namespace, URIRef
 
-from kb_builder import build
-from kb_builder.export import export, to_graph
+from kb_builder import build, export, to_graph
 
 KB = Namespace("http://example.org/kb/")
 ONTOLEX = Namespace("http://www.w3.org/ns/lemon/ontolex#")

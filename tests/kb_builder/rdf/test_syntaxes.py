@@ -8,7 +8,7 @@ import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb_builder.export import export, to_graph
+from kb_builder import export, to_graph
 from kb_builder.rdf.notation import decimal_digits, expand
 from kb_builder.rdf.syntaxes import SYNTAXES
 
