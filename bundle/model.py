@@ -1,16 +1,18 @@
 """Train the bundled model."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import torch
 import typer
 from msgspec.structs import replace
 
+from bundle.augmentation import recombined, unpunctuated
 from bundle.data import WIKI_SETS, permitted_corpus, permitted_entries
-from bundle.teacher import Teacher
+from bundle.teacher import DEFAULT_CACHE, Teacher
 from kb_builder.cli.console import console_progress
 from spacy_primal.model import Calibration, Model
 from spacy_primal.model_folder import BUNDLED, save_model
@@ -18,13 +20,26 @@ from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 from spacy_primal.scorers.config import COMPACT
 from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
 from spacy_primal.training.card import model_card
-from spacy_primal.training.examples import Example, make_example
-from spacy_primal.training.loop import repeatable
-from spacy_primal.training.material import Material
+from spacy_primal.training.examples import Example, lot, make_example
+from spacy_primal.training.material import HELD_OUT_SHARE, Material
 from spacy_primal.training.run import Settings, train_model
 
+SETS = (*WIKI_SETS, "assets")
 NO_LABEL_MEANS_NONE = ("en-wiki", "ko-wiki")
 """In these sets, an entry has no label because no article stands at its bare title."""
+
+_FACTS = {
+    "Data": "the train parts of `en-wiki`, `ko-wiki` and `zh-wiki` (by Wikipedia's editors, CC BY-SA) and the "
+    "project's model-written sample (MIT), less every expression that stands in a dev or test set. Labelled "
+    "Chinese entries are also used recombined and without punctuation. Only the sample has derivations",
+    "Corpus": "Simple English and Chinese Wikipedia (by Wikipedia's editors, CC BY-SA), and the descriptions",
+    "Piece embeddings": "distilled from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 (Apache-2.0), "
+    "whose tokenizer they use in part, on the same text and on glosses of Princeton University's WordNet 3.0 "
+    "(WordNet licence)",
+    "Terms": "the weights hold no text of the sources. If you count weights as an adaptation of their data, "
+    "CC BY-SA applies to them",
+    "Dev figures": "in the project's docs/results.md",
+}
 
 
 def permitted_examples(data: Path, name: str) -> Iterator[Example]:
@@ -34,31 +49,30 @@ def permitted_examples(data: Path, name: str) -> Iterator[Example]:
             yield replace(example, has_primal=False) if name in NO_LABEL_MEANS_NONE and not example.known else example
 
 
+def chinese_labels(examples: Sequence[Example]) -> list[Example]:
+    """What is augmented. Nothing of a held-out entry may reach a training example."""
+    labelled = (e for e in examples if e.query.lang == "zh" and e.known and e.gold)
+    return [example for example in labelled if lot(example.query.expression) >= HELD_OUT_SHARE]
+
+
 def untrained_model() -> Model:
     """What the bundled model starts from: the piece embeddings, and seeded random weights."""
-    with repeatable():
-        torch.manual_seed(0)
-        pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
-        return Model(COMPACT, Vocabulary(SPECIAL_UNITS, COMPACT.max_length), pieces, Calibration())
+    torch.manual_seed(0)
+    pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
+    return Model(COMPACT, Vocabulary(SPECIAL_UNITS, COMPACT.max_length), pieces, Calibration())
 
 
-def main(data: Path, cache: Path = Path("output/encoder-cache.sqlite"), output: Path = BUNDLED) -> None:
+def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED) -> None:
     """Write the model folder."""
-    examples = [example for name in (*WIKI_SETS, "assets") for example in permitted_examples(data, name)]
-    material = Material(examples, None)
+    examples = [example for name in SETS for example in permitted_examples(data, name)]
+    chinese = chinese_labels(examples)
+    material = Material(chain(examples, unpunctuated(chinese), recombined(chinese, np.random.default_rng(0))), None)
     corpus = chain(permitted_corpus(data), ("\n".join(example.query.descriptions) for example in examples))
     checkpoints = cache.with_name("bundle-checkpoints")
     with console_progress() as progress:
-        model = train_model(
-            material,
-            untrained_model(),
-            Settings(warm=False),
-            checkpoints,
-            corpus=corpus,
-            encoder=Teacher(cache),
-            progress=progress,
-        )
-    save_model(model, output, model_card(model, material.ranking, {"Entries": material.describe()}))
+        base, settings, teacher = untrained_model(), Settings(warm=False), Teacher(cache)
+        model = train_model(material, base, settings, checkpoints, corpus=corpus, encoder=teacher, progress=progress)
+    save_model(model, output, model_card(model, material.ranking, {"Entries": material.describe(), **_FACTS}))
     shutil.rmtree(checkpoints)
 
 

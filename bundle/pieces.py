@@ -10,7 +10,7 @@ from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 from bundle.data import WIKI_SETS, permitted_corpus, permitted_entries
-from bundle.teacher import Teacher
+from bundle.teacher import DEFAULT_CACHE, Teacher
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.sentence_encoder import DEFAULT_ENCODER
@@ -77,7 +77,7 @@ def fit_vectors(start: FloatArray, texts: list[torch.Tensor], targets: FloatArra
     return np.asarray(table.weight.detach())
 
 
-def main(data: Path, cache: Path = Path("output/encoder-cache.sqlite"), output: Path = BUNDLED_PIECES) -> None:
+def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED_PIECES) -> None:
     """Write the piece embeddings."""
     entries = [entry for name in (*WIKI_SETS, "en-chainnet", "assets") for entry in permitted_entries(data, name)]
     descriptions = [standardize(sense.description) for entry in entries for sense in entry.senses]

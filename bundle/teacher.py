@@ -11,6 +11,7 @@ import torch
 from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
 
+DEFAULT_CACHE = Path("output/encoder-cache.sqlite")
 _TEXTS_IN_A_COMMIT = 4096
 
 

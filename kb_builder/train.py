@@ -19,6 +19,8 @@ from spacy_primal.progress import SILENT, Progress
 if TYPE_CHECKING:
     from spacy_primal.training.examples import Example
 
+_NO_ACCIDENT = 1e-3
+
 
 def train(
     sources: Sources,
@@ -112,14 +114,23 @@ def _examples(entries: Iterable[Entry], files: list[Path], *, weak: bool) -> "It
     """The entries that teach something. It is an error if none says which sense is primal."""
     from spacy_primal.training.examples import make_example
 
-    taught = False
+    names = ", ".join(map(str, files))
+    taught, alphabetical, chance = False, True, 1.0
     for entry in entries:
         if (example := make_example(entry, weak=weak)) is not None:
             taught = taught or bool(example.gold)
+            if weak and alphabetical:
+                texts = [sense.description.casefold() for sense in entry.senses]
+                alphabetical, chance = texts == sorted(texts), chance / 2
             yield example
     if not taught:
         raise PrimalError(
-            f"No entry in {', '.join(map(str, files))} has two or more described senses and a label, and nothing "
-            "shows that the order of senses means something.\n"
+            f"No entry in {names} has two or more described senses and a label, and nothing shows that the order "
+            "of senses means something.\n"
             'Give entries a "primal", or pass --weak if the first-listed sense tends to be the primal one.'
+        )
+    if alphabetical and chance < _NO_ACCIDENT:
+        raise PrimalError(
+            f"The senses in {names} stand in alphabetical order, so the first says nothing about which is primal.\n"
+            'Give entries a "primal" and leave out --weak, or use the source in its original order.'
         )

@@ -69,6 +69,8 @@ class Ranker:
         if isinstance(senses, str):
             raise PrimalError(f'The senses of "{expression}" are one string.\nPass a list of descriptions.')
         distinct = dict.fromkeys(_as_sense(sense, expression, lang) for sense in senses)
+        if len({sense.id for sense in distinct}) < len(distinct):
+            raise PrimalError(f'Two senses of "{expression}" have the same id.\nGive each its own id.')
         return next(self.rank_entries([Entry(expression=expression, senses=tuple(distinct), lang=language_tag(lang))]))
 
     def rank_entries(self, entries: Iterable[Entry], *, use_evidence: bool = False) -> Iterator[RankedEntry]:

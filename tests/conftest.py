@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import pytest
@@ -56,3 +57,29 @@ def jsonl(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def ranker():
+    """The bundled model."""
+    from spacy_primal import Ranker
+
+    return Ranker.load(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def toy_entries():
+    """Made-up entries in which the primal sense is the one that mentions a lantern. The bundled model cannot know."""
+    random = Random(0)
+    words = ["harbour", "copper", "violin", "meadow", "ledger", "saddle", "comet", "pepper", "tunnel", "marble"]
+
+    def entry(number):
+        marks = ["lantern", *random.sample(["basket", "anvil", "kettle"], random.randint(1, 3))]
+        random.shuffle(marks)
+        senses = [
+            {"id": f"{number}-{mark}", "description": f"A {mark} of {' '.join(random.sample(words, 3))}. It is {mark}."}
+            for mark in marks
+        ]
+        return {"expression": f"name{number}", "lang": "en", "senses": senses, "primal": f"{number}-lantern"}
+
+    return [entry(number) for number in range(160)]

@@ -1,5 +1,7 @@
 """The model card."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from spacy_primal.model import Model
@@ -7,7 +9,7 @@ from spacy_primal.training.examples import Lesson
 from spacy_primal.training.ranking import record
 
 
-def model_card(model: Model, held_out: Lesson, facts: dict[str, object]) -> str:
+def model_card(model: Model, held_out: Lesson, facts: Mapping[str, object]) -> str:
     """What the model is, what it was trained on, and how it did on the held-out entries."""
     preset = model.preset
     facts = {

@@ -20,7 +20,7 @@ def learn_embeddings(corpus: Corpus, vocabulary_size: int, width: int, random: n
 def _cooccurrences(corpus: Corpus, size: int) -> "sparse.coo_array[np.float32]":
     """How often two units stand in one sentence within the window, nearer ones counting more."""
     all_sentences = np.repeat(np.arange(len(corpus.documents), dtype=np.int32), corpus.units.lengths)
-    counts: sparse.csr_array[np.float32, tuple[int, int]] = sparse.csr_array((size, size), dtype=np.float32)
+    counts = sparse.csr_array((size, size), dtype=np.float32)
     for start in range(0, len(all_sentences), _UNITS_AT_ONCE):
         ids, sentences = (column[start : start + _UNITS_AT_ONCE] for column in (corpus.units.ids, all_sentences))
         for gap in range(1, _WINDOW + 1):

@@ -16,7 +16,7 @@ from spacy_primal.entries import Entry
 from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray, Query
 from spacy_primal.text import expression_key
 
-WEAK_WEIGHT = 0.15
+WEAK_WEIGHT = 0.1
 """What a first-listed sense counts for, beside a known label."""
 
 _MOST_SENSES = 48

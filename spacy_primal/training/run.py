@@ -29,7 +29,6 @@ from spacy_primal.training.start import starting_model
 
 _STRANGE_TEXT = 0.1
 """With a larger share of units that the base model never saw, its unsupervised models are learned afresh."""
-_EMBEDDING_SCALE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +106,7 @@ def _pretrain(model: Model, corpus: Corpus, trainer: Trainer, *, warm: bool) -> 
     with torch.no_grad():
         embeddings = model.skip_thought.space.embeddings.copy_(torch.from_numpy(learned))
         for member in () if warm else (model.pattern, model.relation):
-            member.encoder.embeddings.copy_(_EMBEDDING_SCALE * embeddings)
+            member.encoder.embeddings.copy_(embeddings)
     task = skip_thought_task(model.skip_thought, corpus, preset, trainer.random("decoders"))
     if task is None:
         trainer.progress.note("skip-thought: not trained, since the corpus has no documents of several sentences.")

@@ -1,0 +1,37 @@
+"""More Chinese training examples, made from the few labelled ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from spacy_primal.training.examples import Example
+
+_BORROWED = (2, 6)
+_PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")
+
+
+def recombined(examples: Sequence[Example], random: np.random.Generator) -> Iterator[Example]:
+    """Each example with more namesakes: senses that were not primal elsewhere, under this example's name.
+
+    This is the paper's regime, one concept against many works, firms and people, which the wiki sets lack.
+    """
+    namesakes = [
+        (example.query.expression, text)
+        for example in examples
+        for number, text in enumerate(example.query.descriptions)
+        if number not in example.gold
+    ]
+    for example in examples:
+        query = example.query
+        borrowed = (namesakes[i] for i in random.integers(len(namesakes), size=random.integers(*_BORROWED)))
+        renamed = tuple(text.replace(name, query.expression) for name, text in borrowed)
+        yield replace(example, query=query._replace(descriptions=query.descriptions + renamed), positions=())
+
+
+def unpunctuated(examples: Sequence[Example]) -> Iterator[Example]:
+    """Each example as text that was cleaned for word segmentation gives it: with no punctuation or spaces."""
+    for example in examples:
+        bare = tuple(_PUNCTUATION_AND_SPACES.sub("", text) or text for text in example.query.descriptions)
+        yield replace(example, query=example.query._replace(descriptions=bare))
