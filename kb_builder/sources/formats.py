@@ -56,7 +56,7 @@ _EXPORTS = {
 
 # The first format all of whose patterns occur near the start of a JSON file. Inside a string, quotes are escaped.
 _JSON_SIGNS = {
-    "rdf": [r'"@(?:context|graph|id)"\s*:'],
+    "rdf": [r'\A[\s\[]*\{\s*"@|"@graph"\s*:'],
     "wikidata": [r'"labels"\s*:\s*\{', r'"language"\s*:', r'"id"\s*:\s*"[QP]\d'],
     "wiktextract": [r'"lang_code"\s*:', r'"word"\s*:', r'"senses"\s*:'],
     "jsonl": [r'"senses"\s*:'],

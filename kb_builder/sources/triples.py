@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 
+from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.scratch import scratch_database
 from kb_builder.sources.streams import Source
@@ -29,6 +30,7 @@ _TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
 _STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
 _TURTLE_ONLY = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|[;,\[]\s*$", re.MULTILINE | re.IGNORECASE)
 _XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
+_DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 _LINES_JUDGED = 200
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(_Run).decode
@@ -97,7 +99,12 @@ def quads(source: Source, reading: Reading) -> Iterator["Quad"]:
     head = source.head_text.lstrip()
     syntax = _syntax(head)
     base = source.path.resolve().as_uri()
-    with source.text(newline="") as text:
+    declared = _DECLARATION.match(head)
+    is_8_bit = not source.encoding and source.unicode_encoding == "utf-8"
+    encoding = ReadOptions(encoding=declared[1]).encoding if declared and is_8_bit else None
+    with source.text(encoding, newline="") as text:
+        if declared:
+            text.read(len(source.head_text) - len(head) + declared.end())  # what follows is handed on as UTF-8
         stream: Any = _Utf8(source, text, syntax == RdfFormat.RDF_XML)
         parser = parse(stream, syntax, base_iri=base, rename_blank_nodes=True, lenient=True)
         bad_line = None
@@ -108,13 +115,19 @@ def quads(source: Source, reading: Reading) -> Iterator["Quad"]:
             except SyntaxError as error:
                 place = source.name + (f", line {error.lineno}" if error.lineno else "")
                 problem = re.sub(r"^Parser error [^:]*: ", "", error.msg).removesuffix(".")
+                if "remote contexts" in problem:
+                    raise PrimalError(
+                        f"{place}: its @context is an address, and none is ever fetched.\nPut the context in the file."
+                    ) from error
                 if syntax != RdfFormat.N_QUADS:
                     raise PrimalError(f"{place}: broken RDF: {problem}.\nRepair the file.") from error
                 if error.lineno != bad_line:
                     bad_line = error.lineno
                     reading.reject(Fault(f"broken RDF: {problem}.", "Correct the statement.").at(place))
             except MemoryError as error:
-                raise PrimalError(f"{source.name}: a term is too long: {error}.\nRepair the file.") from error
+                raise PrimalError(
+                    f"{source.name}: a term is longer than the limit of 16 MB.\nRepair the file."
+                ) from error
 
 
 class TripleTable:

@@ -81,6 +81,11 @@ def xml_errors(source: Source) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
+        if "XML_PARSE_HUGE" in error.msg:
+            raise PrimalError(
+                f"{source.name}, line {error.lineno}: the XML passes the limit of 256 levels, or of 10 MB of text in "
+                "one element.\nRemove that record."
+            ) from error
         raise PrimalError(
             f"{source.name}: the XML is broken or cut short: {error.msg}.\nRepair the file, or fetch it again."
         ) from error

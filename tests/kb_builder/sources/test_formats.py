@@ -103,17 +103,21 @@ def test_a_dtd_is_never_loaded(grouped, file):
     "text",
     [
         f"<mediawiki>{SAMPLES['mediawiki']}",
-        "<mediawiki>" + "<a>" * 5000,
         SAMPLES["wn-lmf"].removesuffix("</LexicalResource>"),
         '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="urn:a"/>',
         SAMPLES["wikiextractor"] + '<doc id="2" url="" title="b">\nb',
         SAMPLES["wikidata"].removesuffix("]\n"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_plain_file_that_is_cut_short_is_an_error(grouped, file, text):
     with pytest.raises(PrimalError, match="cut short"):
         grouped(file(text))
+
+
+def test_xml_nested_beyond_the_limit_is_refused(grouped, file):
+    with pytest.raises(PrimalError, match="limit of 256 levels"):
+        grouped(file("<mediawiki>" + "<a>" * 5000))
 
 
 @pytest.mark.parametrize("name", ["jsonl", "csv", "json", "wikiextractor", "cn-dbpedia"])

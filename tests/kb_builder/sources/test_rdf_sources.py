@@ -27,6 +27,19 @@ def test_a_thesaurus_gives_its_concepts_in_any_syntax(grouped, file, syntax):
     assert (found.senses("Ufer", "iri"), found.senses("Ufer")) == (["http://example.org/a"], [""])
 
 
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16"])
+def test_rdf_xml_is_read_in_the_encoding_that_it_declares(grouped, file, encoding):
+    triples = pyoxigraph.parse(PREFIXES + ':a skos:prefLabel "Bär" .', pyoxigraph.RdfFormat.TURTLE)
+    text = pyoxigraph.serialize(triples, format=pyoxigraph.RdfFormat.RDF_XML).decode().replace("UTF-8", encoding)
+    assert grouped(file(text, encoding=encoding)).expressions == {"Bär"}
+
+
+def test_a_json_ld_context_is_never_fetched(grouped, file):
+    context = file('{"@context": {"name": "http://schema.org/name"}}', "context")
+    with pytest.raises(PrimalError, match="none is ever fetched"):
+        grouped(file(f'{{"@context": "{context.as_uri()}", "@id": "urn:a", "name": "bank"}}'))
+
+
 def test_lang_picks_from_a_multilingual_source(grouped, file):
     assert grouped(file(PREFIXES + THESAURUS), lang="de").expressions == {"Ufer"}
 
