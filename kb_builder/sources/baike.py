@@ -1,7 +1,7 @@
 """What DuEL's knowledge base and CN-DBpedia share: both are Baidu Baike's pages as predicates and values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from kb_builder.sources.prose import tidy, without_html
 from kb_builder.sources.reading import Fault
@@ -13,21 +13,25 @@ DESCRIPTIONS = ("摘要", "义项描述", "BaiduCARD")
 ALIASES = frozenset(["别名", "别称", "又名", "又称", "简称", "中文别名", "其他名称"])
 
 _FOOTNOTE = re.compile(r"\[\d{1,3}(?:-\d{1,3})?\]")
+_NOTICE = re.compile(r"^本词条[^。！]{0,60}[。！][.\s]*")
 _ALIAS_MARKS = re.compile(r"[、，,；;]|\|\|\|")
 
 
-def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Iterable[str], lang: str | None) -> Entry:
+def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Sequence[str], lang: str | None) -> Entry:
     """One page as a sense of its name. With no other description, the title's qualifier serves."""
     title = title.strip()
     if not title:
         raise Fault("the name is empty.", "Give it one.")
     name, qualifier = split_title(title, square=True)
-    texts = (_plain(facts[predicate]) for predicate in DESCRIPTIONS if predicate in facts)
+    description = ""
+    for predicate in DESCRIPTIONS:
+        if predicate in facts and (description := _plain(facts[predicate])):
+            break
     sense = Sense(
         id=id_,
-        description=next(filter(None, texts), qualifier),
+        description=description or qualifier,
         title=title if qualifier else None,
-        aliases=tuple([alias for alias in dict.fromkeys(aliases) if alias and alias != name]),
+        aliases=tuple([alias for alias in dict.fromkeys(aliases) if alias and alias != name]) if aliases else (),
     )
     return Entry(expression=name, senses=(sense,), lang=lang or "zh")
 
@@ -38,4 +42,7 @@ def listed_names(value: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return tidy(_FOOTNOTE.sub("", without_html(text).replace("|||", " ").strip()))
+    text = without_html(text.replace("<a>", "").replace("</a>", "")).replace("|||", " ").strip()
+    if text.startswith("本词条"):
+        text = _NOTICE.sub("", text)
+    return tidy(_FOOTNOTE.sub("", text) if "[" in text else text)

@@ -33,9 +33,11 @@ def _facts(source: Source, reading: Reading) -> Iterator[tuple[str, str, str]]:
     """The triples that matter, and an empty one for each name, so that a name with no description is kept."""
     last, used, others = None, 0, 0
     with source.text() as text:
-        for number, line in source.lines(text):
+        for number, line in enumerate(source.all_lines(text), 1):
             fields = line.split("\t", 2)
             if len(fields) < 3 or not fields[0].strip():
+                if line.isspace():
+                    continue
                 fault = Fault("this is not a name, a predicate and a value between tabs.", "Correct the line.")
                 reading.reject(fault.at(f"{source.name}, line {number}"), line)
                 continue

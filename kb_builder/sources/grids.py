@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import IO, Any
+from itertools import islice
+from typing import Any
 
 from kb_builder.sources import limits
 from kb_builder.sources.reading import Reading
@@ -124,7 +124,7 @@ def _sample_rows(sample: str, dialect: dict[str, Any]) -> Iterator[Row]:
 
 def _text_rows(source: Source, encoding: str, dialect: dict[str, Any], after: int) -> Iterator[Row]:
     with source.text(encoding, newline="") as text:
-        lines = chain.from_iterable(_line_batches(source, text))
+        lines = source.all_lines(text)
         for _ in islice(csv.reader(lines, **dialect), after):
             pass
         number = after
@@ -141,12 +141,3 @@ def _text_rows(source: Source, encoding: str, dialect: dict[str, Any], after: in
                 f"{place}: a cell opens a quotation mark and does not end with one.\n"
                 'Put the whole cell in quotation marks, and double those inside it: "a ""b"" c".'
             ) from error
-
-
-def _line_batches(source: Source, text: IO[str]) -> Iterator[list[str]]:
-    """Lines in batches, which costs less than checking each one's length."""
-    while chunk := text.read(2**16):
-        rest = text.readline(limits.RECORD_BYTES)
-        if len(rest) == limits.RECORD_BYTES:
-            raise too_long(source.name)
-        yield io.StringIO(chunk + rest, newline="").readlines()

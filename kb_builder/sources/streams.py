@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, AnyStr, TypeVar
 
@@ -157,6 +158,18 @@ class Source:
                 raise too_long(f"{self.name}, line {number}")
             if not line.isspace():
                 yield number, line
+
+    def all_lines(self, text: IO[str]) -> Iterator[str]:
+        """Every line of this source's open text. For short lines this is much faster than checking each one's length."""
+
+        def batches() -> Iterator[list[str]]:
+            while chunk := text.read(2**16):
+                rest = text.readline(limits.RECORD_BYTES)
+                if len(rest) == limits.RECORD_BYTES:
+                    raise too_long(self.name)
+                yield io.StringIO(chunk + rest, newline="").readlines()
+
+        return chain.from_iterable(batches())
 
 
 def too_long(place: str) -> PrimalError:

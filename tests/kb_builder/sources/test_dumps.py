@@ -37,7 +37,10 @@ def test_duel_takes_the_abstract_before_the_sense_s_gloss(grouped, jsonl):
         return {"subject_id": id_, "subject": name, "alias": [name, "林檎"], "data": data}
 
     path = jsonl(
-        [subject("1", "苹果", 义项描述="水果", 摘要="蔷薇科果树[1]。"), subject("2", "苹果（电影）", 义项描述="影片")]
+        [
+            subject("1", "苹果", 义项描述="水果", 摘要="本词条缺少图片。蔷薇科果树[1]。"),
+            subject("2", "苹果（电影）", 义项描述="影片"),
+        ]
     )
     found = grouped(path)
     assert found.senses("苹果", lang="zh") == found.senses("林檎") == ["蔷薇科果树。", "影片"]
