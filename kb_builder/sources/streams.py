@@ -160,7 +160,7 @@ class Source:
                 yield number, line
 
     def all_lines(self, text: IO[str]) -> Iterator[str]:
-        """Every line of this source's open text. For short lines this is much faster than checking each one's length."""
+        """Every line of this source's open text. For short lines this is much faster than `lines`."""
 
         def batches() -> Iterator[list[str]]:
             while chunk := text.read(2**16):
