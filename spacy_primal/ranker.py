@@ -109,8 +109,8 @@ class Ranker:
         parents = model.derivation.tree(batch, model.relation, order, scores)
         members = model.members
         shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
-        columns = (chunk.flat_positions, scores, parents, shares.round(_VOTE_DIGITS))
-        for *own, votes, present in zip(*(batch.split(column[order]) for column in columns), has_primal, strict=True):
+        columns = (chunk.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
+        for *own, votes, present in zip(*map(batch.split, columns), has_primal, strict=True):
             yield Opinion(own[0], own[1], own[2], [dict(zip(members, row, strict=True)) for row in votes], present)
 
     def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:

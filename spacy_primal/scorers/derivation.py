@@ -58,12 +58,29 @@ class Derivation(Network):
         return parents, edges.masked_fill(self.tensor(~possible), -torch.inf)
 
     def tree(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> IntArray:
-        """For each description, its parent's place in `order`, from 0 within the query.
+        """For each sense of `order`, its parent's place there, from 0 within the query. Ignore the root's.
 
-        Each takes its best edge from a sense that ranks above it, so there can be no cycle. Ignore the root's.
+        Among the candidates the tree grows from the root by the likeliest edge, so there can be no cycle. Every
+        other sense takes its best edge.
         """
         with torch.inference_mode():
-            edges = self(batch, relation, order, scores)[1].cpu().numpy()
-        edges[np.arange(edges.shape[1]) >= (order.argsort() - batch.offsets[batch.owners])[:, None]] = -np.inf
-        places: IntArray = (edges >= edges.max(axis=1, keepdims=True) - _NOISE).argmax(axis=1)
+            edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
+        places = _first_best(edges)
+        slots = np.arange(edges.shape[1])
+        rows = batch.offsets[:-1, None] + slots
+        attached = np.tile(slots == 0, (len(batch), 1))
+        for size in slots[1:]:
+            growing = np.flatnonzero(batch.sizes > size)
+            waiting = ~attached[growing] & (slots < batch.sizes[growing, None])
+            open_ = waiting[:, :, None] & attached[growing, None, :]
+            choices = np.where(open_, edges.take(rows[growing], axis=0, mode="clip"), -np.inf)
+            child, parent = np.divmod(_first_best(choices.reshape(len(growing), -1)), len(slots))
+            places[rows[growing, child]] = parent
+            attached[growing, child] = True
         return places
+
+
+def _first_best(rows: FloatArray) -> IntArray:
+    """Each row's argmax, where values within float32 noise of each other are a tie that the first wins."""
+    best: IntArray = (rows >= rows.max(axis=1, keepdims=True) - _NOISE).argmax(axis=1)
+    return best

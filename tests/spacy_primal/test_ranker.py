@@ -101,10 +101,12 @@ def assert_well_formed(ranked):
     assert sum(sense.score for sense in ranked.senses) == pytest.approx(1)
     assert sum(sense.prior for sense in ranked.senses) == pytest.approx(1)
     assert all(math.isfinite(sense.score) and sense.prior > 0 for sense in ranked.senses)
-    above = set()
-    for sense in ranked.senses:
-        assert sense.derived_from in above if above and ranked.primal else sense.derived_from is None
-        above.add(sense.id)
+    reached = {sense.id for sense in ranked.senses if sense.derived_from is None}
+    assert len(reached) == (1 if ranked.primal else len(ranked.senses))
+    assert ranked.senses[0].id in reached
+    while more := {sense.id for sense in ranked.senses if sense.derived_from in reached} - reached:
+        reached |= more
+    assert len(reached) == len(ranked.senses)
 
 
 @given(st.text(), st.lists(st.text(st.characters()), min_size=1, max_size=5))
