@@ -9,10 +9,11 @@ import numpy as np
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
-from spacy_primal.linking.context import ContextOptions
+from spacy_primal.linking.context import ContextModel, ContextOptions
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.space.codes import Floats
 from spacy_primal.linking.space.folder import load_space
+from spacy_primal.linking.space.forms import Published
 from spacy_primal.linking.space.neighbours import around
 from spacy_primal.linking.space.space import Definitions
 
@@ -78,3 +79,19 @@ class SpaceModel:
         totals = np.logaddexp.reduceat(logits + np.log(priors), sizes.cumsum() - sizes)
         ratios: FloatArray = logits - totals.repeat(sizes)
         return ratios
+
+
+class WithSpace:
+    """Another context model, with the space as one more signal. `benchmarks.space_in_fast` compares weights."""
+
+    def __init__(self, model: ContextModel, space: SpaceModel, weight: float = 0.5) -> None:
+        if isinstance(space.space.form, Published):
+            raise PrimalError(
+                "A space in the published form makes hard choices, so it cannot be one signal among others.\n"
+                "Use it with the context model semantic-space, or build it in the improved form."
+            )
+        self._model, self._space, self._weight = model, space, weight
+
+    def evidence(self, passages: Sequence[Passage]) -> "FloatArray":
+        """See `ContextModel`."""
+        return self._model.evidence(passages) + self._weight * self._space.evidence(passages)
