@@ -49,12 +49,12 @@ def _simplified() -> _Simplified:
 
 def has_han(text: str) -> bool:
     """Whether the text has a Chinese character."""
-    return _HAS_HAN(text) is not None
+    return not text.isascii() and _HAS_HAN(text) is not None
 
 
 def simplify(text: str) -> str:
     """Fold Chinese script alone. Every character keeps its offset."""
-    return text.translate(_simplified()) if _HAS_HAN(text) else text
+    return text.translate(_simplified()) if has_han(text) else text
 
 
 def standardize(text: str) -> str:

@@ -38,3 +38,6 @@ CREATE TABLE senses (
 
 -- Every entries.key, compiled for finding mentions: one row, a MARISA trie as marisa-trie saves it.
 CREATE TABLE matcher (trie BLOB NOT NULL);
+
+-- The entries whose priors were estimated again from a corpus (`primal build --adapt`).
+CREATE TABLE adapted (entry INTEGER PRIMARY KEY REFERENCES entries);

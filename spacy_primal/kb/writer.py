@@ -60,11 +60,11 @@ def _json(value: object) -> str:
 
 
 def _set_priors(db: sqlite3.Connection, revised: Priors) -> None:
-    db.executemany(
-        "UPDATE senses SET prior = ? WHERE rank = ? "
-        "AND entry = (SELECT entry FROM entries WHERE key = ? AND language = ?)",
-        ((prior, rank, *key) for key, priors in revised.items() for rank, prior in enumerate(priors, 1)),
-    )
+    for name, priors in revised.items():
+        (entry,) = db.execute("SELECT entry FROM entries WHERE key = ? AND language = ?", name).fetchone()
+        db.execute("INSERT INTO adapted VALUES (?)", (entry,))
+        changes = [(prior, entry, rank) for rank, prior in enumerate(priors, 1)]
+        db.executemany("UPDATE senses SET prior = ? WHERE entry = ? AND rank = ?", changes)
     db.commit()
 
 

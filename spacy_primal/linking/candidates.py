@@ -9,10 +9,16 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.grammar import function_words
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.words import split_words
-from spacy_primal.text import base_language
+from spacy_primal.text import base_language, expression_key
 
 OTHER_SPELLING = 0.1
 """What is left of the prior of a sense that is spelled differently from the text (US for us, 後 for 后)."""
+
+TRUST = {"counts": 1.0, "title": 1.0, "corpus": 0.5, "label": 0.3, "model": 0.3}
+"""The power to which priors are raised beside a context, by what they rest on.
+
+A primal sense need not be the commonest, and the model's guess at it says less still about what a text means.
+"""
 
 CACHED_ENTRIES = 30_000
 
@@ -25,8 +31,12 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     name: tuple[str, str]
     """The key and the entry's base language, which name it in the KB and can key a cache."""
     entry: RankedEntry
-    priors: tuple[float, ...]
+    priors: list[float]
     """The senses' priors, moved towards those that are spelled as the text is."""
+    stakes: list[float]
+    """The priors as they count beside a context: flatter, where they rest on little."""
+    footing: str
+    """What the priors rest on, as a key of `TRUST`."""
     best: int
     """The index of the highest of `priors`."""
     capital: int
@@ -44,27 +54,37 @@ class Lexicon:
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
         self.language = language
         self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
+        self._adapted = set(kb.query("SELECT key, language FROM adapted JOIN entries USING (entry)"))
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
+
+    def _footing(self, key: str, entry: RankedEntry) -> str:
+        if any(sense.count for sense in entry.senses):
+            return "counts"
+        if entry.basis == "model" and expression_key(entry.senses[0].title or "") == key:
+            return "title"
+        return "corpus" if (key, base_language(entry.lang)) in self._adapted else entry.basis
 
     def _candidates(self, form: tuple[str, str, bool]) -> Candidates | None:
         key, written, opens_sentence = form
         entry = self._entries[key]
         if entry is None:
             return None
+        footing = self._footing(key, entry)
         priors = spelled_priors(entry, written, opens_sentence)
+        stakes = spelled_priors(entry, written, opens_sentence, TRUST[footing])
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         stands_out = _stands_out(key, written, _spellings(entry), function_words(self.language or language))
-        return Candidates(key, (key, language), entry, tuple(priors), priors.index(max(priors)), capital, stands_out)
+        return Candidates(key, (key, language), entry, priors, stakes, footing, priors.index(max(priors)), capital, stands_out)
 
 
 def _spellings(entry: RankedEntry) -> list[str]:
     return [sense.spelling or entry.expression for sense in entry.senses]
 
 
-def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = False) -> list[float]:
+def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = False, power: float = 1) -> list[float]:
     """The senses' priors, moved towards those that are spelled as the text is."""
-    priors = [sense.prior for sense in entry.senses]
+    priors = [sense.prior**power for sense in entry.senses]
     if any(sense.spelling for sense in entry.senses):
         readings = (written, written[0].lower() + written[1:]) if opens_sentence else (written,)
         # An inflected word goes on after the spelling.
@@ -73,7 +93,7 @@ def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = Fals
             for prior, spelling in zip(priors, _spellings(entry), strict=True)
         ]
     total = sum(priors)
-    return [prior / total for prior in priors]
+    return [prior / total for prior in priors] if total else [1 / len(priors)] * len(priors)
 
 
 def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:

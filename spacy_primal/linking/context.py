@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from spacy_primal.linking.mentions import Passage
     from spacy_primal.scorers.protocol import FloatArray
 
-DEFAULT_CONTEXT = "prior"
+DEFAULT_CONTEXT = "fast"
 
 CONTEXT_MODELS: dict[str, str | None] = {
+    "fast": "spacy_primal.linking.fast:load",
     "prior": None,
+    "sentence-transformers": "spacy_primal.linking.encoder:load",
     "semantic-space": "spacy_primal.linking.space.model:SpaceModel",
 }
 """Each name's `module:callable`, which takes the KB and `ContextOptions` and gives a `ContextModel`."""

@@ -62,18 +62,21 @@ def stems(word: str, language: str) -> list[str]:
 
 
 def compound_parts(word: str) -> list[tuple[int, int]]:
-    """The ranges of a Chinese word that are words in their own right, longest first: 苹果 in 苹果树 or 苹果公司."""
+    """The ranges of a long Chinese word that are words in their own right, longest first: 苹果 in 苹果公司.
+
+    A word with one character more is a word of its own, as "pineapple" is: 普通话 holds no 通话.
+    """
     from rjieba import has_word, tag
 
     # The syllables of a personal name, a foreign name or an idiom do not mean what they would alone.
     if tag(word, False)[0][1] in ("nr", "nrt", "nrfg", "i"):
         return []
-    size = len(word)
-    parts = [
-        part
-        for cut in range(1, size)
-        if all(len(side) == 1 or has_word(side) for side in (word[:cut], word[cut:]))
-        for part in ((0, cut), (cut, size))
-        if part[1] - part[0] > 1
-    ]
-    return sorted(parts, key=lambda part: part[0] - part[1])
+    cuts = [cut for cut in range(2, len(word) - 1) if has_word(word[:cut]) and has_word(word[cut:])]
+    return sorted((part for cut in cuts for part in ((0, cut), (cut, len(word)))), key=lambda part: part[0] - part[1])
+
+
+def is_common_chinese(key: str) -> bool:
+    """Whether jieba's dictionary has this as an everyday word, and not as the name of a person, place or body."""
+    from rjieba import has_word, tag
+
+    return has_word(key) and tag(key, False)[0][1] not in ("nr", "nrt", "nrfg", "ns", "nt", "nz", "j")

@@ -1,6 +1,6 @@
 """Choosing each mention's sense: prior times context."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,8 +14,11 @@ from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
 from spacy_primal.outputs import StrPath
 from spacy_primal.text import base_language
 
-MISSING_SENSE = 0.05
-"""The odds, before its context is read, that a mention means something that the KB lacks."""
+MISSING_SENSE = 0.15
+"""The odds, before its context is read, that a mention means something that the KB lacks, for an entry of one sense.
+
+They are divided by the number of senses: the more an entry lists, the likelier that it is complete.
+"""
 
 _LANGUAGES_AT_ONCE = 16
 
@@ -48,20 +51,28 @@ class Linker:
 
     def choose(self, passages: Sequence[Passage]) -> None:
         """Give every mention its `sense` and `confidence`."""
-        mentions = [mention for passage in passages for mention in passage.mentions]
+        threshold = self.threshold
         if self.model is None:
-            for mention in mentions:
-                candidates = mention.candidates
-                mention.confidence = confidence = candidates.priors[candidates.best]
-                mention.sense = candidates.entry.senses[candidates.best] if confidence >= self.threshold else None
-        elif mentions:
-            priors = np.fromiter(chain.from_iterable([m.candidates.priors for m in mentions]), np.float64)
-            odds = (priors * np.exp(self.model.evidence(passages).clip(-50, 50))).tolist()
-            start = 0
-            for mention in mentions:
-                senses = mention.candidates.entry.senses
-                own = odds[start : (start := start + len(senses))]
-                best, total = max(own), sum(own)
-                mention.confidence = confidence = best / (total + MISSING_SENSE)
-                linked = total > MISSING_SENSE and confidence >= self.threshold
-                mention.sense = senses[own.index(best)] if linked else None
+            for passage in passages:
+                for mention in passage.mentions:
+                    candidates = mention.candidates
+                    mention.confidence = confidence = candidates.priors[candidates.best]
+                    mention.sense = candidates.entry.senses[candidates.best] if confidence >= threshold else None
+            return
+        for mention, odds in self.odds(passages):
+            best, total, missing = max(odds), sum(odds), MISSING_SENSE / len(odds)
+            mention.confidence = confidence = best / (total + missing)
+            linked = total > missing and confidence >= threshold
+            mention.sense = mention.candidates.entry.senses[odds.index(best)] if linked else None
+
+    def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, list[float]]]:
+        """Each mention with its senses' priors times the context's evidence."""
+        mentions = [mention for passage in passages for mention in passage.mentions]
+        if not mentions:
+            return
+        odds = np.fromiter(chain.from_iterable([mention.candidates.stakes for mention in mentions]), np.float64)
+        if self.model is not None:
+            odds *= np.exp(np.minimum(self.model.evidence(passages), 50))
+        flat, end = odds.tolist(), 0
+        for mention in mentions:
+            yield mention, flat[end : (end := end + len(mention.candidates.stakes))]

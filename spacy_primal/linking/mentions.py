@@ -56,8 +56,8 @@ class _Word(Struct, frozen=True, gc=False):
     key: str
     matches: tuple[tuple[str, int, int], ...]
     """The keys that it may stand for, best first, with the range of the word that each covers."""
-    opens: tuple[bool, bool]
-    """Whether a longer key starts with it: directly, and after a space."""
+    opens: bool
+    """Whether a longer key starts with it."""
 
 
 class MentionFinder:
@@ -67,6 +67,7 @@ class MentionFinder:
         self._trie = Trie().frombytes(kb.query("SELECT trie FROM matcher")[0][0])
         self._lexicon = Lexicon(kb, language)
         self._words = Memo(self._word, CACHED_WORDS)
+        self._openings: Memo[str, bool] = Memo(lambda text: self._opens(expression_key(text)), CACHED_WORDS)
 
     def find(self, passage: Passage, lemmas: Mapping[int, str] | None = None) -> list[Mention]:
         """The mentions from left to right. `lemmas` holds the lemmas of inflected words, by their offsets."""
@@ -74,14 +75,15 @@ class MentionFinder:
         known = list(map(self._words.__getitem__, words))
         if lemmas:
             known = [self._with_lemma(*each, lemmas) for each in zip(known, words, starts, strict=True)]
-        candidates = self._lexicon.candidates
+        candidates, openings = self._lexicon.candidates, self._openings
         found = []
         resume, last = 0, len(words) - 1
         for first, word in enumerate(known):
             if first < resume:
                 continue
             start = starts[first]
-            if word.opens[0] and first < last and word.opens[starts[first + 1] > start + len(words[first])]:
+            # The next word's first letter rules out nearly every longer name, and an ending does not change it.
+            if word.opens and first < last and openings[text[start : starts[first + 1] + 1]]:
                 phrase = self._longest_phrase(passage, known, first, lemmas)
                 if phrase is not None:
                     found.append(phrase)
@@ -114,10 +116,9 @@ class MentionFinder:
     def _word(self, word: str) -> _Word:
         key, size = expression_key(word), len(word)
         matches = [(form, 0, size) for form in (key, *stems(word, self._lexicon.language)) if form in self._trie]
-        if not matches and size > 2 and has_han(word):
+        if not matches and size > 3 and has_han(word):
             matches = [(word[a:b], a, b) for a, b in compound_parts(word) if word[a:b] in self._trie]
-        opens = any(longer != key for longer in self._trie.iterkeys(key))
-        return _Word(key, tuple(matches), (opens, opens and self._opens(key + " ")))
+        return _Word(key, tuple(matches), any(longer != key for longer in self._trie.iterkeys(key)))
 
     def _with_lemma(self, known: _Word, word: str, start: int, lemmas: Mapping[int, str]) -> _Word:
         if start not in lemmas or (lemma := self._words[lemmas[start]].key) not in self._trie:

@@ -1,0 +1,137 @@
+"""The `sentence-transformers` context model: the signals of `fast`, and a sentence encoder's."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.candidates import Candidates
+from spacy_primal.linking.context import ContextOptions
+from spacy_primal.linking.entry_cache import EntryCache
+from spacy_primal.linking.fast import FastContext, Weights, strength
+from spacy_primal.linking.mentions import Mention, Passage
+from spacy_primal.linking.profiles import sense_text
+from spacy_primal.scorers.protocol import FloatArray
+from spacy_primal.sentence_encoder import SentenceEncoder
+from spacy_primal.text import simplify
+
+CORE_WORDS, MARGIN_WORDS = 16, 12
+"""Mentions that start in the same run of core words share one window, which has a margin on each side."""
+
+_TEXTS_IN_A_BATCH = 64
+
+Ranges = Sequence[tuple[int, int]]
+
+
+class EncoderWeights(NamedTuple):
+    """What each of the encoder's signals counts for. `python -m benchmarks.linking_weights` fits them."""
+
+    mention: float
+    """The cosine of the description with the mention's own tokens, less what both owe to the bare expression."""
+    window: float
+    """The same with the whole window."""
+    expression: float
+    """Its cosine with the bare expression."""
+
+
+FAST_WEIGHTS = Weights(0.5, 1.6, 1.1, 2.0, 6.5, 1.9, 0.4, 0.0, -2.0)
+ENCODER_WEIGHTS = EncoderWeights(3.0, 1.3, 1.6)
+
+
+class EncoderContext:
+    """A `ContextModel`. It batches the windows of all passages, and keeps the senses' vectors."""
+
+    def __init__(self, encoder: str | None = None) -> None:
+        loaded = SentenceEncoder(encoder)
+        self._model = loaded.model.eval()
+        if not getattr(self._model.tokenizer, "is_fast", False):
+            raise PrimalError(
+                f'The encoder "{loaded.name}" cannot say where its tokens stand in a text.\n'
+                "Give a transformer model that has a tokenizer.json."
+            )
+        self._lock = threading.Lock()  # a tokenizer refuses to be used by two threads
+        self._fast = FastContext(FAST_WEIGHTS)
+        self._senses = EntryCache(self._describe)
+
+    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
+        """See `ContextModel`."""
+        result: FloatArray = self._fast.evidence(passages) + self.signals(passages) @ np.array(ENCODER_WEIGHTS)
+        return result
+
+    def signals(self, passages: Sequence[Passage]) -> FloatArray:
+        """(senses, 3), in the order of `EncoderWeights`."""
+        mentions = [(passage, mention) for passage in passages for mention in passage.mentions]
+        windows: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        places = []
+        for passage, mention in mentions:
+            text, offset = _window(passage, mention)
+            places.append((text, len(windows[text])))
+            windows[text].append((mention.start - offset, mention.end - offset))
+        pooled = dict(zip(windows, self._pool(list(windows), list(windows.values())), strict=True))
+        described = self._senses.of([mention.candidates for _, mention in mentions])
+        signals = []
+        for (passage, mention), (text, number), vectors in zip(mentions, places, described, strict=True):
+            own, senses = vectors[0], vectors[1:]
+            cosines = _apart_from(senses, own) @ _apart_from(pooled[text][[number + 1, 0]], own).T
+            others = len(passage.words) - (mention.stop - mention.first)
+            signals.append(np.column_stack([cosines, senses @ own]) * strength(others))
+        return np.concatenate(signals)
+
+    def _describe(self, entries: Sequence[Candidates]) -> list[FloatArray]:
+        """For each entry, the vector of its expression and then those of its senses."""
+        texts = [simplify(t) for c in entries for t in (c.entry.expression, *map(sense_text, c.entry.senses))]
+        vectors = np.concatenate(self._pool(texts, [()] * len(texts)))
+        return [vectors[a:b] for a, b in pairwise(accumulate((len(c.priors) + 1 for c in entries), initial=0))]
+
+    def _pool(self, texts: list[str], ranges: Sequence[Ranges]) -> list[FloatArray]:
+        """For each text, unit vectors: the mean of all its tokens, and then of those in each range of characters."""
+        import torch
+
+        model = self._model
+        pooled = {}
+        order = sorted(range(len(texts)), key=lambda number: len(texts[number].encode()))
+        for start in range(0, len(order), _TEXTS_IN_A_BATCH):
+            batch = order[start : start + _TEXTS_IN_A_BATCH]
+            with self._lock, torch.inference_mode():
+                tokens = model.tokenizer(
+                    [texts[number] for number in batch],
+                    padding=True,
+                    truncation=True,
+                    max_length=model.max_seq_length,
+                    return_offsets_mapping=True,
+                    return_tensors="pt",
+                )
+                offsets, masks = tokens.pop("offset_mapping").numpy(), tokens["attention_mask"].numpy() > 0
+                states = model[0](dict(tokens.to(model.device)))["token_embeddings"].float().cpu().numpy()
+            for number, state, mask, (starts, ends) in zip(batch, states, masks, offsets.transpose(0, 2, 1), strict=True):
+                chosen = np.array([mask, *((ends > a) & (starts < b) for a, b in ranges[number])], np.float32)
+                pooled[number] = _unit(chosen @ state)
+        return [pooled[number] for number in range(len(texts))]
+
+
+def _window(passage: Passage, mention: Mention) -> tuple[str, int]:
+    """The text around a mention, and its offset."""
+    words, starts = passage.words, passage.starts
+    core = mention.first - mention.first % CORE_WORDS
+    first = max(min(core - MARGIN_WORDS, len(words) - CORE_WORDS - 2 * MARGIN_WORDS), 0)
+    last = min(first + CORE_WORDS + 2 * MARGIN_WORDS, len(words)) - 1
+    return simplify(passage.text[starts[first] : starts[last] + len(words[last])]), starts[first]
+
+
+def _unit(vectors: FloatArray) -> FloatArray:
+    result: FloatArray = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)
+    return result
+
+
+def _apart_from(vectors: FloatArray, direction: FloatArray) -> FloatArray:
+    return _unit(vectors - np.outer(vectors @ direction, direction))
+
+
+def load(kb: KnowledgeBase, options: ContextOptions) -> EncoderContext:
+    """The model, for the registry."""
+    return EncoderContext(options.encoder)

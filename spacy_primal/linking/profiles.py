@@ -1,0 +1,102 @@
+"""What the `fast` model keeps of each sense's description: a vector, its rarest terms, and whether it is a name."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from spacy_primal.entries import RankedSense
+from spacy_primal.linking.candidates import Candidates
+from spacy_primal.linking.names import name_cues, name_odds
+from spacy_primal.linking.tables import MEANING, RARITY_BITS, TOPIC, Tables
+from spacy_primal.linking.units import EDGE, ROW_BYTES, Codes, unpack
+from spacy_primal.linking.words import split_words
+from spacy_primal.scorers.protocol import IntArray
+from spacy_primal.text import has_han
+
+TERMS = 64
+VECTOR_SCALE = 200
+"""A part of unit length is multiplied by this and kept as bytes."""
+
+PROFILE = np.dtype(
+    [
+        ("vector", np.int8, MEANING + TOPIC),
+        ("terms", np.uint16, TERMS),
+        ("strengths", np.uint8, TERMS),
+        ("traits", np.float32, 5),
+    ]
+)
+"""A sense's traits are:
+
+0. how much likelier a capital is for it than for any sense, as a log;
+1. the same for lower case, against the entry's likeliest sense, since people leave capitals out;
+2. how surely all senses of its entry are proper names, if the expression is an everyday word too;
+3. the same, if the expression is Chinese;
+4. its cosine with the expression.
+"""
+
+OWN_MEANING = 0.3
+"""How far a context that suits the word's everyday meaning counts against the senses, and for a missing one."""
+
+_CHARACTERS_READ = 400
+
+
+def sense_text(sense: RankedSense) -> str:
+    """The start of the description, after the title if it does not say that itself."""
+    description = sense.description[:_CHARACTERS_READ]
+    return f"{sense.title}: {description}" if sense.title and sense.title not in description else description
+
+
+def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
+    """Each entry's senses as packed `PROFILE` records."""
+    row = tables.rows.__getitem__
+    sizes = [len(candidates.priors) for candidates in entries]
+    senses = [sense for candidates in entries for sense in candidates.entry.senses]
+    texts = list(map(sense_text, senses))
+    packed = [b"".join(map(row, split_words(text)[0])) + EDGE for text in (*texts, *(c.key for c in entries))]
+    count = len(texts)
+    # Each sense is followed, `count` texts later, by its expression.
+    packed[count:] = [own for own, size in zip(packed[count:], sizes, strict=True) for _ in range(size)]
+    lengths = np.array([len(rows) // ROW_BYTES for rows in packed])
+    pieces, units, pairs = unpack(packed)
+
+    vectors = np.add.reduceat(tables.embed(pieces), lengths.cumsum() - lengths)
+    for part in (vectors[:, :MEANING], vectors[:, MEANING:]):
+        part /= np.sqrt(np.vecdot(part, part) + 1e-9)[:, None]
+    vectors, own = vectors[:count], vectors[count:]
+
+    records = np.zeros(count, PROFILE)
+    records["vector"] = np.rint((vectors - OWN_MEANING * own) * VECTOR_SCALE).clip(-127, 127)
+    _fill_terms(records, tables, np.concatenate([units[:-1], pairs]), np.arange(2 * count).repeat(lengths)[:-1])
+
+    keys = [candidates.key for candidates in entries for _ in candidates.priors]
+    inputs = np.concatenate([vectors[:, :MEANING], [(*name_cues(s.description), 1) for s in senses]], axis=1)
+    is_name = 1 / (1 + np.exp(-np.vecdot(inputs, tables.namehood) - list(map(name_odds, keys, senses))))
+    starts = list(accumulate(sizes, initial=0))
+    least = np.minimum.reduceat(is_name, starts[:-1])
+    traits = records["traits"]
+    traits[:, 0] = np.log(0.04 + 1.92 * is_name)
+    traits[:, 1] = np.log((1.9 - 1.8 * is_name) / (1.9 - 1.8 * least).repeat(sizes))
+    everyday = [sure > 0.5 and tables.is_everyday(c.key) for c, sure in zip(entries, least.tolist(), strict=True)]
+    traits[:, 2] = (np.minimum(3 * (least - 0.5), 1) * everyday).repeat(sizes)
+    traits[:, 3] = traits[:, 2] * list(map(has_han, keys))
+    traits[:, 4] = np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
+    return [records[start : start + size].tobytes() for start, size in zip(starts, sizes, strict=False)]
+
+
+def _fill_terms(records: np.ndarray, tables: Tables, terms: Codes, owners: IntArray) -> None:
+    """Keep each sense's rarest terms, less those of its expression, which every mention of it would match."""
+    count = len(records)
+    owners = np.concatenate([owners, owners])
+    commonness = 255 - tables.rarity[terms >> 32 - RARITY_BITS].astype(np.int64)
+    # One sort groups the terms by sense, rarest first, and puts a term of the expression before its repeats.
+    keys = np.sort((owners % count) << 25 | commonness << 17 | terms >> 16 << 1 | (owners < count))
+    keys = keys[1:][(keys[1:] >> 1 != keys[:-1] >> 1) & (keys[1:] & 1 == 1)]
+    senses = keys >> 25
+    places = np.arange(len(keys)) - senses.searchsorted(senses)
+    keys, senses, places = (array[places < TERMS] for array in (keys, senses, places))
+    weights = (1 - (keys >> 17 & 255) / 255) ** 2
+    # A long description has more terms to match, but they count for nearly as much as a short one's.
+    weights /= (1 + np.bincount(senses, weights, count))[senses] ** 0.15
+    records["terms"][senses, places] = keys >> 1 & 0xFFFF
+    records["strengths"][senses, places] = 255 * weights

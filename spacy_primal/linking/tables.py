@@ -1,0 +1,101 @@
+"""The bundled weights of the `fast` model, which `bundle/linking.py` trains."""
+
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+import safetensors.numpy
+
+from spacy_primal.errors import PrimalError, check_format_version
+from spacy_primal.linking.grammar import is_common_chinese
+from spacy_primal.linking.units import word_rows
+from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.scorers.protocol import FloatArray
+from spacy_primal.text import has_han
+
+BUNDLED_TABLES = Path(__file__).parent.parent / "data" / "linking.safetensors"
+FORMAT_VERSION = 1
+
+MEANING, TOPIC = 128, 64
+"""The widths of a vector's two parts: the ranker's piece embeddings, and ones trained to match passages."""
+
+RARITY_BITS = 18
+"""How many of a term's top bits index its rarity."""
+
+_REMAKE = "install spacy-primal again, or run `python -m bundle.linking`"
+
+
+def fingerprint(pieces: bytes) -> np.ndarray:
+    """What ties the tables to the piece embeddings that they were trained with."""
+    return np.frombuffer(blake2b(pieces, digest_size=8).digest(), np.uint8)
+
+
+def packed(name: str, vectors: FloatArray) -> dict[str, np.ndarray]:
+    """The vectors in four bits a number, with a scale for each."""
+    scales = (np.abs(vectors).max(axis=1, keepdims=True) / 8).clip(min=1e-6).astype(np.float16)
+    low, high = np.split(np.floor(vectors / scales + 8).clip(0, 15).astype(np.uint8), 2, axis=1)
+    return {f"{name}_codes": low | high << 4, f"{name}_scales": scales}
+
+
+def unpacked(name: str, arrays: dict[str, np.ndarray]) -> FloatArray:
+    """What `packed` was given, nearly."""
+    codes = arrays[f"{name}_codes"]
+    vectors: FloatArray = np.concatenate([codes & 15, codes >> 4], axis=1).astype(np.float32)
+    vectors -= 7.5
+    vectors *= arrays[f"{name}_scales"]
+    return vectors
+
+
+class Tables:
+    """Everything that `fast` knows beside the KB. Its ids are those of pieces, and then of whole words."""
+
+    def __init__(self, pieces_path: Path, tables_path: Path) -> None:
+        arrays = safetensors.numpy.load_file(tables_path)
+        check_format_version(tables_path, int(arrays["format_version"][0]), FORMAT_VERSION, _REMAKE)
+        content = pieces_path.read_bytes()
+        if not np.array_equal(arrays["pieces"], fingerprint(content)):
+            raise PrimalError(f"{tables_path} was not trained with {pieces_path}.\nTo repair it, {_REMAKE}.")
+        pieces = PieceEmbeddings.from_bytes(content)
+        count, spelled = len(pieces.codes), arrays["word_pieces"]
+        self.rows = word_rows(pieces._tokenizer, spelled)
+
+        self.vectors = np.empty((count + len(spelled), MEANING + TOPIC), np.float16)
+        """By id, for one row: a piece that stands in two rows has half of its vector in each."""
+        np.multiply(pieces.codes, (pieces.scales / arrays["rows"])[:, None], out=self.vectors[:count, :MEANING])
+        self.vectors[:count, MEANING:] = self.vectors[:count, :TOPIC]
+        self.vectors[arrays["topic_ids"], MEANING:] = unpacked("topic", arrays)
+        sizes = np.count_nonzero(spelled, axis=1)
+        meanings = unpacked("word", arrays)
+        self.vectors[count:, :MEANING] = np.pad(meanings, ((0, 0), (0, MEANING - meanings.shape[1])))
+        topics = sum(self.vectors[column, MEANING:].astype(np.float32) for column in spelled.T)
+        # The pieces' topics were trained, but may mislead ("park" in "parked"), so the word's own columns count half.
+        self.vectors[count:, MEANING:] = (topics / sizes[:, None] + meanings[:, :TOPIC]) / 2
+
+        self.slots = unpacked("slot", arrays)
+        """Kinds of meaning. `after[id]` indexes the one that tends to follow, and `before[id]` the one to precede."""
+        slot_of, half = arrays["slot_of"].astype(np.intp), len(self.slots) // 2
+        self.after = np.concatenate([slot_of, slot_of[spelled[np.arange(len(sizes)), sizes - 1]]])
+        self.before = np.concatenate([slot_of, slot_of[spelled[:, 0]]]) + half
+        self.slots[[self.after[0], self.before[0]]] = 0  # the edge of a text says nothing
+
+        self.rarity = arrays["rarity"]
+        """From 0 to 255, by a term's top bits."""
+        self.namehood = arrays["namehood"]
+        """A logistic regression for being a proper name: on a description's meaning, on its `name_cues`, and a bias."""
+        self._everyday = frozenset(arrays["everyday"].tolist())
+
+    def embed(self, ids: np.ndarray) -> FloatArray:
+        """(ids, MEANING + TOPIC)"""
+        return self.vectors.take(ids, axis=0).astype(np.float32)
+
+    def is_everyday(self, key: str) -> bool:
+        """Whether a folded word is often written in lower case in English, or is no name in jieba's dictionary."""
+        return is_common_chinese(key) if has_han(key) else crc32(key.encode()) in self._everyday
+
+
+@cache
+def bundled_tables() -> Tables:
+    """The tables, which all linkers in a process share."""
+    return Tables(BUNDLED_PIECES, BUNDLED_TABLES)
