@@ -32,7 +32,9 @@ def percent(*shares: float | None) -> str:
 
 def accuracy_rows(sets: list[LinkingSet], context: str) -> list[list[str]]:
     figures = [marked_figures(documents, Linker(kb, context=context)) for _, kb, documents in sets]
-    return [[f"`{context}`: {key}", *(percent(own[key]) for own in figures)] for key in ("accuracy", "calibration_error")]
+    return [
+        [f"`{context}`: {key}", *(percent(own[key]) for own in figures)] for key in ("accuracy", "calibration_error")
+    ]
 
 
 def adapted_accuracy(data: LinkingSet, scratch: Path, held_out: bool) -> str:

@@ -50,7 +50,9 @@ def measure(name: str, encoder: bool) -> Measured:
     passages = [read_passage(linker, document)[0] for document in documents]
     entries = [mention.candidates for passage in passages for mention in passage.mentions]
     spans = [(span.id, number) for number, document in enumerate(documents) for span in document.spans or ()]
-    columns = [FastContext(Weights(*row), 0).evidence(passages) for row in np.eye(len(Weights._fields)).tolist()]
+    count = len(Weights._fields)
+    fixed = FastContext(Weights(*[0] * count)).evidence(passages)
+    columns = [FastContext(Weights(*row)).evidence(passages) - fixed for row in np.eye(count).tolist()]
     if encoder:
         columns += list(EncoderContext().signals(passages).T)
     sizes = np.array([len(candidates.stakes) for candidates in entries])
@@ -65,7 +67,7 @@ def measure(name: str, encoder: bool) -> Measured:
 
     return Measured(
         padded(np.column_stack(columns)),
-        padded(FastContext(Weights(*[0] * len(Weights._fields))).evidence(passages)),
+        padded(fixed),
         padded(np.where(guessed, even, stakes), ABSENT),
         torch.tensor([[s.id for s in c.entry.senses].index(id_) for c, (id_, _) in zip(entries, spans, strict=True)]),
         torch.tensor([number % FOLDS for _, number in spans]),

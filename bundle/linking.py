@@ -105,7 +105,8 @@ def train_slots(corpora: list[Corpus], meanings: FloatArray, slot_pieces: IntArr
         corpus, vectors, places = examples[step % len(examples)]
         at = random.choice(places, BATCH)
         left, right = (
-            torch.from_numpy(slot_of[corpus.pieces[rows]]) for rows in (corpus.row_starts[at] - 1, corpus.row_starts[at + 1])
+            torch.from_numpy(slot_of[corpus.pieces[rows]])
+            for rows in (corpus.row_starts[at] - 1, corpus.row_starts[at + 1])
         )
         slots = own(left) + own(SLOTS + right) + directions[left] @ maps[0] + directions[right] @ maps[1]
         torch.autograd.backward(_contrast(slots, vectors[corpus.words[at]], 8))
@@ -140,7 +141,9 @@ def described_things(data: Path) -> Iterator[tuple[str, bool]]:
             for sense in entry.senses[: 1 if name == "en-chainnet" else None]:
                 if odds := name_odds(expression_key(entry.expression), sense):
                     # The expression's own capital is the label, so the cues must not see it.
-                    text = sense.description.partition('; "')[0].replace(entry.expression.title(), entry.expression.lower())
+                    text = sense.description.partition('; "')[0].replace(
+                        entry.expression.title(), entry.expression.lower()
+                    )
                     yield text, odds > 0
                     yield re.sub(r"^.{,120}? (?:is|are|was|were) ([^.]*).*", r"\1", text, flags=re.DOTALL), odds > 0
 
@@ -159,7 +162,9 @@ def train_namehood(examples: list[tuple[str, bool]], meanings: FloatArray, rows:
         torch.autograd.backward(loss + 2e-5 * weights.square().sum())
         optimizer.step()
     right = ((inputs @ weights > 0) == labels).float().mean()
-    print(f"namehood: {right:.1%} right on its {len(labels):,} training descriptions, {labels.mean():.0%} of them names")
+    print(
+        f"namehood: {right:.1%} right on its {len(labels):,} training descriptions, {labels.mean():.0%} of them names"
+    )
     return np.asarray(weights.detach())
 
 

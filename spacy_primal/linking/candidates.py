@@ -14,7 +14,7 @@ from spacy_primal.text import base_language, expression_key
 OTHER_SPELLING = 0.1
 """What is left of the prior of a sense that is spelled differently from the text (US for us, 後 for 后)."""
 
-TRUST = {"counts": 1.0, "title": 1.0, "corpus": 0.5, "label": 0.3, "model": 0.3}
+TRUST = {"counts": 1.0, "title": 1.0, "corpus": 0.5, "label": 0.5, "model": 0.2}
 """The power to which priors are raised beside a context, by what they rest on.
 
 A primal sense need not be the commonest, and the model's guess at it says less still about what a text means.
@@ -75,7 +75,9 @@ class Lexicon:
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         stands_out = _stands_out(key, written, _spellings(entry), function_words(self.language or language))
-        return Candidates(key, (key, language), entry, priors, stakes, footing, priors.index(max(priors)), capital, stands_out)
+        return Candidates(
+            key, (key, language), entry, priors, stakes, footing, priors.index(max(priors)), capital, stands_out
+        )
 
 
 def _spellings(entry: RankedEntry) -> list[str]:

@@ -39,7 +39,7 @@ class EncoderWeights(NamedTuple):
     """Its cosine with the bare expression."""
 
 
-FAST_WEIGHTS = Weights(0.5, 1.6, 1.1, 2.0, 6.5, 1.9, 0.4, 0.0, -2.0)
+FAST_WEIGHTS = Weights(0.5, 1.6, 1.1, 2.0, 6.5, 1.9, 0.0, -2.0)
 ENCODER_WEIGHTS = EncoderWeights(3.0, 1.3, 1.6)
 
 
@@ -108,7 +108,9 @@ class EncoderContext:
                 )
                 offsets, masks = tokens.pop("offset_mapping").numpy(), tokens["attention_mask"].numpy() > 0
                 states = model[0](dict(tokens.to(model.device)))["token_embeddings"].float().cpu().numpy()
-            for number, state, mask, (starts, ends) in zip(batch, states, masks, offsets.transpose(0, 2, 1), strict=True):
+            for number, state, mask, (starts, ends) in zip(
+                batch, states, masks, offsets.transpose(0, 2, 1), strict=True
+            ):
                 chosen = np.array([mask, *((ends > a) & (starts < b) for a, b in ranges[number])], np.float32)
                 pooled[number] = _unit(chosen @ state)
         return [pooled[number] for number in range(len(texts))]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import ContextOptions
+from spacy_primal.linking.context import ContextModel, ContextOptions
 from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, Passage
@@ -45,18 +45,18 @@ class Weights(NamedTuple):
     """The rare words, characters and pairs of them that it shares with the text."""
     phrase: float
     """Whether it has the expression beside the same word or character as the text does, or has the host's rest."""
-    case: float
-    """Whether the text's capital, or its lack, suits a sense that is a proper name, or is none."""
     typical: float
     """Its cosine with the expression itself."""
     bias: float
     """What the signals come to for a sense that the KB lacks, negated."""
 
 
-WEIGHTS = Weights(1.05, 2.16, 1.28, 2.97, 7.65, 2.31, 0.48, 1.86, -1.77)
+WEIGHTS = Weights(1.11, 2.18, 1.27, 2.94, 7.63, 2.33, 1.86, -1.76)
 
 # In blocks of TOPIC columns: the whole text's meaning (two blocks) and topic, then the near words'.
 _SAME_PART = np.equal.outer(*2 * [np.array([0, 0, 1, 2, 2, 3])]).astype(np.float32)
+_WEAK = 0.5
+"""Added to a squared length, so that a few light words ("this is the") do not count as a whole context."""
 _FLOOR = 0.003
 _IN_HOST = 2
 
@@ -69,19 +69,18 @@ def strength(other_words: int) -> float:
 class FastContext:
     """A `ContextModel`. A text's scores do not depend on the other texts in its batch."""
 
-    def __init__(self, weights: Weights = WEIGHTS, only_names: float = ONLY_NAMES) -> None:
+    def __init__(self, weights: Weights = WEIGHTS) -> None:
         self._weights = weights
         self._tables = bundled_tables()
         self._profiles = EntryCache(partial(profile, self._tables))
         self._hosts: Memo[str, FloatArray] = Memo(self._host, 20_000)
-        # By `Candidates.capital`, the weights of a profile's traits.
-        case, typical = weights.case, weights.typical
+        # The weights of a profile's traits, by `Candidates.capital`. Those about case are log-likelihoods already.
         self._traits = np.array(
             [
-                [0, 0, 0, only_names, typical],
-                [case, 0, 0, 0, typical],
-                [0, 0, 0, only_names, 0],  # _IN_HOST: a part of a word need not mean what it does alone
-                [0, case, only_names, 0, typical],
+                [0, 0, 0, ONLY_NAMES, weights.typical],
+                [1, 0, 0, 0, weights.typical],
+                [0, 0, 0, ONLY_NAMES, 0],  # _IN_HOST: a part of a word need not mean what it does alone
+                [0, 1, ONLY_NAMES, 0, weights.typical],
             ],
             np.float32,
         )
@@ -149,7 +148,7 @@ class FastContext:
         far_left, left, right, far_right = sums.take(places[:4], axis=0)
         own = right - left
         blocks = np.concatenate([sums[-1] - own, far_right - far_left - own], axis=1).reshape(len(own), 6, TOPIC)
-        blocks *= (self._lengths / np.sqrt(np.vecdot(blocks, blocks) @ _SAME_PART + 0.1))[:, :, None]
+        blocks *= (self._lengths / np.sqrt(np.vecdot(blocks, blocks) @ _SAME_PART + _WEAK))[:, :, None]
         queries, near = blocks.reshape(len(own), 2, -1).transpose(1, 0, 2)
         between = tables.slots.take(tables.after.take(pieces.take(places[1])), axis=0)
         between += tables.slots.take(tables.before.take(pieces[1:].take(places[2])), axis=0)
@@ -204,6 +203,10 @@ def _places(
     return np.array(places).reshape(-1, 8).T, hosts
 
 
-def load(kb: KnowledgeBase, options: ContextOptions) -> FastContext:
-    """The model, for the registry."""
-    return FastContext()
+def load(kb: KnowledgeBase, options: ContextOptions) -> ContextModel:
+    """The model, for the registry. A semantic space, if there is one, is a further signal."""
+    if options.space is None:
+        return FastContext()
+    from spacy_primal.linking.space.model import SpaceModel, WithSpace
+
+    return WithSpace(FastContext(), SpaceModel(kb, options))

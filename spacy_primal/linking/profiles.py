@@ -75,7 +75,7 @@ def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
     starts = list(accumulate(sizes, initial=0))
     least = np.minimum.reduceat(is_name, starts[:-1])
     traits = records["traits"]
-    traits[:, 0] = np.log(0.04 + 1.92 * is_name)
+    traits[:, 0] = np.log(0.1 + 1.8 * is_name)
     traits[:, 1] = np.log((1.9 - 1.8 * is_name) / (1.9 - 1.8 * least).repeat(sizes))
     everyday = [sure > 0.5 and tables.is_everyday(c.key) for c, sure in zip(entries, least.tolist(), strict=True)]
     traits[:, 2] = (np.minimum(3 * (least - 0.5), 1) * everyday).repeat(sizes)
