@@ -8,11 +8,11 @@ from spacy_primal.errors import PrimalError
 
 
 def choose_device(name: str | None) -> torch.device:
-    """The named device; with no name, a GPU if there is one."""
-    if name is None:
+    """The named device; with no name or `auto`, a GPU if there is one."""
+    if name is None or name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if not re.fullmatch(r"cpu|cuda(:(0|[1-9]\d?))?", name):
-        raise PrimalError(f'"{name}" is no device.\nUse cpu, cuda or cuda:N.')
+        raise PrimalError(f'"{name}" is no device.\nUse auto, cpu, cuda or cuda:N.')
     device = torch.device(name)
     if device.type == "cuda":
         if (device.index or 0) >= torch.cuda.device_count():

@@ -28,7 +28,7 @@ class Material:
                     f"Training needs at least 2 expressions with a primal sense among two or more described ones, "
                     f"and found {len(lots)}.\nAdd entries; about 200 labels make a difference."
                 )
-            self._held = examples.lots < lots[np.clip(lots.searchsorted(HELD_OUT_SHARE), 1, len(lots) - 1)]
+            self._held = examples.lots < lots[np.clip(lots.searchsorted(HELD_OUT_SHARE), 1, len(lots) // 2)]
             self._trained = ~self._held
         else:
             self._held = examples.parts == 1

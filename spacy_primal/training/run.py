@@ -25,9 +25,9 @@ from spacy_primal.training.heads import fit_head
 from spacy_primal.training.loop import Trainer, repeatable
 from spacy_primal.training.material import Material
 from spacy_primal.training.skip_thought import skip_thought_task
-from spacy_primal.training.start import starting_model
+from spacy_primal.training.start import starting_model, temper
 
-_STRANGE_TEXT = 0.1
+_STRANGE_TEXT = 0.25
 """With a larger share of units that the base model never saw, its unsupervised models are learned afresh."""
 
 
@@ -75,6 +75,8 @@ def train_model(
         if text or not settings.warm or strange > _STRANGE_TEXT:
             _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
         del descriptions, text, counts
+        if settings.warm:
+            temper(model, material)
 
         small, n_grams = (
             replace(schedule, epochs=settings.epochs or schedule.epochs)

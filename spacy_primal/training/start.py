@@ -2,15 +2,20 @@
 
 import copy
 
+import numpy as np
 import torch
 from msgspec.structs import replace
 
 from spacy_primal.model import Calibration, Model
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
+from spacy_primal.training.calibration import fit_weights
+from spacy_primal.training.material import Material
 
 _KEPT_ALWAYS = ("presence.", "derivation.", "heads.")
 """Most sources cannot teach these, so even a run from scratch begins with the base model's."""
+_MOST_EXAMPLES = 1000
+_LEAST_TRUST = 0.05
 
 
 def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool) -> Model:
@@ -27,3 +32,24 @@ def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool)
             if (warm or name.startswith(_KEPT_ALWAYS)) and name != "derivation.correction":
                 own[name][tuple(map(slice, weights.shape))] = weights  # new units get new rows
     return model
+
+
+def temper(model: Model, material: Material) -> None:
+    """Shrink each supervised member's scores as far as the new labels show them to be too sure.
+
+    What an encyclopedia taught may say little of a dictionary, and a few labels could not undo it by gradient steps.
+    """
+    numbers = material.training(material.examples.has_gold)
+    lesson = material.examples.lesson(numbers[:: 1 + len(numbers) // _MOST_EXAMPLES])
+    readout = model.profile.readout
+    last_layers = {
+        model.pattern: [model.pattern.output.weight],
+        model.relation: [model.relation.matrix],
+        model.ngrams: [model.ngrams.weights],
+        model.profile: [*readout.direct.parameters(), *readout.deep[-1].parameters()],
+    }
+    for member, parameters in last_layers.items():
+        (trust,) = fit_weights(member.eval().score(lesson.batch)[:, None], lesson, np.ones(1), least=_LEAST_TRUST)
+        with torch.no_grad():
+            for weights in parameters:
+                weights *= min(trust, 1)

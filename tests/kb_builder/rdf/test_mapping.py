@@ -113,7 +113,7 @@ def test_borrowed_terms_exist_in_their_vocabularies(graph):
 
 def test_exports_meet_the_shapes(graph, root, tmp_path):
     assert conforms(graph)
-    lines = (root / "assets/entries/zh-things.jsonl").read_text("utf-8").splitlines(keepends=True)
+    lines = (root / "assets/entries/train/zh-things.jsonl").read_text("utf-8").splitlines(keepends=True)
     (tmp_path / "real.jsonl").write_text("".join(lines[:15]), "utf-8")
     build(tmp_path / "real.jsonl", tmp_path / "real.kb")
     assert conforms(to_graph(tmp_path / "real.kb"))

@@ -58,7 +58,7 @@ def test_a_build_of_an_export_gives_the_same_kb(kb, exported, ranker, tmp_path, 
 
 
 def test_a_real_build_survives_every_kind_of_export(root, ranker, tmp_path):
-    build(root / "assets/entries/zh-things.jsonl", tmp_path / "first.kb", ranker=ranker)
+    build(root / "assets/entries/train/zh-things.jsonl", tmp_path / "first.kb", ranker=ranker)
     first = KnowledgeBase.open(tmp_path / "first.kb")
     for name in ("ttl", "csv", "jsonl"):
         export(first, tmp_path / f"kb.{name}")

@@ -1,0 +1,117 @@
+title: "spacy-primal"
+description: "Train and evaluate a ranker of primal meanings, build a KB with it, and export the KB as RDF."
+
+# Override any of these, as in: spacy project run train . --vars.train my/train.jsonl --vars.device cuda
+vars:
+  train: "assets/entries/train"
+  test: "assets/entries/test.jsonl"
+  # What the KB is built from.
+  entries: "assets/entries"
+  preset: "compact"
+  # auto (a GPU if there is one), cpu, cuda or cuda:N
+  device: "auto"
+  seed: 0
+  # More options for `primal train`, such as "--weak --epochs 3".
+  train_options: ""
+  output: "output"
+  # For `wikipedia`: the address or path of a dump.
+  dump: "https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"
+  # For `bundle`: the folder of public sets that docs/results.md describes.
+  data: "../shared/data"
+
+workflows:
+  train:
+    - fit
+    - evaluate
+    - build
+    - export
+  wikipedia:
+    - build-wikipedia
+    - export-wikipedia
+  bundle:
+    - bundle-pieces
+    - bundle-model
+    - bundle-linking
+    - bundle-starter
+
+commands:
+  - name: fit
+    help: "Train a model on vars.train"
+    script:
+      - "python -m kb_builder train '${vars.train}' -o '${vars.output}/model' --preset ${vars.preset} --seed ${vars.seed} --device ${vars.device} ${vars.train_options}"
+    deps:
+      - "${vars.train}"
+    outputs:
+      - "${vars.output}/model"
+
+  # This and `export` are never skipped, so that every run prints the results and where the outputs are.
+  - name: evaluate
+    help: "Measure the model on vars.test, which it did not train on"
+    no_skip: true
+    script:
+      - "python -m kb_builder evaluate '${vars.test}' --model '${vars.output}/model' --device ${vars.device} --report '${vars.output}/evaluation.html'"
+    deps:
+      - "${vars.test}"
+      - "${vars.output}/model"
+    outputs:
+      - "${vars.output}/evaluation.html"
+
+  - name: build
+    help: "Rank vars.entries into a KB"
+    script:
+      - "python -m kb_builder build '${vars.entries}' --model '${vars.output}/model' --device ${vars.device} -o '${vars.output}/primal.kb'"
+    deps:
+      - "${vars.entries}"
+      - "${vars.output}/model"
+    outputs:
+      - "${vars.output}/primal.kb"
+
+  - name: export
+    help: "Write the KB as Turtle, and as a page to browse"
+    no_skip: true
+    script:
+      - "python -m kb_builder export '${vars.output}/primal.kb' -o '${vars.output}/primal.ttl'"
+      - "python -m kb_builder report '${vars.output}/primal.kb' -o '${vars.output}/primal.html'"
+    deps:
+      - "${vars.output}/primal.kb"
+    outputs:
+      - "${vars.output}/primal.ttl"
+      - "${vars.output}/primal.html"
+
+  # These list no deps or outputs: spaCy reads each listed file into memory for its checksum, and a dump has gigabytes.
+  - name: build-wikipedia
+    help: "Build a KB from the dump at vars.dump, with the bundled model"
+    no_skip: true
+    script:
+      - "python scripts/build_from_dump.py '${vars.dump}' '${vars.output}/dumps' -o '${vars.output}/wikipedia.kb'"
+
+  - name: export-wikipedia
+    help: "Write that KB as RDF"
+    no_skip: true
+    script:
+      - "python -m kb_builder export '${vars.output}/wikipedia.kb' -o '${vars.output}/wikipedia.ttl.gz'"
+
+  # These write into spacy_primal/data/, and their result depends on the code, so they are never skipped.
+  - name: bundle-pieces
+    help: "Distil the piece embeddings from the sentence encoder (needs the extra `dev`)"
+    no_skip: true
+    script:
+      - "python -m bundle.pieces '${vars.data}'"
+
+  - name: bundle-model
+    help: "Train the bundled ranker"
+    no_skip: true
+    script:
+      - "python -m bundle.model '${vars.data}'"
+
+  - name: bundle-linking
+    help: "Train the tables of the `fast` context model"
+    no_skip: true
+    script:
+      - "python -m bundle.linking '${vars.data}'"
+
+  - name: bundle-starter
+    help: "Build the starter KB"
+    no_skip: true
+    script:
+      - "python -m kb_builder build assets/entries -o spacy_primal/data/starter.kb"
