@@ -95,7 +95,8 @@ def train_slots(corpora: list[Corpus], meanings: FloatArray, slot_pieces: IntArr
         chance = content * np.sqrt(300 / np.bincount(corpus.words))
         places = np.flatnonzero(random.random(len(corpus.words)) < chance[corpus.words])[1:]
         examples.append((corpus, vectors, places))
-    own = torch.nn.Embedding.from_pretrained(torch.zeros(2 * SLOTS, MEANING), freeze=False, sparse=True)
+    own = torch.nn.Embedding(2 * SLOTS, MEANING, sparse=True)
+    torch.nn.init.zeros_(own.weight)
     # A map from the piece's own meaning lets rarer pieces learn from commoner ones.
     maps = torch.zeros(2, MEANING, MEANING, requires_grad=True)
     directions = normalize(torch.tensor(meanings[slot_pieces]))
@@ -125,7 +126,7 @@ def term_rarity(corpora: list[Corpus]) -> IntArray:
         paragraphs = np.arange(len(pairs)) // 100
         seen = np.unique([paragraphs << RARITY_BITS | terms >> 32 - RARITY_BITS for terms in (units[:-1], pairs)])
         shares = np.maximum(shares, np.bincount(seen % len(shares), minlength=len(shares)) / paragraphs[-1])
-    return np.rint(255 * (np.log(4 * shares + RARE_SHARE) / np.log(RARE_SHARE)).clip(0, 1))
+    return np.asarray(np.rint(255 * (np.log(4 * shares + RARE_SHARE) / np.log(RARE_SHARE)).clip(0, 1)), np.int64)
 
 
 def everyday_words(english: Corpus) -> list[int]:

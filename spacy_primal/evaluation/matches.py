@@ -1,6 +1,7 @@
 """Precision and recall of mentions and of links."""
 
 from collections import Counter
+from collections.abc import Set
 
 Link = tuple[int, int, str | None]
 """A mention's start, end and id; None where it has no link."""
@@ -23,7 +24,7 @@ class Matches:
         self._count("", *({link for link in links if link[2] is not None} for links in (gold, predicted)))
         self._count("mention_", *({link[:2] for link in links} for links in (gold, predicted)))
 
-    def _count(self, name: str, gold: set[object], predicted: set[object]) -> None:
+    def _count(self, name: str, gold: Set[object], predicted: Set[object]) -> None:
         self._counts[name].update(right=len(gold & predicted), predicted=len(predicted), gold=len(gold))
 
     def figures(self) -> dict[str, float | None]:

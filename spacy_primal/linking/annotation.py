@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spacy.attrs import LEMMA
 from spacy.tokens import Doc, Span
 
 from spacy_primal.evaluation.matches import Link
@@ -29,7 +28,7 @@ def register_extensions() -> None:
 
 def lemmas_of(doc: Doc) -> dict[int, str] | None:
     """The lemmas that differ from their words, by offset."""
-    if not doc.to_array(LEMMA).any():
+    if not doc.to_array("LEMMA").any():
         return None
     return {token.idx: token.lemma_ for token in doc if token.lemma and token.lemma not in (token.orth, token.lower)}
 

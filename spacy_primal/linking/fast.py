@@ -133,7 +133,7 @@ class FastContext:
         scores = np.vecdot(senses["vector"].astype(np.float32), queries.take(owners, axis=0))
         probes = pairs.take(places[4:6])
         if hosts:
-            beside = units.take(places[4:6] + [[0], [1]])
+            beside = units.take([places[4], places[5] + 1])
             probes = np.concatenate([probes, beside * (places[4:6] != places[1:3])])
         scores += self._term_scores(senses, np.concatenate([units, pairs]), probes.take(owners, axis=1))
         others = len(rows) - min(mention.stop - mention.first for mention in mentions)
@@ -169,8 +169,9 @@ class FastContext:
         shared = np.vecdot(present.take(terms), strengths) / (255 * len(in_text) ** 0.45)
         phrases = np.vecdot((terms == (probes >> 16).astype(np.uint16)[:, :, None]).any(axis=0), strengths)
         # The root lets the first shared term count most.
-        result: FloatArray = self._weights.terms * (np.sqrt(_FLOOR + shared) - _FLOOR**0.5)
-        return result + self._weights.phrase / 255 * phrases
+        overlap = np.sqrt(_FLOOR + shared) - _FLOOR**0.5
+        result: FloatArray = self._weights.terms * overlap + self._weights.phrase / 255 * phrases
+        return result
 
 
 def _places(
