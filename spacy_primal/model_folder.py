@@ -10,7 +10,7 @@ import torch
 from spacy_primal.folders import FolderFormat
 from spacy_primal.model import Calibration, Model
 from spacy_primal.outputs import StrPath
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings, quantize
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.units import Vocabulary
 
@@ -18,6 +18,7 @@ MODEL_FOLDER = FolderFormat("model", 1, "primal train")
 BUNDLED = BUNDLED_PIECES.parent
 
 _WEIGHTS, _PIECES, _UNITS, _CARD = "model.safetensors", BUNDLED_PIECES.name, "units.txt", "README.md"
+_SCALES = ".scales"
 
 
 class _Config(msgspec.Struct):
@@ -25,15 +26,33 @@ class _Config(msgspec.Struct):
     calibration: Calibration
 
 
-def stored_weights(model: Model) -> dict[str, torch.Tensor]:
-    """The weights as they are saved, in half precision."""
-    return {name: weights.half().cpu() for name, weights in model.state_dict().items()}
+def _stored(model: Model) -> dict[str, torch.Tensor]:
+    """The weights as they are saved: in half precision, and the large embedding tables as bytes with a scale a row."""
+    stored = {}
+    for name, weights in model.state_dict().items():
+        if name.endswith(".embeddings"):
+            stored[name], stored[name + _SCALES] = map(torch.from_numpy, quantize(weights.cpu().numpy()))
+            stored[name + _SCALES] = stored[name + _SCALES].half()
+        else:
+            stored[name] = weights.half().cpu()
+    return stored
+
+
+def _restore(model: Model, stored: dict[str, torch.Tensor]) -> None:
+    for name in [name for name in stored if name + _SCALES in stored]:
+        stored[name] = stored[name] * stored.pop(name + _SCALES).float()[:, None]
+    model.load_state_dict(stored)
+
+
+def round_as_saved(model: Model) -> None:
+    """Give the model the weights that it will have once it is saved and loaded."""
+    _restore(model, _stored(model))
 
 
 def save_model(model: Model, path: StrPath, card: str) -> None:
     """Write the folder, and put it in place once it is whole."""
     with MODEL_FOLDER.writing(path, _Config(model.preset, model.calibration)) as folder:
-        (folder / _WEIGHTS).write_bytes(safetensors.torch.save(stored_weights(model)))
+        (folder / _WEIGHTS).write_bytes(safetensors.torch.save(_stored(model)))
         (folder / _PIECES).write_bytes(model.profiler.pieces.to_bytes())
         (folder / _UNITS).write_bytes("\n".join(model.vocabulary.units).encode())
         (folder / _CARD).write_bytes(card.encode())
@@ -48,6 +67,6 @@ def load_model(path: StrPath | None = None) -> Model:
         vocabulary = Vocabulary((folder / _UNITS).read_text("utf-8").split("\n"), config.preset.max_length)
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
             model = Model(config.preset, vocabulary, PieceEmbeddings.from_bytes(pieces), config.calibration)
-        model.load_state_dict(safetensors.torch.load(weights))
+        _restore(model, safetensors.torch.load(weights))
     model.fingerprint = sha256(b"".join((msgspec.json.encode(config), weights, pieces))).hexdigest()[:16]
     return model.eval()

@@ -16,6 +16,12 @@ BUNDLED_PIECES = Path(__file__).parent / "data" / "model" / "pieces.safetensors"
 UNKNOWN_PIECE = 0
 
 
+def quantize(vectors: FloatArray) -> tuple[NDArray[np.int8], FloatArray]:
+    """Each row as bytes, and the scale that gives it back."""
+    scales = (np.abs(vectors).max(axis=1) / 127).astype(np.float32)
+    return np.rint(vectors / scales.clip(min=1e-12)[:, None]).astype(np.int8), scales
+
+
 class PieceEmbeddings:
     """A SentencePiece model over folded text, and a vector for each piece.
 
@@ -31,8 +37,7 @@ class PieceEmbeddings:
     @classmethod
     def quantized(cls, tokenizer: bytes, vectors: FloatArray) -> Self:
         """Keep each vector as bytes and one scale."""
-        scales = (np.abs(vectors).max(axis=1) / 127).astype(np.float32)
-        return cls(tokenizer, np.rint(vectors / scales.clip(min=1e-12)[:, None]).astype(np.int8), scales)
+        return cls(tokenizer, *quantize(vectors))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:

@@ -11,7 +11,7 @@ import torch
 
 from spacy_primal.devices import choose_device
 from spacy_primal.model import Model
-from spacy_primal.model_folder import stored_weights
+from spacy_primal.model_folder import round_as_saved
 from spacy_primal.progress import SILENT, Progress
 from spacy_primal.scorers.config import COMPACT, Preset
 from spacy_primal.scorers.protocol import Batch
@@ -93,8 +93,8 @@ def train_model(
             if (optional := make(model, small, material)) is not None:
                 trainer.fit(replace(optional, pretrained=True))
 
-        model.load_state_dict(stored_weights(model))  # calibrate what will be saved
-        material.ranking.batch = Batch(material.ranking.batch)
+        round_as_saved(model)
+        material.ranking.batch = Batch(material.ranking.batch)  # forget what earlier weights made of it
         calibrate(model.eval(), material.ranking)
         if encoder is not None:
             fit_head(model, encoder, small, material, trainer)
