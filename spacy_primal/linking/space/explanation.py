@@ -35,6 +35,7 @@ class WeighedSense(Struct, frozen=True):
     id: str
     description: str
     prior: float
+    """As it counts beside a context."""
     distance: float
     """From what the activated clusters lead one to expect (10). The space prefers the smallest."""
     nearest_cluster: int | None
@@ -113,12 +114,12 @@ def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explana
     activation, defined = space.activate(near), model.definitions(candidates)
     similarities = space.similarities(activation, defined).tolist()
     likeness = space.definitions[activation.clusters][:, defined.codes] @ defined.vectors.T
-    order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -candidates.priors[at]))
+    order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -candidates.stakes[at]))
     senses = [
         WeighedSense(
             candidates.entry.senses[at].id,
             candidates.entry.senses[at].description,
-            candidates.priors[at],
+            candidates.stakes[at],
             1 - similarities[at],
             int(activation.clusters[likeness[:, at].argmax()]) if likeness[:, at].any() else None,
         )

@@ -8,8 +8,9 @@ import numpy as np
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
+from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.context import ContextModel, ContextOptions
+from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.space.codes import Floats
 from spacy_primal.linking.space.folder import load_space
@@ -31,16 +32,12 @@ class SpaceModel:
                 'Build one with `primal space`, and name it with --space or the pipe\'s "space" key.'
             )
         self.space = load_space(options.space)
-        self._definitions: dict[tuple[str, str], Definitions] = {}
+        self._definitions = EntryCache(lambda entries: list(map(self._define, entries)))
         self._foreign: set[str] = set()
 
     def definitions(self, candidates: Candidates) -> Definitions:
-        """The definition vectors of an entry's senses, made once for all of its spellings."""
-        if (found := self._definitions.get(candidates.name)) is None:
-            if len(self._definitions) >= CACHED_ENTRIES:
-                self._definitions.clear()
-            found = self._definitions[candidates.name] = self._define(candidates)
-        return found
+        """The definition vectors of an entry's senses."""
+        return self._definitions.of([candidates])[0]
 
     def _define(self, candidates: Candidates) -> Definitions:
         key, language = candidates.name
@@ -73,7 +70,7 @@ class SpaceModel:
         found = [self.similarities(passage, mention) for passage in passages for mention in passage.mentions]
         if not found:
             return np.zeros(0)
-        priors = [prior for passage in passages for mention in passage.mentions for prior in mention.candidates.priors]
+        priors = [stake for passage in passages for mention in passage.mentions for stake in mention.candidates.stakes]
         sizes = np.fromiter(map(len, found), np.intp)
         logits = np.concatenate(found, dtype=np.float64) * self.space.form.sharpness
         totals = np.logaddexp.reduceat(logits + np.log(priors), sizes.cumsum() - sizes)

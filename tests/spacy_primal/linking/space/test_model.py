@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.space.explanation import explain
@@ -26,7 +27,7 @@ def test_the_clusters_lead_from_a_context_to_the_sense(kb, either, topic):
 def test_the_prior_decides_where_nothing_is_activated(kb, either):
     (found,) = explain(linker(kb, either), "an unheard-of bank")
     assert (found.id, found.activated, found.codes) == ("money", 0, [])
-    assert found.confidence == pytest.approx(Linker(kb)("a bank")[0].confidence, abs=0.05)
+    assert [sense.distance for sense in found.senses] == [1, 1]
     assert "the prior decides" in str(found)
 
 
@@ -35,6 +36,16 @@ def test_a_context_beyond_the_threshold_activates_its_nearest_cluster_in_the_imp
 ):
     (widened,), (strict,) = (explain(linker(kb, space), "a bank rivernear0") for space in (improved, published))
     assert (widened.id, widened.activated, strict.id, strict.activated) == ("river", 1, "money", 0)
+
+
+def test_a_space_given_to_fast_adds_its_evidence_and_a_published_one_is_refused(kb, improved, published):
+    passage = Passage.of(RIVER)
+    passage.mentions = Linker(kb).finder.find(passage)
+    alone, beside = (Linker(kb, context="fast", space=s).model.evidence([passage]) for s in (None, improved))
+    money, river = beside - alone
+    assert river > 0 > money
+    with pytest.raises(PrimalError, match="published form"):
+        Linker(kb, context="fast", space=published)
 
 
 def test_mentions_link_the_same_alone_and_together(kb, either):
