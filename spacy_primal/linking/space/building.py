@@ -31,7 +31,7 @@ def frequent_words(corpus: Corpus, definitions: Mapping[str, str], limit: int) -
         raise PrimalError(
             f"The corpus is too small for a space. In its {corpus.counts.sum():,} words, {len(words):,} of the "
             f"dictionary's one-sense words occur {MIN_OCCURRENCES} times or more, and {MIN_WORDS} are needed.\n"
-            "Add text (a useful space takes a million words or more), or give a larger dictionary in its language."
+            "Add text, or give a larger dictionary in its language."
         )
     return words[:limit]
 
