@@ -13,7 +13,6 @@ from sentencepiece import SentencePieceProcessor
 from spacy_primal.scorers.protocol import FloatArray, IntArray
 
 BUNDLED_PIECES = Path(__file__).parent / "data" / "model" / "pieces.safetensors"
-UNKNOWN_PIECE = 0
 
 
 def quantize(vectors: FloatArray) -> tuple[NDArray[np.int8], FloatArray]:
