@@ -1,15 +1,16 @@
 """Writing files and folders so that a failure leaves what was there."""
 
 import os
-import secrets
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from spacy_primal.errors import PrimalError
+from spacy_primal.locks import lock_file
 
 StrPath = str | os.PathLike[str]
 
@@ -26,8 +27,41 @@ def refuse_input_as_output(output: StrPath, inputs: Iterable[StrPath]) -> None:
 
 def _beside(target: Path, purpose: str) -> Path:
     """A hidden name in the target's folder, so that a rename is atomic. The suffixes are kept."""
+    return target.with_name(f".{purpose}-{target.name}")
+
+
+@contextmanager
+def sole_writer(path: StrPath) -> Iterator[tuple[Path, Path]]:
+    """Keep other writers from `path`, and yield the real path and that of its draft.
+
+    A path has one draft, so what a killed writer left is found by the next one and does not pile up.
+    """
+    target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    return target.with_name(f".{purpose}-{secrets.token_hex(4)}-{target.name}")
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock_file(_beside(target, "lock")))
+        except BlockingIOError:
+            raise PrimalError(f"Another job is writing {path}.\nWait for it to end, or choose another path.") from None
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        yield target, _beside(target, "draft")
+
+
+def start_draft(draft: Path, target: Path) -> None:
+    """Make an empty draft that is no more readable to others than the target is."""
+    draft.unlink(missing_ok=True)
+    draft.touch(exist_ok=False)
+    if target.exists():
+        draft.chmod(target.stat().st_mode | stat.S_IWUSR)
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Let a finished draft replace the target, so that even a power cut leaves one of them whole."""
+    _flush(draft)
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
 
 
 def _flush(path: Path) -> None:
@@ -43,17 +77,13 @@ def replacing_file(path: StrPath) -> Iterator[Path]:
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe cannot be replaced
         yield Path(path)
         return
-    target = Path(path).resolve()
-    draft = _beside(target, "draft")
-    try:
-        draft.touch()
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield draft
-        _flush(draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with sole_writer(path) as (target, draft):
+        try:
+            start_draft(draft, target)
+            yield draft
+            put_in_place(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -62,19 +92,27 @@ def replacing_folder(path: StrPath) -> Iterator[Path]:
 
     What the old folder held under other names is the user's, and moves into the new one.
     """
-    target = Path(path).resolve()
-    draft, old = _beside(target, "draft"), _beside(target, "old")
-    draft.mkdir()
-    try:
-        yield draft
-        for file in draft.iterdir():
-            _flush(file)
-        if target.exists():
-            target.rename(old)
-        draft.rename(target)
-    finally:
+    with sole_writer(path) as (target, draft):
+        old = _beside(target, "old")
+        _empty_into(old, target)  # of a writer that was killed between the two renames, or after them
         shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            yield draft
+            for file in draft.iterdir():
+                _flush(file)
+            if target.exists():
+                target.rename(old)
+            draft.rename(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            _empty_into(old, target)
+
+
+def _empty_into(old: Path, target: Path) -> None:
+    """Move over what the target lacks, and remove the rest."""
     if old.exists():
+        target.mkdir(exist_ok=True)
         for kept in old.iterdir():
             if not (target / kept.name).exists():
                 kept.rename(target / kept.name)

@@ -1,7 +1,11 @@
 """The entry point: finds the commands, and turns errors into messages."""
 
+import os
 import pkgutil
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
@@ -32,10 +36,32 @@ def _primal(
     """Find the primal meaning among an expression's senses, build a ranked KB, and link text with it."""
 
 
+@contextmanager
+def _ending_quietly() -> Iterator[None]:
+    """Typer turns Ctrl-C into exit status 130, and a pipe that closes into 1. This covers what it leaves."""
+    # Ending by an exception removes drafts and gives the terminal its cursor back.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+        try:
+            if sys.stdout is not None:
+                sys.stdout.flush()
+        except OSError as error:
+            # Python would flush again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. What a user can repair ends with one message and exit status 1."""
     try:
-        app(arguments, prog_name="primal")
+        with _ending_quietly():
+            app(arguments, prog_name="primal")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except PrimalError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING, TypeVar
 
 from spacy_primal.progress import Progress
@@ -60,12 +61,14 @@ class ConsoleProgress(Progress):
                 self.close()
 
     def _log(self, items: Iterable[T], step: str, total: int | None) -> Iterator[T]:
-        last = time.monotonic()
+        start = last = time.monotonic()
         for done, item in enumerate(items, 1):
             yield item
-            if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
-                last = time.monotonic()
-                self.note(f"{step}: {done:,}" + (f" of {total:,}" if total else ""))
+            if (now := time.monotonic()) - last > _SECONDS_BETWEEN_LINES:
+                last, line = now, f"{step}: {done:,}"
+                if total and done <= total:
+                    line += f" of {total:,}, {timedelta(seconds=round((now - start) * (total - done) / done))} left"
+                self.note(line)
 
 
 @contextmanager

@@ -1,36 +1,37 @@
 """Putting the parts of entries on disk, and taking them back merged. Memory holds one entry at a time."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain, groupby
 from operator import itemgetter
 
 import msgspec
 from msgspec.structs import replace
 
 from kb_builder.order import OrderEvidence
+from kb_builder.sources import limits
 from kb_builder.sources.formats import Batch
 from kb_builder.sources.merging import check_size, entry_key, merge
+from kb_builder.sources.meter import metered
+from kb_builder.sources.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.scratch import Inserter, scratch_database, sorted_by_key
+from kb_builder.sources.sense_numbers import IdCheck
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.progress import Progress
 
 _SCHEMA = """
-    CREATE TABLE parts (key, batch, entry);
-    CREATE TABLE with_aliases (key, batch, entry);
-    CREATE TABLE ids (scoped_id, batch, expression, description);
+    CREATE TABLE parts (key, batch, entry, facts);
+    CREATE TABLE with_aliases (key, batch, entry, facts);
 """
-_BATCHES_WITH_SENSE_NUMBERS = """
-    SELECT DISTINCT group_concat(DISTINCT batch) FROM ids GROUP BY scoped_id
-    HAVING min(description) != max(description) AND min(expression) != max(expression)
-"""
-_Row = tuple[str, int, bytes]
+_Row = tuple[str, int, bytes, bytes]
+"""Most sources give most entries whole, and those can pass through without being unpacked. So a part that might be
+one is stored as a `Packed`: `entry` is its content, and `facts` the fields after that. Other parts have no facts."""
 _SETTLED = -1
 """The batch of entries whose ids and order stay as they are: exported ones, and those that were merged before."""
-_encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Entry).decode
+_encode_facts = msgspec.msgpack.Encoder().encode
+_decode_facts = msgspec.msgpack.Decoder(tuple[str | None, bool, int, bool]).decode
 
 
 def merged_entries(
@@ -42,7 +43,15 @@ def merged_entries(
     sorted by language and key, and sense numbers become `expression#id`.
     """
     with scratch_database(_SCHEMA) as db:
-        yield from _Spool(db, reading, aliases, as_given).entries(found, progress)
+        for _, entry in _Spool(db, reading, aliases, as_given).entries(found, progress):
+            yield unpack(entry) if isinstance(entry, Packed) else entry
+
+
+def packed_entries(found: list[Batch], reading: Reading, progress: Progress) -> Generator[Packed, None, None]:
+    """The sorted entries, with aliases, as `merged_entries` gives them."""
+    with scratch_database(_SCHEMA) as db:
+        for key, entry in _Spool(db, reading, aliases=True, as_given=False).entries(found, progress):
+            yield entry if isinstance(entry, Packed) else pack(key, entry)
 
 
 class _Spool:
@@ -54,59 +63,73 @@ class _Spool:
         self._has_other_names = False
         self._ordered: set[int] = set()
         self._numbered: set[int] = set()
+        self._ids = IdCheck(db)
 
-    def entries(self, found: list[Batch], progress: Progress) -> Iterator[Entry]:
+    def entries(self, found: list[Batch], progress: Progress) -> Iterator[tuple[str, Entry | Packed]]:
         reading, summary = self._reading, self._reading.summary
-        for number, batch in enumerate(found):
-            parts = progress.track(batch.format.read(batch.sources, reading), f"Reading {batch.name}")
-            self._put(number, parts, check_ids=not (self._as_given or batch.format.entity_ids))
-        self._numbered = {int(n) for (ns,) in self._db.execute(_BATCHES_WITH_SENSE_NUMBERS) for n in ns.split(",")}
+        with metered([source for batch in found for source in batch.sources], progress):
+            for number, batch in enumerate(found):
+                parts = progress.track(batch.format.read(batch.sources, reading), f"Entries of {batch.name}")
+                self._put(number, parts, check_ids=not (self._as_given or batch.format.entity_ids))
+        self._numbered = self._ids.numbered_batches()
         for number in sorted(self._numbered):
             summary.notes.append(f"The ids in {found[number].name} are sense numbers, so they became expression#id.")
         table, place = "parts", ", ".join(batch.name for batch in found)
         # Aliases are made from merged senses, so that an entity has one id and one description under all its names.
         if self._aliases and self._has_other_names:
             merged = progress.track(self._merged(table, place), "Grouping")
-            self._db.executemany("INSERT INTO with_aliases VALUES (?, ?, ?)", _with_aliases(merged))
+            self._db.executemany("INSERT INTO with_aliases VALUES (?, ?, ?, ?)", _with_aliases(merged))
             table = "with_aliases"
         (expected,) = self._db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} GROUP BY key)").fetchone()
         summary.entries += expected
-        for _, entry in self._merged(table, place):
+        for key, entry in self._merged(table, place):
             expected -= 1
-            yield counted(entry, summary)
+            if isinstance(entry, Packed):
+                summary.senses += entry.senses
+            else:
+                counted(entry, summary)
+            yield key, entry
         summary.entries -= expected  # those that were rejected
 
     def _put(self, batch: int, entries: Iterable[Entry], *, check_ids: bool) -> None:
         evidence = OrderEvidence()
-        parts, ids = Inserter(self._db, "parts"), Inserter(self._db, "ids")
+        parts = Inserter(self._db, "parts")
         for entry in entries:
             key = entry_key(entry.lang, entry.expression)
             if entry.ranking is not None:
-                parts.add(key, _SETTLED, _encode(entry))
+                parts.add(key, _SETTLED, encode_entry(entry), b"")
                 continue
             if entry.senses[0].by_alias and not self._aliases:
                 continue
-            parts.add(key, batch, _encode(entry))
             if entry.labels:
                 evidence.add(entry)
+            if check_ids:
+                self._ids.add(key.partition("\t")[0], batch, entry)
+            is_plain = 1 < len(entry.senses) <= limits.SENSES
             for sense in entry.senses:
                 if sense.aliases or sense.title:
                     self._has_other_names = True
-                if check_ids and sense.description:
-                    # Bare numbers that clash between two files are sense numbers too; other ids are judged
-                    # file by file. Hashes sort faster than text, and at 64 bits do not collide by chance.
-                    scope = (key.partition("\t")[0], sense.id, -1 if sense.id.isdigit() else batch)
-                    ids.add(hash(scope), batch, hash(entry.expression), hash(sense.description))
+                if sense.by_alias or not sense.description:  # the summary counts these
+                    is_plain = False
+            if is_plain:
+                packed = pack(key, entry)
+                parts.add(key, batch, packed.content, _encode_facts(packed[2:]))
+            else:
+                parts.add(key, batch, encode_entry(entry), b"")
         parts.flush()
-        ids.flush()
         if evidence.shows_order:
             self._ordered.add(batch)
 
-    def _merged(self, table: str, place: str) -> Iterator[tuple[str, Entry]]:
-        rows = self._db.execute(sorted_by_key(table, "batch, entry", as_met=self._as_given))
+    def _merged(self, table: str, place: str) -> Iterator[tuple[str, Entry | Packed]]:
+        rows = self._db.execute(sorted_by_key(table, "batch, entry, facts", as_met=self._as_given))
         for key, same in groupby(rows, itemgetter(0)):
+            first, second = next(same), next(same, None)  # noqa: B031
+            if second is None and first[3] and first[1] not in self._numbered:
+                packed = _packed(first)
+                yield key, packed._replace(ordered=True) if first[1] in self._ordered else packed
+                continue
             try:
-                entry = self._merge(same)
+                entry = self._merge([first] if second is None else chain((first, second), same))  # noqa: B031
             except Fault as fault:
                 self._reading.reject(fault.at(place))
             else:
@@ -117,8 +140,9 @@ class _Spool:
         by_alias: list[Entry] = []
         ids: set[str] = set()
         first_batch = None
-        for _, batch, packed in rows:
-            part = _decode(packed)
+        for row in rows:
+            _, batch, content, facts = row
+            part = unpack(_packed(row)) if facts else decode_entry(content)
             if batch in self._numbered:
                 part = _qualify_ids(part)
             ids.add(part.senses[0].id)
@@ -135,10 +159,18 @@ class _Spool:
         return entry
 
 
-def _with_aliases(entries: Iterable[tuple[str, Entry]]) -> Iterator[_Row]:
+def _packed(row: _Row) -> Packed:
+    return Packed(row[0], row[2], *_decode_facts(row[3]))
+
+
+def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Row]:
     """Each entry, and a part for each other name of its senses. An export has those entries already."""
     for key, entry in entries:
-        yield key, _SETTLED, _encode(entry)
+        if isinstance(entry, Packed):
+            yield key, _SETTLED, entry.content, _encode_facts(entry[2:])
+            entry = unpack(entry)
+        else:
+            yield key, _SETTLED, encode_entry(entry), b""
         for sense in () if entry.ranking else entry.senses:
             if sense.by_alias or not (sense.aliases or sense.title):
                 continue
@@ -146,7 +178,7 @@ def _with_aliases(entries: Iterable[tuple[str, Entry]]) -> Iterator[_Row]:
             copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True),)
             for name in (sense.title, *sense.aliases):
                 if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
-                    yield alias_key, _SETTLED, _encode(Entry(expression=name, lang=entry.lang, senses=copy))
+                    yield alias_key, _SETTLED, encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)), b""
 
 
 def _qualify_ids(entry: Entry) -> Entry:

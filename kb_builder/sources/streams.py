@@ -5,7 +5,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
@@ -61,6 +61,8 @@ class _Unpacked(io.RawIOBase):
         # Opened by descriptor, the file has no name, so xopen tells the compression from the content alone.
         descriptor = None if path == STDIN else os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         packed = sys.stdin.buffer if descriptor is None else self._files.enter_context(os.fdopen(descriptor, "rb"))
+        self._file = packed
+        self.on_read: Callable[[int], None] | None = None
         self._stream = xopen(packed, "rb", threads=0)
         if self._stream is not packed:
             self._files.push(self._stream)
@@ -84,6 +86,8 @@ class _Unpacked(io.RawIOBase):
         view = memoryview(buffer)
         data = self._unread_head.read(len(view)) or self._read(len(view))
         view[: len(data)] = data
+        if self.on_read is not None:
+            self.on_read(self._file.tell())
         return len(data)
 
     def close(self) -> None:
@@ -98,11 +102,14 @@ class Source:
         self.path = path
         self.name = "standard input" if path == STDIN else str(path)
         self.encoding = encoding
+        self.on_read: Callable[[int], None] | None = None
+        """Of a plain file: is told how many of its bytes have been read."""
         self._unpacked: _Unpacked | None = None
 
     def _opened(self) -> _Unpacked:
         if self._unpacked is None:
             self._unpacked = _Unpacked(self.path, self.name)
+        self._unpacked.on_read = self.on_read
         return self._unpacked
 
     @property

@@ -14,6 +14,7 @@ CREATE TABLE entries (
     has_primal   REAL NOT NULL,  -- the probability that there is a primal meaning at all
     basis        TEXT NOT NULL,  -- what decided the first rank: 'model' or 'label'
     label_source TEXT,           -- the name of the file that gave the label
+    digest       BLOB,           -- of the source's entry and all that ranked it; `build --update` compares it
     UNIQUE (key, language)
 );
 
@@ -33,6 +34,7 @@ CREATE TABLE senses (
     prior        REAL NOT NULL,     -- the probability of being meant; an entry's sum to 1
     derived_from TEXT,              -- the id of the parent sense
     votes        TEXT,              -- a JSON object: each member's own score
+    unadapted    REAL,              -- in an adapted entry, the prior as it was before
     PRIMARY KEY (entry, rank)
 );
 

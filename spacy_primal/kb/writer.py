@@ -1,9 +1,9 @@
-"""Writing ranked entries into a new KB file."""
+"""Writing a KB: a hidden draft that takes the place of the old file once it is whole."""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -11,13 +11,21 @@ import msgspec
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, is_kb
+from spacy_primal.kb.rows import Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, replacing_file
-from spacy_primal.text import base_language, expression_key
+from spacy_primal.outputs import StrPath, put_in_place, sole_writer, start_draft
 
 Priors = Mapping[tuple[str, str], Sequence[float]]
 """The senses' priors in order of rank, by their entry's key and base language."""
 NewPriors = Callable[[KnowledgeBase], Priors]
+
+_SECONDS_BETWEEN_SAVES = 1
+# In exclusive mode the header does not count commits, so their timing leaves no trace in the file.
+_SETTINGS = "PRAGMA page_size = 8192; PRAGMA main.locking_mode = EXCLUSIVE;"
+_UNFINISH = """
+    BEGIN; DELETE FROM info; DELETE FROM matcher;
+    UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted;
+"""
 
 
 def refuse_foreign_target(path: StrPath) -> None:
@@ -27,79 +35,127 @@ def refuse_foreign_target(path: StrPath) -> None:
         raise PrimalError(f"{path} exists and is not a KB.\nChoose another output path, or remove it first.")
 
 
+class Draft:
+    """A KB that is being written. Entries may come in any order, and must end up numbered from 1 with no gap."""
+
+    def __init__(self, db: sqlite3.Connection, path: Path, saved: bool) -> None:
+        self.db = db
+        self.path = path
+        self.saved = saved
+        """Whether the file holds work that a later build could go on from."""
+        self._unsaved_since = time.monotonic()
+
+    def add(self, rows: Rows) -> None:
+        """Insert ranked entries."""
+        self.db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows.entries)
+        self.db.executemany("INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", rows.senses)
+
+    def checkpoint(self) -> None:
+        """Make what was added outlast a kill, unless that was done a moment ago."""
+        if time.monotonic() - self._unsaved_since >= _SECONDS_BETWEEN_SAVES:
+            self._commit()
+            self.saved = True
+            self._unsaved_since = time.monotonic()
+
+    def finish(self, info: KbInfo, new_priors: NewPriors | None = None) -> KbInfo:
+        """Make it a KB, and return `info` with the totals.
+
+        `new_priors` is shown that KB, and the priors that it gives are stored.
+        """
+        from marisa_trie import Trie
+
+        db = self.db
+        languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
+        (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
+        info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
+        trie = Trie(key for (key,) in db.execute("SELECT key FROM entries"))
+        db.execute("INSERT INTO matcher VALUES (?)", (trie.tobytes(),))
+        db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        if new_priors is not None:
+            self._commit()
+            with KnowledgeBase.open(self.path) as kb:
+                revised = new_priors(kb)
+            self._set_priors(revised)
+        db.execute("COMMIT")
+        return info
+
+    def _commit(self) -> None:
+        self.db.execute("COMMIT")
+        self.db.execute("BEGIN")
+
+    def _set_priors(self, revised: Priors) -> None:
+        for name, priors in revised.items():
+            (entry,) = self.db.execute("SELECT entry FROM entries WHERE key = ? AND language = ?", name).fetchone()
+            self.db.execute("INSERT INTO adapted VALUES (?)", (entry,))
+            self.db.executemany(
+                "UPDATE senses SET unadapted = prior, prior = ? WHERE entry = ? AND rank = ?",
+                [(prior, entry, rank) for rank, prior in enumerate(priors, 1)],
+            )
+
+
+@contextmanager
+def drafting(path: StrPath, *, resume: bool = False) -> Iterator[Draft]:
+    """Yield a draft, which the block must finish, and then put it at `path`.
+
+    With `resume`, the draft has the entries that an earlier one saved. What is saved stays if the block fails, unless
+    the disk is the cause: a hidden file must not keep it full.
+    """
+    refuse_foreign_target(path)
+    with sole_writer(path) as (target, file):
+        draft = None
+        try:
+            resumed = resume and _is_sound_draft(file)
+            if not resumed:
+                _discard(file)
+                start_draft(file, target)
+            with closing(_connect(file)) as db:
+                db.executescript(_SETTINGS + (_UNFINISH if resumed else _schema()))
+                draft = Draft(db, file, resumed)
+                yield draft
+            refuse_foreign_target(path)  # hours may have passed
+            put_in_place(file, target)
+        except sqlite3.OperationalError as error:
+            draft = None
+            raise PrimalError(
+                f"Could not write {path}: {error}.\nFree some disk space, or choose another path."
+            ) from error
+        finally:
+            if draft is None or not draft.saved:
+                _discard(file)
+
+
 def write_kb(
     path: StrPath, entries: Iterable[RankedEntry], info: KbInfo, *, new_priors: NewPriors | None = None
 ) -> KbInfo:
-    """Stream the entries into a KB that replaces `path` once it is whole. Returns `info` with the totals.
+    """Stream ranked entries into a KB that replaces `path` once it is whole. Returns `info` with the totals."""
+    with drafting(path) as draft:
+        for number, entry in enumerate(entries, 1):
+            draft.add(as_rows([(number, None, entry)]))
+        return draft.finish(info, new_priors)
 
-    `new_priors` is shown the KB before it is put in place, and the priors that it gives are stored.
-    """
-    refuse_foreign_target(path)
+
+def _connect(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(file.as_uri(), uri=True, isolation_level=None)
+
+
+def _schema() -> str:
+    tables = Path(__file__).with_name("schema.sql").read_text("utf-8")
+    return f"BEGIN; PRAGMA user_version = {FORMAT_VERSION}; {tables}"
+
+
+def _is_sound_draft(file: Path) -> bool:
+    """Opening the file also takes back a commit that a kill cut short."""
+    if file.is_symlink() or not file.is_file():
+        return False
     try:
-        with replacing_file(path) as draft, closing(sqlite3.connect(draft)) as db:
-            # The draft is thrown away on any failure, so it needs no journal.
-            db.executescript(
-                f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION};" + Path(__file__).with_name("schema.sql").read_text("utf-8")
-            )
-            info = _insert(db, entries, info)
-            _compile_matcher(db)
-            db.execute("INSERT INTO info VALUES (?)", (_json(info),))
-            db.commit()
-            if new_priors is not None:
-                with KnowledgeBase.open(draft) as kb:
-                    revised = new_priors(kb)
-                _set_priors(db, revised)
-    except sqlite3.OperationalError as error:
-        raise PrimalError(f"Could not write {path}: {error}.\nFree some disk space, or choose another path.") from error
-    return info
+        with closing(_connect(file)) as db:
+            found = db.execute("SELECT * FROM pragma_user_version, pragma_quick_check(1)").fetchall()
+    except sqlite3.DatabaseError:
+        return False
+    return found == [(FORMAT_VERSION, "ok")]
 
 
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def _set_priors(db: sqlite3.Connection, revised: Priors) -> None:
-    for name, priors in revised.items():
-        (entry,) = db.execute("SELECT entry FROM entries WHERE key = ? AND language = ?", name).fetchone()
-        db.execute("INSERT INTO adapted VALUES (?)", (entry,))
-        changes = [(prior, entry, rank) for rank, prior in enumerate(priors, 1)]
-        db.executemany("UPDATE senses SET prior = ? WHERE entry = ? AND rank = ?", changes)
-    db.commit()
-
-
-def _compile_matcher(db: sqlite3.Connection) -> None:
-    from marisa_trie import Trie
-
-    trie = Trie(key for (key,) in db.execute("SELECT key FROM entries"))
-    db.execute("INSERT INTO matcher VALUES (?)", (trie.tobytes(),))
-
-
-def _insert(db: sqlite3.Connection, entries: Iterable[RankedEntry], info: KbInfo) -> KbInfo:
-    languages: Counter[str] = Counter()
-    senses = 0
-    for number, entry in enumerate(entries, 1):
-        language = base_language(entry.lang)
-        languages[language] += 1
-        senses += len(entry.senses)
-        db.execute(
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(number, expression_key(entry.expression), language, entry.expression, entry.lang),
-                *(entry.has_primal, entry.basis, entry.label_source),
-            ),
-        )
-        db.executemany(
-            "INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    *(number, s.rank, s.id, s.description, s.title, _json(s.aliases) if s.aliases else None, s.iri),
-                    *(s.count, s.spelling, int(s.by_alias), s.score, s.prior, s.derived_from),
-                    _json(s.votes) if s.votes else None,
-                )
-                for s in entry.senses
-            ],
-        )
-    return msgspec.structs.replace(
-        info, entries=languages.total(), senses=senses, languages=dict(sorted(languages.items()))
-    )
+def _discard(file: Path) -> None:
+    file.unlink(missing_ok=True)
+    file.with_name(f"{file.name}-journal").unlink(missing_ok=True)

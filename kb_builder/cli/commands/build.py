@@ -7,9 +7,14 @@ import typer
 
 import kb_builder
 from kb_builder.cli.console import console_progress
+from kb_builder.cli.link_options import AdaptOption
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, LabelsOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources.options import ReadOptions
+
+_UPDATE = "Rank only the entries that changed since the KB was built."
+_JOBS = "Processes that rank. The default is one for each core, if the input is large enough."
+_SCHEDULER = "Rank on the Dask cluster that has this scheduler, such as tcp://host:8786."
 
 
 @reads_sources
@@ -20,17 +25,32 @@ def build(
     model: ModelOption = None,
     scorer: ScorerOption = "hybrid",
     labels: LabelsOption = None,
+    adapt: AdaptOption = None,
+    update: Annotated[bool, typer.Option("--update", help=_UPDATE)] = False,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", help=_JOBS)] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help=_SCHEDULER)] = None,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Rank the senses of every expression and write a KB."""
-    from spacy_primal.ranker import Ranker
-
-    ranker = Ranker.load(model, scorer=scorer, encoder=encoder, device=device)
+    """Rank the senses of every expression and write a KB. An interrupted build goes on where it stopped."""
     with console_progress() as progress:
         summary = kb_builder.build(
-            sources, output, ranker=ranker, labels=labels or (), progress=progress, **vars(reading)
+            sources,
+            output,
+            model=model,
+            scorer=scorer,
+            encoder=encoder,
+            device=device,
+            labels=labels or (),
+            adapt=adapt or (),
+            update=update,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            **vars(reading),
         )
         for note in summary.sources.lines():
             progress.note(note)
+        if update:
+            progress.note(f"Ranked {summary.ranked:,} entries, and kept {summary.unchanged:,} unchanged.")
         progress.note(f"Wrote {output}: {summary.kb.entries:,} entries with {summary.kb.senses:,} senses.")

@@ -1,0 +1,132 @@
+"""The ranker that a build uses. It is known by name, so that only the processes that rank need to load torch."""
+
+import inspect
+import secrets
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import spacy_primal
+from spacy_primal.errors import PrimalError
+from spacy_primal.fingerprints import files_fingerprint, model_fingerprint
+from spacy_primal.outputs import StrPath
+
+if TYPE_CHECKING:
+    from spacy_primal.ranker import Ranker
+    from spacy_primal.scorers.protocol import Scorer
+
+Loader = Callable[[], "Ranker"]
+
+
+class Choice:
+    """A model and a scorer. Any but the default scorer is loaded at once, so that a mistake is found before reading."""
+
+    def __init__(
+        self,
+        ranker: "Ranker | None",
+        model: StrPath | None,
+        scorer: "str | Scorer",
+        encoder: str | None,
+        device: str | None,
+    ) -> None:
+        from spacy_primal.pieces import BUNDLED_PIECES
+
+        if ranker is not None and (model, scorer, encoder, device) != (None, "hybrid", None, None):
+            raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
+        folder = BUNDLED_PIECES.parent if model is None else Path(model).absolute()
+        self._load = partial(_load, folder, scorer, encoder, device)
+        self._by_name = ranker is None and isinstance(scorer, str)
+        self._ranker = ranker
+        self.scorer, self.model, self.on_gpu = "hybrid", "", False
+        on_cpu = device == "cpu" or (device in (None, "auto") and not shutil.which("nvidia-smi"))
+        if ranker is None and (scorer, encoder) == ("hybrid", None) and on_cpu:
+            with suppress(OSError):  # loading says what is wrong with the folder
+                self.model = model_fingerprint(folder)
+        if not self.model:
+            ranker = self.ranker()
+            self.scorer, self.model = ranker.scorer_name, ranker.fingerprint
+            self.on_gpu = ranker.model.device.type == "cuda"
+        if self._by_name:
+            self._load = partial(self._load, model_fingerprint(folder))
+        own = "" if ranker is None else _own_fingerprint(ranker, encoder)
+        self.signature = " ".join((code_fingerprint(), self.model, self.scorer, own)).encode()
+        """Two builds with the same signature rank an entry in the same way."""
+
+    def ranker(self) -> "Ranker":
+        """The ranker, in this process."""
+        if self._ranker is None:
+            self._ranker = self._load()
+        return self._ranker
+
+    @cached_property
+    def for_workers(self) -> bytes:
+        """A pickled `Loader` for processes on this machine."""
+        return self._pickled(self._load) if self._by_name else self.for_cluster
+
+    @cached_property
+    def for_cluster(self) -> bytes:
+        """A pickled `Loader` that holds the weights, and the scorer's module if that is in the working folder."""
+        import cloudpickle  # type: ignore[import-untyped]
+
+        ranker = self.ranker()
+        module = inspect.getmodule(type(ranker.scorer))
+        file = Path(getattr(module, "__file__", None) or "")
+        if module is None or "." in module.__name__ or file.resolve().parent != Path.cwd():
+            return self._pickled(lambda: ranker)
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            return self._pickled(lambda: ranker)
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+
+    def _pickled(self, loader: Loader) -> bytes:
+        import cloudpickle
+
+        try:
+            return bytes(cloudpickle.dumps(loader))
+        except Exception as error:  # an object's own pickling may raise anything
+            raise PrimalError(
+                f'The scorer "{self.scorer}" cannot be sent to other processes: {error}.\n'
+                "Let it be pickled, or rank in one process with --jobs 1."
+            ) from error
+
+
+@cache
+def code_fingerprint() -> str:
+    """Of the library's source. Another release may rank differently with the same weights."""
+    return files_fingerprint(Path(spacy_primal.__file__).parent.rglob("*.py"))
+
+
+def _load(
+    folder: Path, scorer: "str | Scorer", encoder: str | None, device: str | None, fingerprint: str | None = None
+) -> "Ranker":
+    from spacy_primal.ranker import Ranker
+
+    ranker = Ranker.load(folder, scorer=scorer, encoder=encoder, device=device)
+    if fingerprint not in (None, model_fingerprint(folder)):
+        raise PrimalError(f"The model at {folder} changed during the build.\nRun the build again.")
+    return ranker
+
+
+def _own_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
+    """Of what the model's fingerprint does not cover. Where there is no telling, it is new each time."""
+    from spacy_primal.model import ENCODER_SCORER
+
+    scorer = ranker.scorer
+    if not ranker.model.fingerprint:
+        return secrets.token_hex()
+    if encoder is not None:
+        return files_fingerprint(file for file in Path(encoder).rglob("*") if file.is_file()) + encoder
+    if ranker.scorer_name in (*ranker.model.scorers, ENCODER_SCORER):
+        return ""
+    if hasattr(scorer, "fingerprint"):
+        return str(scorer.fingerprint)
+    if ":" in ranker.scorer_name:
+        named = sys.modules[ranker.scorer_name.partition(":")[0]]
+        files = {getattr(module, "__file__", None) for module in (named, inspect.getmodule(type(scorer)))}
+        return files_fingerprint(Path(file) for file in files if file)
+    return secrets.token_hex()

@@ -1,0 +1,140 @@
+"""Ranking in other processes of this machine.
+
+They are plain subprocesses. `multiprocessing` would either fork a process that has threads, or import the caller's
+script again in each worker.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any
+
+from kb_builder.building.tasks import Task, span
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.rows import Rows
+from spacy_primal.progress import Progress
+
+_ATTEMPTS = 3
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
+    # glibc would hand each task's tensors back to the kernel, and fault the same pages in for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+}
+_Process = subprocess.Popen[bytes]
+
+
+class _Died(Exception):
+    """A worker ended without an answer. The message says how."""
+
+
+class Processes:
+    """Workers that take tasks from one queue. Each has a thread here, which starts another if it dies."""
+
+    def __init__(self, loader: bytes, progress: Progress) -> None:
+        self._loader = loader
+        self._progress = progress
+        self._queue: SimpleQueue[tuple[Task, Future[Rows]] | None] = SimpleQueue()
+        self._threads: list[Thread] = []
+        self._running: set[_Process] = set()
+        self._lock = Lock()
+        self._closed = False
+
+    def grow(self, size: int) -> None:
+        """Have at least so many workers."""
+        while len(self._threads) < size:
+            thread = Thread(target=self._attend, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def submit(self, task: Task) -> Future[Rows]:
+        """Queue a task for the next free worker."""
+        future: Future[Rows] = Future()
+        self._queue.put((task, future))
+        return future
+
+    def close(self) -> None:
+        """End the workers at once."""
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                process.kill()
+        for _ in self._threads:
+            self._queue.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _attend(self) -> None:
+        process = None
+        # A worker takes no task until it is ready, so starting one never delays a task. If starting fails, it
+        # fails again for the first task, which reports it.
+        with suppress(Exception):
+            process = self._start()
+        while (job := self._queue.get()) is not None:
+            task, future = job
+            try:
+                process, rows = self._rank(process, task)
+            except Exception as error:
+                process = None
+                future.set_exception(error)
+            else:
+                future.set_result(rows)
+        if process is not None:
+            self._end(process)
+
+    def _rank(self, process: _Process | None, task: Task) -> tuple[_Process, Rows]:
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                process = process or self._start()
+                return process, self._ask(process, task)
+            except _Died as death:
+                process, how = None, str(death)
+                if attempt < _ATTEMPTS and not self._closed:
+                    self._progress.note(f"A worker died ({how}). A new one takes over its work.")
+        raise PrimalError(
+            f"{_ATTEMPTS} workers in a row died ({how}) while ranking {span(task)}.\n"
+            "If memory ran out, pass fewer --jobs. The same command goes on from there."
+        )
+
+    def _start(self) -> _Process:
+        with self._lock:
+            if self._closed:
+                raise _Died
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "kb_builder.building.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                start_new_session=True,  # Ctrl-C is for the build alone, which then ends its workers
+            )
+            self._running.add(process)
+        self._ask(process, self._loader)
+        return process
+
+    def _ask(self, process: _Process, message: object) -> Any:
+        """The worker's answer. If that is an error or there is none, the worker is gone afterwards."""
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(pickle.dumps(message))
+            process.stdin.flush()
+            answer = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            status = self._end(process)
+            raise _Died(f"signal {-status}" if status < 0 else f"exit status {status}") from error
+        if isinstance(answer, Exception):
+            self._end(process)
+            raise answer
+        return answer
+
+    def _end(self, process: _Process) -> int:
+        process.kill()
+        with suppress(OSError), process:  # closes the pipes, of which one may hold bytes that nobody will read
+            pass
+        with self._lock:
+            self._running.discard(process)
+        return process.wait()
