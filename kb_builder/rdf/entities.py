@@ -12,6 +12,8 @@ IDENTIFIER, TEXTS, ALIASES = 1, 2, 4
 DISAGREES = -1
 """The entity was given another id, text or aliases, so the sense carries its own. Every bit is set."""
 
+_CACHE_KILOBYTES = 24_000
+
 
 class DescribedEntities:
     """The entities met so far. Hashes stand for their IRIs and texts, and never leave this process."""
@@ -19,7 +21,9 @@ class DescribedEntities:
     def __init__(self, scratch: sqlite3.Connection) -> None:
         self._db = scratch
         self._db.executescript(
-            "PRAGMA page_size = 2048;"  # hashes are read and written all over the table, so small pages pay
+            # Hashes are read and written all over the table, so small pages pay. SQLite turns the cache's
+            # size into a number of pages when it is set, so it must be set after the page size.
+            f"PRAGMA page_size = 2048; PRAGMA cache_size = -{_CACHE_KILOBYTES};"
             "CREATE TABLE described (entity, lang, id, texts, aliases, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
         )
 

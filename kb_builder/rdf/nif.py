@@ -52,18 +52,27 @@ def write_nif(
         return iris.entity(id_, given[0] if given else None)
 
     def chunks(notation: Notation) -> Iterator[str]:
-        for count, document in enumerate(documents, 1):
-            yield "".join(_strings(notation, document, iris.document(count), entity))
+        with scratch_database("CREATE TABLE contexts (iri PRIMARY KEY) WITHOUT ROWID") as db:
+            for count, document in enumerate(documents, 1):
+                given = document.extra.get("iri")
+                context = (isinstance(given, str) and usable_iri(given)) or iris.document(count) + _whole(document)
+                if not db.execute("INSERT OR IGNORE INTO contexts VALUES (?)", (context,)).rowcount:
+                    problem = f"<{context}> also names an earlier text, and NIF would merge the two."
+                    raise BadRecord(document.place, problem, 'Give each text its own "iri", or another --base.')
+                yield "".join(_strings(notation, document, context, entity))
 
     with result_stream(output) as stream:
         write_graph(GraphText(iris.documents, _PREFIXES, chunks), format_suffix(output), stream, progress)
 
 
-def _strings(n: Notation, document: Document, minted: str, entity: Callable[[str, str], str]) -> Iterator[str]:
+def _whole(document: Document) -> str:
+    return f"#char=0,{len(document.text)}"
+
+
+def _strings(n: Notation, document: Document, context: str, entity: Callable[[str, str], str]) -> Iterator[str]:
     t, text = n.terms, document.text
-    given, lang, id_ = map(document.extra.get, ("iri", "lang", "id"))
-    whole = f"#char=0,{len(text)}"
-    context = (isinstance(given, str) and usable_iri(given)) or minted + whole
+    lang, id_ = map(document.extra.get, ("lang", "id"))
+    whole = _whole(document)
     stem = context.removesuffix(whole).replace("#", "%23")
     suffix = language_suffix(language_tag(lang) if isinstance(lang, str) else None)
 

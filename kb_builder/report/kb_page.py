@@ -20,7 +20,6 @@ from spacy_primal.text import expression_key, fold
 MOST_SENSES = 60
 MOST_CHARACTERS = 300
 _LEAST_ENTRY_BYTES = 100
-_DIGITS = 4
 
 
 def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -> int:
@@ -93,8 +92,8 @@ def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
             "id": sense.id,
             "title": sense.title and shorten(sense.title, MOST_CHARACTERS),
             "text": shorten(sense.description, MOST_CHARACTERS),
-            "score": round(sense.score, _DIGITS),
-            "prior": round(sense.prior, _DIGITS),
+            "score": _rounded(sense.score),
+            "prior": _rounded(sense.prior),
             "parent": places.get(sense.derived_from or ""),
             "count": sense.count,
             "iri": sense.iri,
@@ -108,12 +107,17 @@ def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
         "lang": entry.lang or "",
         "primal": entry.primal is not None,
         "labelled": entry.basis == "label",
-        "certainty": round(certainty, _DIGITS),
+        "certainty": _rounded(certainty),
         "verdict": verdict_sentence(entry),
         "size": len(entry.senses),
         "choices": list(members.items()),
         "senses": [{name: value for name, value in sense.items() if value is not None} for sense in senses],
     }
+
+
+def _rounded(share: float) -> float:
+    """Four places, which never make a probability look impossible or certain."""
+    return min(max(round(share, 4), 0.0001), 0.9999) if 0 < share < 1 else share
 
 
 def _folding(letters: set[str]) -> dict[str, str]:

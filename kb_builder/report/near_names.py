@@ -9,7 +9,7 @@ from spacy_primal.text import expression_key
 
 _SUGGESTIONS = 5
 _NEIGHBOURS = 100
-_LEAST_SIMILARITY = 0.6
+_LEAST_SIMILARITY = 0.65
 _LONGEST_KEY = 100
 
 # Each step jumps over all the keys that share the last one's next character.

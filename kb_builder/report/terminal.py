@@ -46,7 +46,8 @@ def _senses(entry: RankedEntry) -> Table:
     for name in ("origin", "id", "description"):
         table.add_column(name, overflow="fold")
     for sense, origin in zip(entry.senses, origins(entry), strict=True):
-        title = f"{plain(sense.title)}: " if sense.title and sense.title != entry.expression else ""
+        title = sense.title or entry.expression
+        title = "" if title == entry.expression or sense.description.startswith(title) else f"{plain(title)}: "
         table.add_row(
             *(str(sense.rank), percent(sense.score), percent(sense.prior)),
             Text(origin, "bold green" if origin == "primal" else ""),

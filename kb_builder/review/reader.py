@@ -110,10 +110,10 @@ def _rows(grid: Grid, reading: Reading) -> Iterator[_Row]:
                     f'"{mark.strip()}" in the column "{MARK}" is no mark.',
                     "Write x on the primal sense's row, or none on any row of the entry.",
                 )
-            if key.strip():
-                yield _Row(number, Key.parse(key.strip(), grid.name), shown, word, title, description)
-            elif expression and (id_ or word in NONE):  # a row that was added by hand
-                yield _Row(number, shown._replace(lang=reading.language(lang) or ""), shown, word, title, description)
+            if key.strip() or (expression and (id_ or word in NONE)):
+                true = Key.parse(key.strip(), grid.name) if key.strip() else shown  # rows added by hand have no key
+                true = true._replace(lang=reading.language(true.lang) or "")
+                yield _Row(number, true, shown, word, title, description)
             elif word:
                 raise Fault(f"the row has a mark and no {KEY}.", "Give its expression, lang and id.")
             else:

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from kb_builder import export, to_graph
 from kb_builder.export import FORMATS
 from kb_builder.rdf.syntaxes import COMPRESSIONS
 from spacy_primal import KnowledgeBase
+from spacy_primal.kb.format import KbInfo
+from spacy_primal.kb.writer import write_kb
 
 
 def test_the_same_kb_gives_the_same_bytes_in_any_process(kb, root, tmp_path):
@@ -97,3 +100,26 @@ def test_a_kb_that_is_cut_short_leaves_the_output_as_it_was(make_kb, entry, prim
     output.write_text("old")
     assert "is damaged" in primal("export", kb, "-o", output).err
     assert (list(tmp_path.iterdir()), output.read_text()) == ([output], "old")
+
+
+def test_an_export_never_replaces_a_source_its_labels_a_sheet_or_another_kb(primal, tmp_path, kb):
+    entry = {"expression": "a", "senses": [{"id": "x", "description": "One."}, {"id": "y", "description": "Two."}]}
+    source, labels, built = tmp_path / "wiki.jsonl", tmp_path / "labels.jsonl", tmp_path / "wiki.kb"
+    source.write_text(json.dumps(entry))
+    labels.write_text(json.dumps(entry | {"primal": "y"}))
+    primal("build", source, "--labels", labels, "-o", built)
+    primal("review", built, "-o", tmp_path / "review.csv")
+    for path in (source, labels, tmp_path / "review.csv", shutil.copy(kb, tmp_path / "other.kb")):
+        before = path.read_bytes()
+        outcome = primal("export", built, "-o", path, "--format", "csv")
+        assert (outcome.status, path.read_bytes()) == (1, before)
+        assert "would be lost" in outcome.err
+
+
+@pytest.mark.parametrize("name", [f"kb.{name}" for name in FORMATS] + ["kb.csv.gz"])
+def test_an_export_replaces_an_earlier_one_even_if_it_has_a_sources_name(kb, tmp_path, name):
+    write_kb(tmp_path / "new.kb", list(KnowledgeBase.open(kb))[:1], KbInfo(sources=(name,)))
+    export(kb, tmp_path / name)
+    size = (tmp_path / name).stat().st_size
+    export(tmp_path / "new.kb", tmp_path / name)
+    assert (tmp_path / name).stat().st_size < size

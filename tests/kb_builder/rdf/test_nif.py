@@ -139,3 +139,11 @@ def test_rss_500_is_read_whole_and_keeps_its_iris(shared, store, tmp_path):
     write_nif(documents, tmp_path / "out.nt", store)
     mentions = [set(Graph().parse(file).subject_objects(NIF.referenceContext)) for file in (path, tmp_path / "out.nt")]
     assert mentions[0] == mentions[1]
+
+
+def test_two_texts_with_one_iri_are_refused(primal, kb, tmp_path):
+    lines = [json.dumps({"text": text, "iri": "http://corpus.example/page"}) for text in ("An apple.", "A pear.")]
+    (tmp_path / "docs.jsonl").write_text("\n".join(lines))
+    outcome = primal("link", kb, tmp_path / "docs.jsonl", "-o", tmp_path / "linked.ttl", "--context", "prior")
+    assert outcome.status == 1 and "line 2: <http://corpus.example/page> also names" in outcome.err
+    assert not (tmp_path / "linked.ttl").exists()

@@ -161,3 +161,9 @@ def test_a_report_does_not_replace_the_kb_or_a_source(primal, kb, jsonl, name):
     before = kb.with_name(name).read_bytes()
     assert primal("report", kb, "-o", kb.with_name(name)).status == 1
     assert kb.with_name(name).read_bytes() == before
+
+
+def test_a_near_certainty_is_not_shown_as_a_certainty(visit, report, make_kb, ranked):
+    page = visit(report(make_kb([ranked("a", ("x", "One.", 0.999999, {}), ("y", "Two.", 0.000001, {}))])))
+    show(page, "a")
+    assert page.locator(".sense .meter b").all_inner_texts() == [">99%", ">99%", "<1%", "<1%"]

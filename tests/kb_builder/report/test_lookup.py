@@ -89,3 +89,15 @@ def test_lookup_loads_no_heavy_library(kb, root):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "sqlite3" in loaded
     assert not loaded & {"torch", "spacy", "numpy", "rdflib", "lxml", "jinja2"}
+
+
+def test_a_title_that_opens_the_description_is_not_said_twice(primal, make_kb, ranked):
+    path = make_kb([ranked("Aberdeen", ("Q1", "Aberdeen Falls is a waterfall.", 1.0, {"title": "Aberdeen Falls"}))])
+    assert primal("lookup", path, "aberdeen").out.count("Aberdeen Falls") == 1
+
+
+def test_the_manuals_sample_is_what_the_starter_kb_gives(primal, root):
+    sample = (root / "docs/reviewing.md").read_text("utf-8").split("```console\n$ primal lookup ")[1]
+    command, _, shown = sample.partition("```")[0].partition("\n")
+    path, expression = command.split()
+    assert primal("lookup", root / path, expression).out.split() == shown.split()

@@ -55,6 +55,7 @@ def test_a_row_added_by_hand_needs_no_key(sheet, entries):
 def test_a_later_file_outranks_an_earlier_one_and_may_be_any_labelled_source(sheet, entries, jsonl):
     later = jsonl([{"expression": "007", "primal": "12e45", "senses": [{"id": "12e45", "description": "?"}]}])
     marks = Marks([sheet.mark(MARKS).save(), later], lang="en")
+    entries = [replace(entry, lang=entry.lang or "en") for entry in entries]  # as --lang has them read
     assert labels(marks, entries) == LABELS | {"007": ("12e45",)}
 
 
@@ -111,3 +112,8 @@ def test_columns_that_were_sorted_without_the_keys_are_an_error(sheet):
     one["review_key"], other["review_key"] = other["review_key"], one["review_key"]
     with pytest.raises(PrimalError, match="sorted without the others"):
         Marks(sheet.save())
+
+
+def test_a_mark_with_no_language_takes_the_builds_as_the_sources_do(sheet, entries):
+    marks = Marks(sheet.mark({"TRUE": "x"}).save(), "en")
+    assert labels(marks, [replace(entries[3], lang="en")]) == {"@home": ("TRUE",)}
