@@ -1,5 +1,6 @@
 """Ranking on a Dask cluster. The model and the entries travel with the tasks, so workers need no shared disk."""
 
+import logging
 import pickle
 import threading
 import time
@@ -19,6 +20,7 @@ from spacy_primal.progress import Progress
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 2
+_LOG = logging.getLogger("distributed")
 _loaded = threading.local()
 """On a worker, each thread's own ranker, since a user's scorer need not be thread-safe."""
 
@@ -68,6 +70,9 @@ class Cluster:
                 f"No Dask scheduler answers at {address}: {error}.\n"
                 "Give the address that `dask scheduler` prints, such as tcp://host:8786."
             ) from error
+        # The client logs tracebacks of the failures that `reporting` puts into words.
+        self._log_level = _LOG.level
+        _LOG.setLevel(logging.CRITICAL)
 
     def submit(self, task: Task, entries_left: int) -> "_Remote":
         """Send the task."""
@@ -93,6 +98,7 @@ class Cluster:
     def close(self) -> None:
         """Leave the cluster running, without this build's tasks."""
         self._client.close()
+        _LOG.setLevel(self._log_level)
 
     @contextmanager
     def reporting(self, task: Task | None = None) -> Iterator[None]:

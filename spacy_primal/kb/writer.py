@@ -20,8 +20,6 @@ Priors = Mapping[tuple[str, str], Sequence[float]]
 NewPriors = Callable[[KnowledgeBase], Priors]
 
 _SECONDS_BETWEEN_SAVES = 1
-# In exclusive mode the header does not count commits, so their timing leaves no trace in the file.
-_SETTINGS = "PRAGMA page_size = 8192; PRAGMA main.locking_mode = EXCLUSIVE;"
 _UNFINISH = """
     BEGIN; DELETE FROM info; DELETE FROM matcher;
     UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted;
@@ -110,10 +108,11 @@ def drafting(path: StrPath, *, resume: bool = False) -> Iterator[Draft]:
                 _discard(file)
                 start_draft(file, target)
             with closing(_connect(file)) as db:
-                db.executescript(_SETTINGS + (_UNFINISH if resumed else _schema()))
+                db.executescript(_UNFINISH if resumed else _schema())
                 draft = Draft(db, file, resumed)
                 yield draft
             refuse_foreign_target(path)  # hours may have passed
+            _forget_commits(file)
             put_in_place(file, target)
         except sqlite3.OperationalError as error:
             draft = None
@@ -141,7 +140,7 @@ def _connect(file: Path) -> sqlite3.Connection:
 
 def _schema() -> str:
     tables = Path(__file__).with_name("schema.sql").read_text("utf-8")
-    return f"BEGIN; PRAGMA user_version = {FORMAT_VERSION}; {tables}"
+    return f"PRAGMA page_size = 8192; BEGIN; PRAGMA user_version = {FORMAT_VERSION}; {tables}"
 
 
 def _is_sound_draft(file: Path) -> bool:
@@ -154,6 +153,14 @@ def _is_sound_draft(file: Path) -> bool:
     except sqlite3.DatabaseError:
         return False
     return found == [(FORMAT_VERSION, "ok")]
+
+
+def _forget_commits(file: Path) -> None:
+    """Reset the header's two counts of commits (https://sqlite.org/fileformat.html), which depend on timing."""
+    with file.open("rb+") as header:
+        for offset in (24, 92):
+            header.seek(offset)
+            header.write((1).to_bytes(4))
 
 
 def _discard(file: Path) -> None:
