@@ -1,8 +1,9 @@
 """A temporary database, in which joins and sorts take disk and not memory."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain, islice
 
 from spacy_primal.errors import PrimalError
 
@@ -11,6 +12,7 @@ _SETTINGS = """
     PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
 """
 _ROWS_AT_ONCE = 500
+_ROWS_IN_STATEMENT = 50
 _DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -30,6 +32,14 @@ def scratch_database(schema: str = "") -> Iterator[sqlite3.Connection]:
         ) from error
 
 
+def insert_rows(db: sqlite3.Connection, table: str, rows: Iterable[tuple[object, ...]]) -> None:
+    """Insert rows of one width. A statement that holds many takes half as long as `executemany`."""
+    rest = iter(rows)
+    while some := list(islice(rest, _ROWS_IN_STATEMENT)):
+        values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+        db.execute(f"INSERT INTO {table} VALUES {values}", list(chain.from_iterable(some)))
+
+
 class Inserter:
     """Inserts rows many at a time, which takes half as long as one by one. Call `flush` after the last."""
 
@@ -47,7 +57,7 @@ class Inserter:
     def flush(self) -> None:
         """Insert the rows that wait."""
         if self._rows:
-            self._db.executemany(f"INSERT INTO {self._table} VALUES ({','.join('?' * len(self._rows[0]))})", self._rows)
+            insert_rows(self._db, self._table, self._rows)
             self._rows.clear()
 
 

@@ -206,7 +206,7 @@ def json_fault(error: Exception) -> Fault:
         return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
     if isinstance(error, RecursionError):
         return Fault("the JSON is nested too deeply.", "Flatten the record.")
-    return Fault(f"{error}.", "Make each line one whole JSON object.")
+    return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")
 
 
 def decode_json(place: str, line: str, decoder: "msgspec.json.Decoder[T]") -> T:

@@ -12,29 +12,7 @@ from spacy_primal import KnowledgeBase, Ranker
 from spacy_primal.kb import writer
 from spacy_primal.progress import Progress
 
-WORDS = [
-    "a",
-    "the",
-    "fruit",
-    "film",
-    "song",
-    "river",
-    "town",
-    "band",
-    "company",
-    "novel",
-    "tree",
-    "small",
-    "old",
-    "red",
-    "French",
-    "1998",
-    "by",
-    "of",
-    "水果",
-    "电影",
-    "公司",
-]
+TEXT = "a the fruit film song river town band company novel tree small old red French 1998 by of 水果 电影 公司"
 
 # The command, with tasks of a few entries and a checkpoint after each, so that a small input shows everything.
 COMMAND = """
