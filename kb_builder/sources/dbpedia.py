@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from kb_builder.sources.prose import resolve_conversions, tidy
@@ -21,14 +22,15 @@ _PAGE_ID = "http://dbpedia.org/ontology/wikiPageID"
 PREDICATES = (_LABEL, *_ABSTRACTS, _REDIRECTS, _DISAMBIGUATES, _PAGE_ID)
 
 _EDITION = re.compile(r"https?://([a-z-]+)\.dbpedia")
+_SOUND_ICON = "About this sound "
+"""The caption of the icon before a recording, which the abstracts keep."""
 
 
 def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[Page]:
     """A page for each resource, and an article in each language that it has a label or an abstract in."""
     for iri, facts in resources:
-        prefix, name = iri[: iri.index("/resource/") + len("/resource/")], _name(iri)
-        edition = _EDITION.match(prefix)
-        site = Site(language_tag(edition[1]) if edition else "en", prefix, is_ordered=_PAGE_ID in facts)
+        host, _, local = iri.partition("/resource/")
+        site, name = _site(host, _PAGE_ID in facts), _title(local)
         labels = _by_language(facts, (_LABEL,), site)
         abstracts = _by_language(facts, _ABSTRACTS, site)
         if name.startswith(("Category:", "Template:", "File:")) or "__" in iri or not name:
@@ -40,23 +42,33 @@ def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[
         elif languages := [lang for lang in labels | abstracts if reading.wants(lang)]:
             reading.used["articles, as senses"] += 1
             number = facts[_PAGE_ID][0][0] if _PAGE_ID in facts else ""
+            page_id = int(number) if number.isdecimal() and len(number) < 18 else None
             for lang in languages:
-                description = tidy(resolve_conversions(abstracts.get(lang, ""), lang))
-                own = site if lang == site.lang else Site(lang, prefix, is_ordered=site.is_ordered)
-                page_id = int(number) if number.isdecimal() and len(number) < 18 else None
+                description = tidy(resolve_conversions(abstracts.get(lang, "").replace(_SOUND_ICON, ""), lang))
+                own = site if lang == site.lang else Site(lang, site.iri_prefix, is_ordered=site.is_ordered)
                 yield Article(own, labels.get(lang, name), description, page_id, name, iri)
         else:
             reading.left_out["resources with no label in the chosen languages"] += 1
 
 
+@lru_cache(maxsize=1024)
+def _site(host: str, is_ordered: bool) -> Site:
+    edition = _EDITION.match(host)
+    return Site(language_tag(edition[1]) if edition else "en", f"{host}/resource/", is_ordered=is_ordered)
+
+
 def _name(iri: str) -> str:
-    return unquote(iri.partition("/resource/")[2]).replace("_", " ")
+    return _title(iri.partition("/resource/")[2])
+
+
+def _title(local_name: str) -> str:
+    return unquote(local_name).replace("_", " ")
 
 
 def _by_language(facts: Facts, predicates: tuple[str, ...], site: Site) -> dict[str | None, str]:
     texts: dict[str | None, str] = {}
     for predicate in predicates:
         for text, lang in facts.get(predicate, ()):
-            if text.strip():
-                texts.setdefault(language_tag(lang) or site.lang, text.strip())
+            if plain := text.strip():
+                texts.setdefault(language_tag(lang) or site.lang, plain)
     return texts

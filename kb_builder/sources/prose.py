@@ -28,7 +28,7 @@ _MAY_BE_HOLLOW = re.compile(r"[\s(（;；,，、:：/\-–—－][;；,，、)�
 _EMPTY_PAIR = re.compile(r"《\s*》|「\s*」|『\s*』|【\s*】|〈\s*〉|“\s*”|(?<!\w)\[\s*\]|(?<!\S)\"\"(?!\w)")
 _LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?){1,8}+(?=。|\.(?!\S))|[,，、](?= ?[,，、])")
 # Most text has no gap, and a pattern that starts with a set of characters is searched many times as fast.
-_MAY_HAVE_GAP = re.compile(r'[,;.，。；、》」』】〉”\]"](?<=[ ,;，；、《「『【〈“\["].)(?<! ")')
+_MAY_HAVE_GAP = re.compile(r"[,;.，。；、》」』】〉”\]](?<=[ ,;，；、《「『【〈“\[].)")
 _WIDE = f"{HAN}，。；：、（）《》「」"
 _SPACE_IN_CHINESE = re.compile(f" (?<=[{_WIDE}] )(?=[{_WIDE}])")
 
@@ -70,7 +70,7 @@ def tidy(text: str) -> str:
         text = " ".join(text.split())
     if "(" in text or "（" in text:
         text = _BRACKETS.sub(_tidy_brackets, text)
-    if _MAY_HAVE_GAP.search(text):
+    if _MAY_HAVE_GAP.search(text) or ('"' in text and '""' in text):
         text = _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
     if not text.isascii() and " " in text:
         text = _SPACE_IN_CHINESE.sub("", text)

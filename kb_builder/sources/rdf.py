@@ -1,6 +1,7 @@
 """RDF: SKOS concepts, OntoLex entries and DBpedia's resources, joined across files."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from kb_builder.sources import dbpedia
 from kb_builder.sources.prose import tidy, without_references
@@ -59,10 +60,14 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
 
 class _Graph:
     def __init__(self, table: TripleTable, reading: Reading) -> None:
+        self._table = table
         self._describe = table.describe
         self._reading = reading
-        # In a thesaurus or a lexicon, other labelled things are its own classes and metadata.
-        self._takes_any_label = not any(table.mentions(iri) for iri in (_CONCEPT[0], *_PREFERRED, _ONTOLEX))
+
+    @cached_property
+    def _takes_any_label(self) -> bool:
+        """In a thesaurus or a lexicon, other labelled things are its own classes and metadata."""
+        return not any(self._table.mentions(iri) for iri in (_CONCEPT[0], _ONTOLEX, *_PREFERRED))
 
     def entries(self, subject: str, facts: Facts) -> list[Entry]:
         """What one resource gives. Each resource is counted once in the summary."""
@@ -97,8 +102,9 @@ class _Graph:
         entries: dict[str, Entry] = {}
         for name, lang in labels:
             if base_language(lang) not in entries and self._reading.wants(lang):
-                others = [other for other in _in_language(labels + aliases, lang) if other != name]
-                entries[base_language(lang)] = self._entry(name, lang, subject, definitions, others)
+                others = _aliases(name, lang, labels + aliases)
+                tag = lang or self._reading.default_lang
+                entries[base_language(lang)] = _entry(name, tag, subject, _first_in(tag, definitions), others)
         return list(entries.values())
 
     def _senses(self, entry: Facts, senses: list[str]) -> list[Entry]:
@@ -107,40 +113,55 @@ class _Graph:
         if not lemmas or not self._reading.wants(lemmas[0][1]):
             return []
         word, lang = lemmas[0]
-        forms = [form for form in _in_language(lemmas + self._texts(entry, _OTHER_FORMS), lang) if form != word]
+        forms = lemmas[1:] + self._texts(entry, _OTHER_FORMS)
+        aliases = _aliases(word, lang, forms)
+        lang = lang or self._reading.default_lang
         entries = []
         for sense in senses:
-            facts = self._describe(sense)
+            facts, entity = self._describe(sense), sense
             definitions = self._texts(facts, _DEFINITIONS)
-            entity = next((facts[predicate][0][0] for predicate in _REFERENCES if predicate in facts), sense)
-            if not definitions and entity != sense:
-                definitions = self._texts(self._describe(entity), _DEFINITIONS)
+            if not facts.keys().isdisjoint(_REFERENCES):
+                entity = next(facts[predicate][0][0] for predicate in _REFERENCES if predicate in facts)
+                definitions = definitions or self._texts(self._describe(entity), _DEFINITIONS)
             # A bilingual dictionary defines its words in another language.
-            entries.append(self._entry(word, lang, entity, [*definitions, *((d, None) for d, _ in definitions)], forms))
+            definition = _first_in(lang, definitions) or (definitions[0][0] if definitions else "")
+            entries.append(_entry(word, lang, entity, definition, aliases))
         return entries
-
-    def _entry(self, name: str, lang: str | None, node: str, definitions: list[Value], aliases: list[str]) -> Entry:
-        lang = lang or self._reading.default_lang
-        description = tidy(without_references(next(iter(_in_language(definitions, lang)), "")))
-        iri = None if node.startswith("_:") else node
-        id_ = iri or derived_id(lang, name, description)
-        sense = Sense(id=id_, description=description, aliases=tuple(dict.fromkeys(aliases)), iri=iri)
-        return Entry(expression=name, senses=(sense,), lang=lang)
 
     def _texts(self, facts: Facts, predicates: tuple[str, ...]) -> list[Value]:
         """The texts of these predicates, in their order. A node, such as a form, stands for the text that it holds."""
         texts = []
-        for predicate in filter(facts.__contains__, predicates):
+        for predicate in predicates:
+            if predicate not in facts:
+                continue
             for value, lang in facts[predicate]:
-                if lang is None and value.startswith(_NODE):
+                if lang is None and value.startswith(_NODE) and " " not in value:
                     node = self._describe(value)
-                    texts += [text for holder in _TEXT_OF_NODE for text in node.get(holder, ())]
-                else:
-                    texts.append((value, lang))
-        return [(plain, language_tag(lang)) for text, lang in texts if (plain := text.strip())]
+                    held = (text for holder in _TEXT_OF_NODE for text in node.get(holder, ()))
+                    texts += [(plain, language_tag(tag)) for text, tag in held if (plain := text.strip())]
+                elif plain := value.strip():
+                    texts.append((plain, language_tag(lang)))
+        return texts
 
 
-def _in_language(texts: list[Value], lang: str | None) -> list[str]:
-    """The texts in this language, whatever the region, and those that state none."""
-    base = base_language(lang)
-    return [text for text, other in texts if other == lang or not (other and lang) or base_language(other) == base]
+def _entry(name: str, lang: str | None, node: str, definition: str, aliases: tuple[str, ...]) -> Entry:
+    description = tidy(without_references(definition))
+    iri = None if node.startswith("_:") else node
+    sense = Sense(id=iri or derived_id(lang, name, description), description=description, aliases=aliases, iri=iri)
+    return Entry(expression=name, senses=(sense,), lang=lang)
+
+
+def _fits(lang: str | None, other: str | None) -> bool:
+    """Whether the languages are the same, whatever the region, or one is not stated."""
+    return other == lang or not (other and lang) or base_language(other) == base_language(lang)
+
+
+def _aliases(name: str, lang: str | None, names: list[Value]) -> tuple[str, ...]:
+    return tuple({text: None for text, other in names if text != name and _fits(lang, other)}) if names else ()
+
+
+def _first_in(lang: str | None, texts: list[Value]) -> str:
+    for text, other in texts:
+        if _fits(lang, other):
+            return text
+    return ""

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import IO, TYPE_CHECKING, Any
 
@@ -25,15 +25,15 @@ Value = tuple[str, str | None]
 Facts = dict[str, list[Value]]
 """What is stated of one subject, by predicate, in the order of the files and without repeats."""
 
-_Run = list[tuple[str, Value]]
 _TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
 _STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
 _TURTLE_ONLY = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|[;,\[]\s*$", re.MULTILINE | re.IGNORECASE)
 _XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
 _DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 _LINES_JUDGED = 200
+_READ_AHEAD = 256
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(_Run).decode
+_decode = msgspec.msgpack.Decoder(Facts).decode
 
 
 def _syntax(text: str) -> "RdfFormat":
@@ -135,22 +135,22 @@ class TripleTable:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._near: dict[str, Facts] = {}
         self.statements = 0
 
     def resources(self, glob: str = "*", *, matching: bool = True) -> Iterator[tuple[str, Facts]]:
         """Each subject that matches, or does not, with its facts, in the order in which the subjects first appear."""
         rows = self._db.execute(
-            "SELECT subject, later.run FROM runs AS first CROSS JOIN runs AS later USING (subject)"
-            " WHERE (first.subject GLOB ?) = ?"
-            " AND first.rowid = (SELECT min(rowid) FROM runs WHERE subject = first.subject) ORDER BY first.rowid",
+            "SELECT subject, run FROM ("
+            "    SELECT subject FROM runs WHERE (subject GLOB ?) = ? GROUP BY subject ORDER BY min(rowid) LIMIT -1"
+            ") CROSS JOIN runs USING (subject)",
             (glob, matching),
         )
-        for subject, runs in groupby(rows, itemgetter(0)):
-            yield subject, _facts(runs)
-
-    def subjects(self, predicate: str) -> Iterator[str]:
-        """The subjects that have this predicate."""
-        return (subject for subject, facts in self.resources() if predicate in facts)
+        found = ((subject, _facts(runs)) for subject, runs in groupby(rows, itemgetter(0)))
+        # What a resource refers to mostly stands near it, and then `describe` needs no query.
+        while near := dict(islice(found, _READ_AHEAD)):
+            self._near = near
+            yield from near.items()
 
     def has_subject(self, glob: str) -> bool:
         """Whether some subject matches."""
@@ -162,14 +162,16 @@ class TripleTable:
 
     def describe(self, subject: str) -> Facts:
         """The facts of one subject."""
-        return _facts(self._db.execute("SELECT subject, run FROM runs WHERE subject = ? ORDER BY rowid", (subject,)))
+        query = "SELECT subject, run FROM runs WHERE subject = ? ORDER BY rowid"
+        return self._near.get(subject) or _facts(self._db.execute(query, (subject,)))
 
     def _runs(self, statements: Iterable["Quad"], keep: Container[str] | None) -> Iterator[tuple[str, bytes]]:
         """Neighbouring statements about one subject share a row, since rows are what takes time."""
         from pyoxigraph import Literal, NamedNode
 
         subject, name, count = None, "", 0
-        run: _Run = []
+        run: Facts = {}
+        value: Value
         for count, quad in enumerate(statements, 1):  # noqa: B007
             predicate = quad.predicate.value
             if keep is not None and predicate not in keep:
@@ -177,12 +179,16 @@ class TripleTable:
             if (term := quad.subject) != subject:
                 if run:
                     yield name, _encode(run)
-                subject, name, run = term, term.value if type(term) is NamedNode else str(term), []
-            value = quad.object
-            if type(value) is Literal:
-                run.append((predicate, (value.value, value.language)))
+                subject, name, run = term, term.value if type(term) is NamedNode else str(term), {}
+            target = quad.object
+            if type(target) is Literal:
+                value = target.value, target.language
             else:
-                run.append((predicate, (value.value if type(value) is NamedNode else str(value), None)))
+                value = target.value if type(target) is NamedNode else str(target), None
+            if predicate in run:
+                run[predicate].append(value)
+            else:
+                run[predicate] = [value]
         if run:
             yield name, _encode(run)
         self.statements += count
@@ -190,16 +196,15 @@ class TripleTable:
 
 def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
     facts: Facts = {}
-    repeated = set()
     for _, run in runs:
-        for predicate, value in _decode(run):
-            if predicate in facts:
-                facts[predicate].append(value)
-                repeated.add(predicate)
-            else:
-                facts[predicate] = [value]
-    for predicate in repeated:
-        facts[predicate] = list(dict.fromkeys(facts[predicate]))
+        if not facts:
+            facts = _decode(run)
+            continue
+        for predicate, values in _decode(run).items():
+            facts.setdefault(predicate, []).extend(values)
+    for values in facts.values():
+        if len(values) > 1:
+            values[:] = dict.fromkeys(values)
     return facts
 
 

@@ -142,7 +142,7 @@ class Wikitext:
 
 def without_leftovers(text: str) -> str:
     """Drop the halves of markup that has lost its other half."""
-    return _LEFTOVER.sub("", text)
+    return _LEFTOVER.sub("", text) if "{" in text or "}" in text or "[" in text or "]" in text else text
 
 
 def _is_prose(line: str) -> bool:
