@@ -25,7 +25,9 @@ def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Sequence[s
     name, qualifier = split_title(title, square=True)
     description = ""
     for predicate in DESCRIPTIONS:
-        if predicate in facts and (description := _plain(facts[predicate])):
+        # Where a name has one page, Baike repeats the name as its 义项描述.
+        if predicate in facts and (text := _plain(facts[predicate])) and text != title:
+            description = text
             break
     sense = Sense(
         id=id_,

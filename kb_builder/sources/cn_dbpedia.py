@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from kb_builder.sources.baike import ALIASES, DESCRIPTIONS, baike_entry, listed_names
 from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.scratch import scratch_database, sorted_by_key
+from kb_builder.sources.scratch import insert_rows, scratch_database, sorted_by_key
 from kb_builder.sources.streams import Source
 from spacy_primal.entries import Entry
 
@@ -17,7 +17,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream a sense for each name. Its triples may stand anywhere in the files."""
     with scratch_database("CREATE TABLE facts (key, predicate, value)") as db:
         for source in sources:
-            db.executemany("INSERT INTO facts VALUES (?, ?, ?)", _facts(source, reading))
+            insert_rows(db, "facts", _facts(source, reading))
         for name, rows in groupby(db.execute(sorted_by_key("facts", "predicate, value", as_met=False)), itemgetter(0)):
             facts: dict[str, str] = {}
             aliases: list[str] = []
@@ -35,20 +35,17 @@ def _facts(source: Source, reading: Reading) -> Iterator[tuple[str, str, str]]:
     with source.text() as text:
         for number, line in enumerate(source.all_lines(text), 1):
             fields = line.split("\t", 2)
-            if len(fields) < 3 or not fields[0].strip():
-                if line.isspace():
-                    continue
+            if len(fields) == 3 and (name := fields[0].strip()):
+                if fields[1] in _WANTED:
+                    used += 1
+                    yield name, fields[1], fields[2]
+                else:
+                    others += 1
+                    if name != last:
+                        yield name, "", ""
+                last = name
+            elif not line.isspace():
                 fault = Fault("this is not a name, a predicate and a value between tabs.", "Correct the line.")
                 reading.reject(fault.at(f"{source.name}, line {number}"), line)
-                continue
-            name, predicate, value = fields
-            if predicate in _WANTED:
-                used += 1
-                yield name.strip(), predicate, value
-            else:
-                others += 1
-                if name != last:
-                    yield name.strip(), "", ""
-            last = name
     reading.used["triples, as descriptions and aliases"] += used
     reading.used["triples, for their names alone"] += others

@@ -87,7 +87,7 @@ def detect(source: Source, named: str | None) -> Format | None:
 
 def _text_format(source: Source, text: str) -> str:
     if "\0" in text:
-        kind = "a tar archive" if source.head[257:262] == b"ustar" else "not text"
+        kind = "a tar archive" if source.head[257:262] == b"ustar" else "not text: it holds NUL characters"
         kind = "a database, such as a KB" if text.startswith("SQLite format") else kind
         raise PrimalError(f"{source.name} is {kind}.\nUnpack or export it, or give a source in a known format.")
     if _JSON.match(text):

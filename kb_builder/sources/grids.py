@@ -45,14 +45,24 @@ def open_grid(source: Source, reading: Reading, *tests: IsHeader) -> Grid | None
     sample = source.head.decode(encoding, "replace")
     dialects = list(_dialects(sample))
     for is_header in tests:
-        for dialect in dialects:
-            if found := _find_header(_sample_rows(sample, dialect), is_header):
-                if not source.encoding and not encoding.startswith("utf"):
-                    reading.summary.notes.append(f"Read {source.name} as {encoding}; --encoding names another.")
-                number, header = found[-1]
-                reading.left_out["rows above the header"] += len(found) - 1
-                return Grid(source.name, header, number, _text_rows(source, encoding, dialect, number))
+        readings = [
+            (found, dialect)
+            for dialect in dialects
+            if (found := _find_header(_sample_rows(sample, dialect), is_header))
+        ]
+        if readings:
+            found, dialect = max(readings, key=lambda pair: _regularity(sample, pair[1], pair[0][-1]))
+            if not source.encoding and not encoding.startswith("utf"):
+                reading.summary.notes.append(f"Read {source.name} as {encoding}; --encoding names another.")
+            number, header = found[-1]
+            reading.left_out["rows above the header"] += len(found) - 1
+            return Grid(source.name, header, number, _text_rows(source, encoding, dialect, number))
     return None
+
+
+def _regularity(sample: str, dialect: dict[str, Any], header: Row) -> int:
+    """How many of the first rows are as wide as the header. A mark inside cells splits only some of them."""
+    return sum(len(cells) == len(header[1]) for _, cells in islice(_sample_rows(sample, dialect), 2 * _TITLE_ROWS))
 
 
 def _find_header(rows: Iterable[Row], is_header: IsHeader) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from kb_builder.sources import dbpedia
-from kb_builder.sources.prose import tidy, without_references
+from kb_builder.sources.prose import tidy, without_html, without_references
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.streams import Source
 from kb_builder.sources.triples import Facts, TripleTable, Value, triple_table
@@ -24,7 +24,10 @@ _TYPE = _RDF + "type"
 _DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
 _PREFERRED = (_SKOS + "prefLabel", _SKOS_XL + "prefLabel")
 _LABELS = (*_PREFERRED, _RDFS + "label", *(space + "name" for space in _SCHEMA_ORG))
-_ALIASES = (_SKOS + "altLabel", _SKOS + "hiddenLabel", _SKOS_XL + "altLabel", _OBO + "hasExactSynonym")
+_ALIASES = (
+    *(space + name for space in (_SKOS, _SKOS_XL) for name in ("altLabel", "hiddenLabel")),
+    _OBO + "hasExactSynonym",
+)
 _DEFINITIONS = (
     _SKOS + "definition",
     "http://purl.obolibrary.org/obo/IAO_0000115",
@@ -63,6 +66,7 @@ class _Graph:
         self._table = table
         self._describe = table.describe
         self._reading = reading
+        self._chosen = reading.options.languages
 
     @cached_property
     def _takes_any_label(self) -> bool:
@@ -99,6 +103,8 @@ class _Graph:
     def _concept(self, subject: str, facts: Facts) -> list[Entry]:
         labels = self._texts(facts, _PREFERRED) or self._texts(facts, _LABELS)
         aliases, definitions = self._texts(facts, _ALIASES), self._texts(facts, _DEFINITIONS)
+        if self._chosen:  # of zh-Hans and zh-Hant, the one that was asked for is the expression
+            labels.sort(key=lambda label: label[1] not in self._chosen)
         entries: dict[str, Entry] = {}
         for name, lang in labels:
             if base_language(lang) not in entries and self._reading.wants(lang):
@@ -135,8 +141,8 @@ class _Graph:
             if predicate not in facts:
                 continue
             for value, lang in facts[predicate]:
-                if lang is None and value.startswith(_NODE) and " " not in value:
-                    node = self._describe(value)
+                is_name = lang is None and ":" in value and " " not in value
+                if is_name and ((node := self._describe(value)) or value.startswith(_NODE)):
                     held = (text for holder in _TEXT_OF_NODE for text in node.get(holder, ()))
                     texts += [(plain, language_tag(tag)) for text, tag in held if (plain := text.strip())]
                 elif plain := value.strip():
@@ -145,7 +151,7 @@ class _Graph:
 
 
 def _entry(name: str, lang: str | None, node: str, definition: str, aliases: tuple[str, ...]) -> Entry:
-    description = tidy(without_references(definition))
+    description = tidy(without_html(definition) if "</" in definition else without_references(definition))
     iri = None if node.startswith("_:") else node
     sense = Sense(id=iri or derived_id(lang, name, description), description=description, aliases=aliases, iri=iri)
     return Entry(expression=name, senses=(sense,), lang=lang)
@@ -161,7 +167,8 @@ def _aliases(name: str, lang: str | None, names: list[Value]) -> tuple[str, ...]
 
 
 def _first_in(lang: str | None, texts: list[Value]) -> str:
+    """The first text with this very tag, or else the first that fits."""
     for text, other in texts:
-        if _fits(lang, other):
+        if other == lang:
             return text
-    return ""
+    return next((text for text, other in texts if _fits(lang, other)), "")

@@ -65,7 +65,7 @@ def _open(source: Source, reading: Reading) -> tuple[Grid, Columns]:
     first = grid.header
     if is_header(first):
         return grid, match_columns(first, chosen)
-    if not chosen and len(first) == len(_TUTORIAL_COLUMNS) and _ENTITY_ID.fullmatch(first[0].strip()):
+    if not chosen and _is_tutorial_row(first):
         chosen, numbered = _TUTORIAL_COLUMNS, True
     if not numbered or not fits(first, chosen):
         raise no_columns(first, chosen).at(grid.place(grid.header_number))
@@ -74,6 +74,11 @@ def _open(source: Source, reading: Reading) -> tuple[Grid, Columns]:
     reading.summary.notes.append(f"Read {grid.name} as a table with no header, and the columns {listed}.")
     rows = chain([(grid.header_number, first)], grid.rows)
     return replace(grid, header=header, rows=rows), match_columns(header, chosen)
+
+
+def _is_tutorial_row(cells: list[str]) -> bool:
+    width = len(_TUTORIAL_COLUMNS)
+    return len(cells) >= width and not "".join(cells[width:]).strip() and bool(_ENTITY_ID.fullmatch(cells[0].strip()))
 
 
 def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[Entry, list[str], int]]:

@@ -13,7 +13,7 @@ import msgspec
 
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.scratch import scratch_database
+from kb_builder.sources.scratch import insert_rows, scratch_database
 from kb_builder.sources.streams import Source
 from spacy_primal.errors import PrimalError
 
@@ -25,15 +25,16 @@ Value = tuple[str, str | None]
 Facts = dict[str, list[Value]]
 """What is stated of one subject, by predicate, in the order of the files and without repeats."""
 
+_Run = list[tuple[str, Value]]
 _TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
 _STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
 _TURTLE_ONLY = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|[;,\[]\s*$", re.MULTILINE | re.IGNORECASE)
 _XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
 _DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 _LINES_JUDGED = 200
-_READ_AHEAD = 256
+_READ_AHEAD = 64
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Facts).decode
+_decode = msgspec.msgpack.Decoder(_Run).decode
 
 
 def _syntax(text: str) -> "RdfFormat":
@@ -141,9 +142,9 @@ class TripleTable:
     def resources(self, glob: str = "*", *, matching: bool = True) -> Iterator[tuple[str, Facts]]:
         """Each subject that matches, or does not, with its facts, in the order in which the subjects first appear."""
         rows = self._db.execute(
-            "SELECT subject, run FROM ("
-            "    SELECT subject FROM runs WHERE (subject GLOB ?) = ? GROUP BY subject ORDER BY min(rowid) LIMIT -1"
-            ") CROSS JOIN runs USING (subject)",
+            "SELECT subject, later.run FROM runs AS first CROSS JOIN runs AS later USING (subject)"
+            " WHERE (first.subject GLOB ?) = ?"
+            " AND first.rowid = (SELECT min(rowid) FROM runs WHERE subject = first.subject) ORDER BY first.rowid",
             (glob, matching),
         )
         found = ((subject, _facts(runs)) for subject, runs in groupby(rows, itemgetter(0)))
@@ -170,8 +171,7 @@ class TripleTable:
         from pyoxigraph import Literal, NamedNode
 
         subject, name, count = None, "", 0
-        run: Facts = {}
-        value: Value
+        run: _Run = []
         for count, quad in enumerate(statements, 1):  # noqa: B007
             predicate = quad.predicate.value
             if keep is not None and predicate not in keep:
@@ -179,16 +179,12 @@ class TripleTable:
             if (term := quad.subject) != subject:
                 if run:
                     yield name, _encode(run)
-                subject, name, run = term, term.value if type(term) is NamedNode else str(term), {}
-            target = quad.object
-            if type(target) is Literal:
-                value = target.value, target.language
+                subject, name, run = term, term.value if type(term) is NamedNode else str(term), []
+            value = quad.object
+            if type(value) is Literal:
+                run.append((predicate, (value.value, value.language)))
             else:
-                value = target.value if type(target) is NamedNode else str(target), None
-            if predicate in run:
-                run[predicate].append(value)
-            else:
-                run[predicate] = [value]
+                run.append((predicate, (value.value if type(value) is NamedNode else str(value), None)))
         if run:
             yield name, _encode(run)
         self.statements += count
@@ -196,15 +192,16 @@ class TripleTable:
 
 def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
     facts: Facts = {}
+    repeated = set()
     for _, run in runs:
-        if not facts:
-            facts = _decode(run)
-            continue
-        for predicate, values in _decode(run).items():
-            facts.setdefault(predicate, []).extend(values)
-    for values in facts.values():
-        if len(values) > 1:
-            values[:] = dict.fromkeys(values)
+        for predicate, value in _decode(run):
+            if predicate in facts:
+                facts[predicate].append(value)
+                repeated.add(predicate)
+            else:
+                facts[predicate] = [value]
+    for predicate in repeated:
+        facts[predicate] = list(dict.fromkeys(facts[predicate]))
     return facts
 
 
@@ -216,6 +213,6 @@ def triple_table(
     with scratch_database("CREATE TABLE runs (subject, run)") as db:
         table = TripleTable(db)
         for source in sources:
-            db.executemany("INSERT INTO runs VALUES (?, ?)", table._runs(quads(source, reading), keep))
+            insert_rows(db, "runs", table._runs(quads(source, reading), keep))
         db.execute("CREATE INDEX by_subject ON runs (subject)")
         yield table

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb_builder.sources.titles import split_title
 from kb_builder.sources.wiki.pages import Listed
-from kb_builder.sources.wiki.wikitext import Wikitext
+from kb_builder.sources.wiki.wikitext import Wikitext, without_comments
 from spacy_primal.text import fold
 
 # Each wiki's word for it, which serves as a title's qualifier and as the name of a template.
@@ -18,7 +18,7 @@ _WORDS = (
 _QUALIFIER = re.compile(_WORDS, re.IGNORECASE)
 _TEMPLATE = re.compile(
     rf"\{{\{{\s*+(?:{_WORDS}|disambig|disamb|dab|geodis|hndis|numberdis|mathdab|schooldis|roaddis|aimai|dp|分歧[页頁]|"
-    r"(?!italic)[\w -]{1,40}[ _]disambiguation|(?:disambiguation|hndis)[ -]cleanup)\s*[|}]",
+    r"(?!italic|need|require)[\w -]{1,40}[ _]disambiguation|(?:disambiguation|hndis)[ -]cleanup)\s*[|}]",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
@@ -26,6 +26,7 @@ _LEAD_IN = re.compile(
     r"(?:可以|可能|可)[^。，]{0,20}[指是][^。]{0,20}[:：]|(?:可以|可能)是?指[，,]?|"
     r"[指是][:：]|steht für:|다음(?:을|과 같은).{0,12})$"
 )
+_DEFINES = re.compile(r" (?:is|are|was|were) (?:an?|the) |是[^，。]+[，。].")
 _SEE_ALSO = re.compile(
     r"=+\s*(?:see also|related pages|references|external links|[参參][见見看阅閱考]|另[见見]|"
     r"相[关關](?:条目|條目)|外部|関連項目|"
@@ -44,12 +45,16 @@ def is_qualified_so(title: str) -> bool:
 
 def is_marked_so(text: str) -> bool:
     """Whether wikitext carries a disambiguation template."""
+    return _has_mark(text) and _has_mark(without_comments(text))
+
+
+def _has_mark(text: str) -> bool:
     return "__DISAMBIG__" in text or _TEMPLATE.search(text) is not None
 
 
 def is_lead_in(paragraph: str) -> bool:
     """Whether a paragraph does no more than announce a list of meanings."""
-    return len(paragraph) < 150 and _LEAD_IN.search(paragraph) is not None
+    return len(paragraph) < 150 and _LEAD_IN.search(paragraph) is not None and not _DEFINES.search(paragraph)
 
 
 def listed_senses(name: str, text: str, markup: Wikitext) -> Iterator[Listed]:

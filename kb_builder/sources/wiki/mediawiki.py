@@ -77,7 +77,7 @@ class _Dump:
         elif is_qualified_so(title) or is_marked_so(text):
             yield Disambiguation(site, title, list(listed_senses(split_title(title)[0], text, self._markup)))
         else:
-            lead = self._markup.lead(text)
+            lead = self._markup.lead(text.replace("{{PAGENAME}}", title))
             article = Article(site, title, "" if lead == title else lead, int(number) if number else None)
             if self._is_chinese_in_disguise(article):
                 # The header is not this page's, so neither is the address that it gives.

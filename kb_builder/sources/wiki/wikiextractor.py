@@ -16,7 +16,7 @@ from kb_builder.sources.streams import HEAD_BYTES, Source, too_long
 from kb_builder.sources.wiki.disambiguation import is_lead_in, is_qualified_so
 from kb_builder.sources.wiki.join import joined_entries
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed, Page, Site
-from kb_builder.sources.wiki.wikitext import without_leftovers
+from kb_builder.sources.wiki.wikitext import is_hatnote, without_leftovers
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 from spacy_primal.text import language_tag
@@ -26,6 +26,7 @@ _START = re.compile(r'\s*<doc id="(\d{1,18})"[^\n]*? url="([^"\n]*)" title="(.*)
 _HOST = re.compile(r"https?://([^./]+)[^/]*/")
 _LINK = re.compile(r'(?:<|&lt;)a href="([^"#]*)"(?:>|&gt;)((?:[^<&]|&(?!lt;))*+)(?:<|&lt;)/a(?:>|&gt;)([a-z]*)')
 _LINES = re.compile(r"[^\n]+")
+_ITALIC_LINE = re.compile(r'(?:"[^"]*"[ .]*)+')  # WikiExtractor writes italics in quotation marks
 _HEADING_LENGTH = 40
 _NAMESPACES = tuple(f"{name}:" for name in ("Wikipedia", "Help", "Category", "Template", "Portal", "File", "Draft"))
 
@@ -86,6 +87,8 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
     lines = (match[0] for match in _LINES.finditer(doc.text) if match[0].strip() not in (title, doc.title))
     paragraphs = filter(None, (_plain(line, site) for line in lines))
     lead = next(paragraphs, "")
+    if is_hatnote(lead) or _ITALIC_LINE.fullmatch(lead):
+        lead = next(paragraphs, lead)
     if is_qualified_so(title) or is_lead_in(lead):
         # Lists survive only some versions' options, and without their links.
         items = [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]

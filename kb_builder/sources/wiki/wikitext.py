@@ -140,13 +140,23 @@ class Wikitext:
         return "; ".join(filter(None, items))
 
 
+def without_comments(text: str) -> str:
+    """Drop `<!-- -->` and what it holds."""
+    return re.sub(_COMMENT, "", text)
+
+
+def is_hatnote(line: str) -> bool:
+    """Whether a line points to other pages, and says nothing of this one."""
+    return _HATNOTE.match(line) is not None
+
+
 def without_leftovers(text: str) -> str:
     """Drop the halves of markup that has lost its other half."""
     return _LEFTOVER.sub("", text) if "{" in text or "}" in text or "[" in text or "]" in text else text
 
 
 def _is_prose(line: str) -> bool:
-    return bool(line) and not line.startswith(_NOT_PROSE) and not _HATNOTE.match(line)
+    return bool(line) and not line.startswith(_NOT_PROSE) and not is_hatnote(line)
 
 
 def _renderer(template: str) -> Callable[[Arguments], str] | None:

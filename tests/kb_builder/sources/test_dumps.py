@@ -92,3 +92,8 @@ def test_a_wordnet_keeps_its_numbering_and_borrows_definitions_through_the_index
     assert found.senses("bank") == ["a slope", "a firm", "to tip"]
     assert found.senses("bank", "count") == [25, None, None] and found.entry("bank").ordered
     assert found.senses("岸", lang="zh") == ["a slope"]
+
+
+def test_baike_s_repetition_of_the_name_is_no_description(grouped, file):
+    found = grouped(file("林檎\t义项描述\t林檎\n林檎\tBaiduCARD\t一种果树\n"))
+    assert found.senses("林檎") == ["一种果树"]

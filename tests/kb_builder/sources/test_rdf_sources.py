@@ -85,3 +85,34 @@ def test_a_bad_line_of_n_triples_can_be_skipped_and_broken_turtle_cannot(grouped
     assert (found.expressions, found.summary.rejected) == ({"w0", "w2", "w3"}, 1)
     with pytest.raises(PrimalError, match="line 6: broken RDF"):
         grouped(file(PREFIXES + ":a :b"), skip_bad=True)
+
+
+def test_the_script_that_is_asked_for_gives_the_expression_and_the_definition(grouped, file):
+    concept = ':a skos:prefLabel "蘋果"@zh-Hant, "苹果"@zh-Hans; skos:definition "水果"@zh-Hans, "果實"@zh-Hant .'
+    path = file(PREFIXES + concept)
+    assert grouped(path, lang="zh-Hans").senses("苹果") == ["水果"]
+    assert grouped(path, lang="zh-Hant").senses("蘋果") == ["果實"]
+
+
+def test_a_node_is_followed_whatever_its_scheme_and_text_that_starts_like_one_is_kept(grouped, file):
+    concept = """:a xl:prefLabel <tag:x,1>; xl:hiddenLabel [ xl:literalForm "ulr" ];
+        skos:definition "https:// starts one" . <tag:x,1> xl:literalForm "URL" ."""
+    found = grouped(file(PREFIXES + concept))
+    assert (found.expressions, found.senses("URL")) == ({"URL", "ulr"}, ["https:// starts one"])
+
+
+@pytest.mark.parametrize(("given", "plain"), [("<p>A <b>fast</b> star</p>", "A fast star"), ("The mean <v>",) * 2])
+def test_a_definition_in_html_loses_its_tags(grouped, file, given, plain):
+    assert grouped(file(PREFIXES + f':a skos:prefLabel "a"; skos:definition "{given}" .')).senses("a") == [plain]
+
+
+def test_senses_are_found_however_far_they_stand_from_their_entries(grouped, file):
+    entries = "".join(f':e{n} rdfs:label "w{n}"; ontolex:sense :s{n} .\n' for n in range(300))
+    senses = "".join(f':s{n} skos:definition "d{n}" .\n' for n in range(300))
+    found = grouped(file(PREFIXES + entries + senses))
+    assert {e.expression: e.senses[0].description for e in found.entries} == {f"w{n}": f"d{n}" for n in range(300)}
+
+
+def test_a_dbpedia_abstract_loses_the_caption_of_the_sound_icon(grouped, file):
+    found = grouped(file(PREFIXES + 'dbr:Hebei rdfs:comment "Hebei (About this sound Héběi) is a province."@en .'))
+    assert found.senses("Hebei") == ["Hebei (Héběi) is a province."]

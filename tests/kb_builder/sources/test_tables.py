@@ -191,3 +191,16 @@ def test_any_cells_read_back_as_they_were_written(tmp_path_factory, rows, delimi
     path.write_bytes(table(written, ["term", "gloss"], delimiter=delimiter).encode())
     found = [(entry.expression, entry.senses[0].description) for entry in read(path)]
     assert found == [(f"{word}{n}", gloss) for n, (word, gloss) in enumerate(rows)]
+
+
+@pytest.mark.parametrize(
+    "rows", [[["Bank", "Sitz, lang"], ["Maus", "Tier"]], [["Maus", "Tier"], ["Bank", "Sitz, lang"]]]
+)
+def test_a_comma_in_a_cell_does_not_hide_the_semicolons_of_a_table_with_no_header(file, rows):
+    entries = read(file(table(rows[1:], rows[0], delimiter=";")), columns={"expression": 1, "description": 2})
+    assert [[entry.expression, entry.senses[0].description] for entry in entries] == rows
+
+
+def test_the_tutorial_s_table_may_have_semicolons_and_a_last_separator(grouped, file):
+    found = grouped(file("Q1;Ann Lee;a runner;\nQ2;Bo Lee;a poet, and a judge;\n"))
+    assert (found.senses("Ann Lee", "id"), found.senses("Bo Lee")) == (["Q1"], ["a poet, and a judge"])

@@ -121,3 +121,26 @@ def test_a_wikiextractor_folder_reads_like_a_dump(grouped, file, as_json):
     assert found.senses("R&B") == ["R&B is music, as on R&B.", "R&B is an album."]
     assert (entry.lang, entry.labels, entry.ordered, entry.senses[1].count) == ("en", ("R&B",), True, 1)
     assert found.summary.left_out.total() == 2
+
+
+@pytest.mark.parametrize("mark", ["<!-- {{disambig}} -->", "{{Needs disambiguation|date=May}}"])
+def test_an_article_is_not_lost_to_what_only_looks_like_a_disambiguation_template(grouped, dump, mark):
+    assert grouped(dump([(1, "Ely", f"'''Ely''' is a town.{mark}")])).senses("Ely") == ["Ely is a town."]
+
+
+def test_a_lead_may_call_its_page_by_the_magic_word(grouped, dump):
+    assert grouped(dump([(1, "Ely", "'''{{PAGENAME}}''' is a town.")])).senses("Ely") == ["Ely is a town."]
+
+
+@pytest.mark.parametrize(
+    ("before", "lead"),
+    [
+        ("", "A noun is a word that names a thing, and can be:"),
+        ("", "四书是儒家的经典，分别是："),
+        ('"More information:" "A guide"\n', "Ely is a town."),
+        ("For other uses, see Ely (name).\n", "Ely is a town."),
+    ],
+)
+def test_wikiextractor_s_lead_follows_a_hatnote_and_may_announce_a_list(grouped, file, before, lead):
+    found = grouped(file(f'<doc id="1" url="?curid=1" title="Ely">\nEly\n\n{before}{lead}\n</doc>\n'))
+    assert found.senses("Ely") == [lead]
