@@ -20,7 +20,6 @@ from spacy_primal.progress import Progress
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 2
-_LOG = logging.getLogger("distributed")
 _loaded = threading.local()
 """On a worker, each thread's own ranker, since a user's scorer need not be thread-safe."""
 
@@ -71,8 +70,9 @@ class Cluster:
                 "Give the address that `dask scheduler` prints, such as tcp://host:8786."
             ) from error
         # The client logs tracebacks of the failures that `reporting` puts into words.
-        self._log_level = _LOG.level
-        _LOG.setLevel(logging.CRITICAL)
+        self._log_levels = {log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))}
+        for log in self._log_levels:
+            log.setLevel(logging.CRITICAL)
 
     def submit(self, task: Task, entries_left: int) -> "_Remote":
         """Send the task."""
@@ -98,7 +98,8 @@ class Cluster:
     def close(self) -> None:
         """Leave the cluster running, without this build's tasks."""
         self._client.close()
-        _LOG.setLevel(self._log_level)
+        for log, level in self._log_levels.items():
+            log.setLevel(level)
 
     @contextmanager
     def reporting(self, task: Task | None = None) -> Iterator[None]:

@@ -62,7 +62,7 @@ def test_a_lost_scheduler_is_one_error(scheduler, source, output, start):
     assert "Waiting for a worker" in command.stderr.readline()
     process.kill()
     error = command.stderr.read()
-    assert error.startswith(f"Error: Lost the scheduler at {address}.\n") and error.count("\n") == 2
+    assert error.startswith(f"Error: Lost the scheduler at {address}.\n") and error.count("\n") == 2, error
 
 
 def test_an_address_with_no_scheduler_is_one_error(source, output, monkeypatch):

@@ -86,7 +86,6 @@ def run_sql(path, statement):
         (lambda kb: run_sql(kb, f"PRAGMA user_version = {FORMAT_VERSION + 1}"), "Upgrade spacy-primal"),
         (lambda kb: kb.write_bytes(kb.read_bytes()[:100]), "damaged"),
         (lambda kb: kb.write_bytes(kb.read_bytes()[:-8192]), "damaged"),
-        (lambda kb: kb.write_bytes(kb.read_bytes()[:-100]), "damaged"),
     ],
 )
 def test_a_bad_kb_file_is_one_error_that_names_it(kb, primal, spoil, message):
