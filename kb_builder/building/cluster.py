@@ -36,14 +36,13 @@ class _Parcel:
 def _rank(parcel: _Parcel, task: bytes) -> bytes:
     if parcel.code != code_fingerprint():
         raise PrimalError("A worker has another version of spacy-primal.\nInstall the same one on every machine.")
-    if getattr(_loaded, "name", None) != parcel.name:
-        _loaded.ranker, _loaded.name = pickle.loads(parcel.loader)(), parcel.name
-    # Dask would search a task or a result that is not bytes for futures, value by value.
-    return pickle.dumps(rank_task(lambda: _loaded.ranker, pickle.loads(task)))
-
-
-def _parcel(*fields: Any) -> _Parcel:
-    return _Parcel(*fields)
+    try:
+        if getattr(_loaded, "name", None) != parcel.name:
+            _loaded.ranker, _loaded.name = pickle.loads(parcel.loader)(), parcel.name
+        # Dask would search a task or a result that is not bytes for futures, value by value.
+        return pickle.dumps(rank_task(lambda: _loaded.ranker, pickle.loads(task)))
+    except OSError as error:  # the client would take it for a fault of the network
+        raise RuntimeError(f"A worker failed: {error!r}") from error
 
 
 class Cluster:
@@ -82,7 +81,7 @@ class Cluster:
                 fields = (uuid4().hex, code_fingerprint(), self._choice.for_cluster)
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "Sending large graph")
-                    self._parcel = self._client.submit(_parcel, *fields, pure=False)
+                    self._parcel = self._client.submit(_Parcel, *fields, pure=False)
             return _Remote(self, task, self._client.submit(_rank, self._parcel, pickle.dumps(task), pure=False))
 
     def workers(self) -> int:

@@ -1,5 +1,6 @@
 """Writing a KB: a hidden draft that takes the place of the old file once it is whole."""
 
+import errno
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ NewPriors = Callable[[KnowledgeBase], Priors]
 
 _SECONDS_BETWEEN_SAVES = 1
 _UNFINISH = """
-    BEGIN; DELETE FROM info; DELETE FROM matcher;
+    PRAGMA secure_delete = ON; BEGIN; DELETE FROM info; DELETE FROM matcher;
     UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted;
 """
 
@@ -76,6 +77,8 @@ class Draft:
                 revised = new_priors(kb)
             self._set_priors(revised)
         db.execute("COMMIT")
+        if db.execute("PRAGMA freelist_count").fetchone()[0]:  # a resumed draft held more than the sources do now
+            db.execute("VACUUM")
         return info
 
     def _commit(self) -> None:
@@ -114,7 +117,10 @@ def drafting(path: StrPath, *, resume: bool = False) -> Iterator[Draft]:
             refuse_foreign_target(path)  # hours may have passed
             _forget_commits(file)
             put_in_place(file, target)
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, OSError) as error:
+            # Some file systems report a lack of space only when the file is flushed.
+            if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
             draft = None
             raise PrimalError(
                 f"Could not write {path}: {error}.\nFree some disk space, or choose another path."

@@ -111,6 +111,7 @@ def test_a_draft_is_kept_only_as_far_as_it_fits_the_sources_and_the_scorer(recor
     assert build(jsonl(records), output, scorer=spy.name).resumed == 25
     interrupt()
     assert build(jsonl(records[:5]), output, scorer=spy.name).kb.entries == 5
+    assert b"e60-0" not in output.read_bytes()
     interrupt()
     assert build(jsonl(records), output).resumed == 0
 
