@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from benchmarks.measure import SHARED, print_table
 from bundle.augmentation import recombined, unpunctuated
-from bundle.model import SETS, chinese_labels, permitted_examples, untrained_model
+from bundle.data import permitted_examples
+from bundle.model import SETS, chinese_labels, untrained_model
 from spacy_primal.evaluation.statistics import bootstrap_interval
 from spacy_primal.scorers.hybrid import Hybrid
 from spacy_primal.scorers.paper_hybrid import MEMBERS
@@ -55,7 +56,9 @@ def run_fold(variant: str, fold: int) -> dict[str, dict[str, np.ndarray]]:
 
     scorers = {variant: model.scorers["hybrid"]}
     if variant == FULL:
-        scorers |= {f"without {left}": fused([name for name in model.members if name != left]) for left in model.members}
+        scorers |= {
+            f"without {left}": fused([name for name in model.members if name != left]) for left in model.members
+        }
         scorers |= {"the paper's three, with learned fusion": fused(MEMBERS)}
         scorers |= {"paper-hybrid": model.scorers["paper-hybrid"]}
     tests = {name: Lesson([e for e in sets[name] if fold_of(e) == fold and e.known and e.gold]) for name in SETS}

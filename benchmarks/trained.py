@@ -14,7 +14,7 @@ def ranking_set(name: str, part: str) -> Path:
 
 def trained(name: str, *options: str) -> tuple[Path, Usage]:
     """The folder that `primal train` gives for a set's train part, and what the run used. Delete it to train again."""
-    folder = MODELS / "".join([name, *options]).replace("--", "-")
+    folder = MODELS / "_".join([name, *(option.lstrip("-") for option in options)])
     usage = folder / "usage.json"
     if not usage.exists():
         used = run_python("-m", "kb_builder", "train", ranking_set(name, "train"), "-o", folder, *options)

@@ -12,6 +12,7 @@ from kb_builder.sources import read
 from kb_builder.sources.streams import numbered_lines, source_files
 from spacy_primal.entries import Entry
 from spacy_primal.text import expression_key
+from spacy_primal.training.examples import Example, make_example
 
 ASSETS = Path(__file__).parent.parent / "assets" / "entries"
 WIKI_SETS = ("en-wiki", "ko-wiki", "zh-wiki")
@@ -58,3 +59,8 @@ def permitted_entries(data: Path, name: str) -> Iterator[Entry]:
 def permitted_corpus(data: Path) -> Iterator[str]:
     """The documents of the two Wikipedia corpora."""
     return read_corpus(data / "corpora" / f"{name}.jsonl.gz" for name in ("en-simplewiki", "zh-wiki"))
+
+
+def permitted_examples(data: Path, name: str) -> Iterator[Example]:
+    """Those of a set's permitted entries that have senses to choose among, as training examples."""
+    return filter(None, (make_example(entry, weak=False) for entry in permitted_entries(data, name)))

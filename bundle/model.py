@@ -1,17 +1,17 @@
 """Train the bundled model."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
 import typer
-from msgspec.structs import replace
 
 from bundle.augmentation import recombined, unpunctuated
-from bundle.data import WIKI_SETS, permitted_corpus, permitted_entries
+from bundle.data import WIKI_SETS, permitted_corpus, permitted_examples
+from bundle.presence import fit_presence
 from bundle.teacher import DEFAULT_CACHE, Teacher
 from kb_builder.cli.console import console_progress
 from spacy_primal.model import Calibration, Model
@@ -20,18 +20,19 @@ from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 from spacy_primal.scorers.config import COMPACT
 from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
 from spacy_primal.training.card import model_card
-from spacy_primal.training.examples import Example, lot, make_example
+from spacy_primal.training.examples import Example, lot
+from spacy_primal.training.loop import Trainer
 from spacy_primal.training.material import HELD_OUT_SHARE, Material
 from spacy_primal.training.run import Settings, train_model
 
 SETS = (*WIKI_SETS, "assets")
-NO_LABEL_MEANS_NONE = ("en-wiki", "ko-wiki")
-"""In these sets, an entry has no label because no article stands at its bare title."""
 
 _FACTS = {
     "Data": "the train parts of `en-wiki`, `ko-wiki` and `zh-wiki` (by Wikipedia's editors, CC BY-SA) and the "
     "project's model-written sample (MIT), less every expression that stands in a dev or test set. Labelled "
-    "Chinese entries are also used recombined and without punctuation. Only the sample has derivations",
+    "Chinese entries are also used recombined and without punctuation. Only the sample has derivations. "
+    "`has_primal` reads a missing label in `en-wiki` and `ko-wiki` as none, and takes common nouns of WordNet 3.0 to "
+    "have a primal meaning",
     "Corpus": "Simple English and Chinese Wikipedia (by Wikipedia's editors, CC BY-SA), and the descriptions",
     "Piece embeddings": "distilled from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 (Apache-2.0), "
     "whose tokenizer they use in part, on the same text and on glosses of Princeton University's WordNet 3.0 "
@@ -40,13 +41,6 @@ _FACTS = {
     "CC BY-SA applies to them",
     "Dev figures": "in the project's docs/results.md",
 }
-
-
-def permitted_examples(data: Path, name: str) -> Iterator[Example]:
-    """One set's examples."""
-    for entry in permitted_entries(data, name):
-        if (example := make_example(entry, weak=False)) is not None:
-            yield replace(example, has_primal=False) if name in NO_LABEL_MEANS_NONE and not example.known else example
 
 
 def chinese_labels(examples: Sequence[Example]) -> list[Example]:
@@ -72,6 +66,8 @@ def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED) -> Non
     with console_progress() as progress:
         base, settings, teacher = untrained_model(), Settings(warm=False), Teacher(cache)
         model = train_model(material, base, settings, checkpoints, corpus=corpus, encoder=teacher, progress=progress)
+        model.presence.load_state_dict(base.presence.state_dict())  # the sample alone has taught it too little
+        fit_presence(model, data, Trainer(settings.seed, checkpoints, progress))
     save_model(model, output, model_card(model, material.ranking, {"Entries": material.describe(), **_FACTS}))
     shutil.rmtree(checkpoints)
 

@@ -15,6 +15,8 @@ CANDIDATES = 10
 _HIDDEN = 64
 _RANK = 16
 _NOISE = 1e-4
+_CAUTION = 1
+"""Another parent must lead the root by this much. Two like senses each look like the other's parent, and one is wrong."""
 
 
 class Derivation(Network):
@@ -65,6 +67,7 @@ class Derivation(Network):
         """
         with torch.inference_mode():
             edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
+        edges[:, 0] += _CAUTION
         places = _first_best(edges)
         slots = np.arange(edges.shape[1])
         rows = batch.offsets[:-1, None] + slots

@@ -48,6 +48,8 @@ class Task:
     """What `quality` is, for the progress lines."""
     pretrained: bool = False
     """The starting weights compete for the best epoch."""
+    keep_last: bool = False
+    """For held-out data so small that choosing an epoch by it would be choosing by chance."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,10 @@ class Trainer:
                 optimizer.step()
             network.eval()
             reached = task.quality()
-            if improved := reached > quality:
+            if improved := task.keep_last or reached > quality:
                 quality, best = reached, _weights(network)
             _save(checkpoint, network, optimizer, epoch, quality, best)
-            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{' (best)' if improved else ''}")
+            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{' (kept)' if improved else ''}")
         network.load_state_dict(best)
         network.eval()
 

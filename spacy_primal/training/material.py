@@ -40,6 +40,7 @@ class Material:
         known = examples.has_gold & examples.known
         self.ranking = self.held_out(known if (known & self._held).sum() >= _ENOUGH_LABELS else examples.has_gold)
         """The held-out examples that judge a ranking."""
+        self.few = len(self.ranking.batch) < _ENOUGH_LABELS
 
     def training(self, wanted: NDArray[np.bool_]) -> IntArray:
         """The numbers of the wanted training examples."""

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 
@@ -78,26 +78,14 @@ def train_model(
         if settings.warm:
             temper(model, material)
 
-        small, n_grams = (
-            replace(schedule, epochs=settings.epochs or schedule.epochs)
-            for schedule in (supervised.SMALL_NETWORK, supervised.N_GRAMS)
-        )
-        for task in (
-            supervised.paper_task("pattern", model, material),
-            supervised.paper_task("relation", model, material),
-            supervised.ranking_task("n-grams", model.ngrams, n_grams, material),
-            supervised.ranking_task("profile", model.profile, small, material),
-        ):
-            trainer.fit(replace(task, pretrained=settings.warm))
-        for make in (supervised.presence_task, supervised.derivation_task):
-            if (optional := make(model, small, material)) is not None:
-                trainer.fit(replace(optional, pretrained=True))
+        for task in supervised.tasks(model, material, settings.epochs, warm=settings.warm):
+            trainer.fit(task)
 
         round_as_saved(model)
         material.ranking.batch = Batch(material.ranking.batch)  # forget what earlier weights made of it
         calibrate(model.eval(), material.ranking)
         if encoder is not None:
-            fit_head(model, encoder, small, material, trainer)
+            fit_head(model, encoder, supervised.small_network(settings.epochs), material, trainer)
     return model.eval()
 
 

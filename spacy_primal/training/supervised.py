@@ -1,6 +1,6 @@
 """The tasks that learn from labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +16,28 @@ from spacy_primal.training.loop import Schedule, Task
 from spacy_primal.training.material import Material
 from spacy_primal.training.ranking import ranking_loss, record
 
-SMALL_NETWORK = Schedule(epochs=6, learning_rate=2e-3, anneal=True, weight_decay=0.05)
-N_GRAMS = Schedule(epochs=6, learning_rate=0.1, anneal=True, epsilon=1e-3)
+_EPOCHS = 6
 _LARGEST_BATCH, _SMALLEST_BATCH, _LEAST_STEPS = 64, 8, 25
+
+
+def small_network(epochs: int | None, *, gentle: bool = False) -> Schedule:
+    """The schedule of the networks over profiles. A gentle one lets few labels adjust what is already known."""
+    return Schedule(epochs=epochs or _EPOCHS, learning_rate=7e-4 if gentle else 2e-3, anneal=True, weight_decay=0.05)
+
+
+def tasks(model: Model, material: Material, epochs: int | None, *, warm: bool) -> Iterator[Task]:
+    """What the material can teach, in the order in which it must be learned."""
+    for name in ("pattern", "relation"):
+        yield replace(_paper_task(name, model, material), pretrained=warm)
+    for name, schedule in (
+        ("n-grams", Schedule(epochs=epochs or _EPOCHS, learning_rate=0.1, anneal=True, epsilon=1e-3)),
+        ("profile", small_network(epochs, gentle=warm and material.few)),
+    ):
+        task = ranking_task(name, model.members[name], schedule, material)
+        yield replace(task, pretrained=warm, keep_last=material.few)
+    for make in (presence_task, _derivation_task):
+        if (optional := make(model, small_network(epochs), material)) is not None:
+            yield replace(optional, pretrained=True)
 
 
 def _task(
@@ -61,7 +80,7 @@ def ranking_task(
     return _task(name, scorer, schedule, material, material.examples.has_gold, loss, material.ranking, batch_size)
 
 
-def paper_task(name: str, model: Model, material: Material) -> Task:
+def _paper_task(name: str, model: Model, material: Material) -> Task:
     """Pattern or Relation, on the preset's schedule. As in the paper, the most accurate epoch is kept."""
     scorer, preset, held_out = model.members[name], model.preset, material.ranking
     schedule = Schedule(epochs=preset.epochs, learning_rate=preset.learning_rate)
@@ -86,7 +105,7 @@ def presence_task(model: Model, schedule: Schedule, material: Material) -> Task 
     return _task("has-primal", model.presence, schedule, material, judged, loss, material.held_out(judged))
 
 
-def derivation_task(model: Model, schedule: Schedule, material: Material) -> Task | None:
+def _derivation_task(model: Model, schedule: Schedule, material: Material) -> Task | None:
     """Choose each sense's parent, given the root; None unless entries have derivations."""
     wanted = material.examples.has_derivations & material.examples.has_primal
     if not material.can_teach(wanted):
