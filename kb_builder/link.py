@@ -10,13 +10,14 @@ from kb_builder.documents import Document, Span, read_documents
 from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.streams import Sources, source_files
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.batching import batches
 from spacy_primal.text import base_language
 
 if TYPE_CHECKING:
     from spacy_primal.linking.linker import Linker
     from spacy_primal.linking.mentions import Mention, Passage
 
-_CHARACTERS_IN_A_BATCH = 50_000
+_CHARACTERS_IN_A_BATCH = 20_000
 
 
 def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = None) -> Iterator[Document]:
@@ -25,20 +26,6 @@ def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = Non
         read_nif(path, kb, encoding) if is_rdf(path) else read_documents(path, encoding)
         for path in source_files(sources)
     )
-
-
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """The documents in groups of about equal length."""
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= _CHARACTERS_IN_A_BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def read_passage(linker: "Linker", document: Document) -> tuple["Passage", list["Mention | None"]]:
@@ -62,7 +49,7 @@ def read_passage(linker: "Linker", document: Document) -> tuple["Passage", list[
 
 def link(documents: Iterable[Document], linker: "Linker") -> Iterator[Document]:
     """Link the spans that each document has, in their order, or the mentions found in one that has none."""
-    for batch in batches(documents):
+    for batch in batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH):
         read = [read_passage(linker, document) for document in batch]
         linker.choose([passage for passage, _ in read])
         for document, (passage, mentions) in zip(batch, read, strict=True):

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import filter_spans, minibatch
+from spacy.util import filter_spans
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.matches import Matches
@@ -24,6 +24,7 @@ from spacy_primal.linking.annotation import (
     new_span,
     register_extensions,
 )
+from spacy_primal.linking.batching import batches
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources
@@ -32,6 +33,9 @@ if TYPE_CHECKING:
     from spacy_primal.linking.linker import Linker
 
 MATCHES, ENTS = "matches", "ents"
+
+_TOKENS_IN_A_BATCH = 5000
+"""Enough to fill an encoder's batches. Holding more documents at once only gives the garbage collector work."""
 
 
 @Language.factory(
@@ -141,7 +145,7 @@ class PrimalMeaning(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Link documents, a batch at a time."""
-        for docs in minibatch(stream, batch_size):  # type: ignore[no-untyped-call]
+        for docs in batches(stream, len, _TOKENS_IN_A_BATCH, batch_size):
             try:
                 self._link(docs)
             except Exception as error:

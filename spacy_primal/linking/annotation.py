@@ -28,7 +28,7 @@ def register_extensions() -> None:
 
 def lemmas_of(doc: Doc) -> dict[int, str] | None:
     """The lemmas that differ from their words, by offset."""
-    if not doc.to_array("LEMMA").any():
+    if not any(doc.to_array("LEMMA").tolist()):
         return None
     return {token.idx: token.lemma_ for token in doc if token.lemma and token.lemma not in (token.orth, token.lower)}
 
