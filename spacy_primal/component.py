@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MATCHES, ENTS = "matches", "ents"
 
-_TOKENS_IN_A_BATCH = 5000
+_TOKENS_IN_A_BATCH = 1000
 """Enough to fill an encoder's batches. Holding more documents at once only gives the garbage collector work."""
 
 

@@ -31,9 +31,9 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     name: tuple[str, str]
     """The key and the entry's base language, which name it in the KB and can key a cache."""
     entry: RankedEntry
-    priors: list[float]
+    priors: tuple[float, ...]
     """The senses' priors, moved towards those that are spelled as the text is."""
-    stakes: list[float]
+    stakes: tuple[float, ...]
     """The priors as they count beside a context: flatter, where they rest on little."""
     footing: str
     """What the priors rest on, as a key of `TRUST`."""
@@ -70,8 +70,8 @@ class Lexicon:
         if entry is None:
             return None
         footing = self._footing(key, entry)
-        priors = spelled_priors(entry, written, opens_sentence)
-        stakes = spelled_priors(entry, written, opens_sentence, TRUST[footing])
+        priors = tuple(spelled_priors(entry, written, opens_sentence))
+        stakes = tuple(spelled_priors(entry, written, opens_sentence, TRUST[footing]))
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         stands_out = _stands_out(key, written, _spellings(entry), function_words(self.language or language))

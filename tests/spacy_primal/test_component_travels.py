@@ -1,0 +1,110 @@
+"""A pipeline gives the same links wherever it is taken."""
+
+import gc
+import json
+import os
+import pickle
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_primal import PrimalError
+
+TEXTS = ["Apple sells laptops and software.", "an apple pie on the river bank", ""]
+
+
+def seen(docs):
+    return [[[s.text, s.kb_id_, s._.confidence, s._.primal, list(s._.senses)] for s in doc.spans["primal"]] for doc in docs]
+
+
+@pytest.fixture
+def nlp(pipeline, apple_kb):
+    return pipeline(apple_kb)
+
+
+@pytest.fixture
+def expected(nlp):
+    links = seen(nlp.pipe(TEXTS))
+    assert [[span[1] for span in doc] for doc in links] == [["company"], ["fruit", "shore"], []]
+    return links
+
+
+def test_a_saved_pipeline_needs_no_original_kb_and_can_be_saved_over_itself(nlp, expected, apple_kb, tmp_path):
+    nlp.to_disk(tmp_path)
+    apple_kb.unlink()
+    spacy.load(tmp_path).to_disk(tmp_path)
+    assert seen(spacy.load(tmp_path).pipe(TEXTS)) == expected
+
+
+def test_what_is_saved_is_the_kb_in_use_even_after_a_rebuild(nlp, expected, apple_kb, kb_of, tmp_path):
+    kb_of("pear").replace(apple_kb)
+    nlp.to_disk(tmp_path)
+    assert seen(spacy.load(tmp_path).pipe(TEXTS)) == expected
+
+
+def test_loading_can_name_another_kb(nlp, kb_of, tmp_path):
+    nlp.to_disk(tmp_path)
+    doc = spacy.load(tmp_path, config={"components.primal_meaning.kb": str(kb_of("pear"))})("pear")
+    assert [span.kb_id_ for span in doc.spans["primal"]] == ["pear"]
+
+
+def test_a_newer_saved_format_is_refused(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    (tmp_path / "primal_meaning" / "settings.json").write_text('{"format_version": 99}')
+    with pytest.raises(PrimalError, match="Upgrade"):
+        spacy.load(tmp_path)
+
+
+def test_bytes_and_config_carry_everything_and_leave_no_files(nlp, expected, apple_kb):
+    content = nlp.to_bytes()
+    apple_kb.unlink()
+    loaded = spacy.util.load_model_from_config(spacy.util.load_config_from_str(nlp.config.to_str())).from_bytes(content)
+    assert seen(loaded.pipe(TEXTS)) == expected
+    unpacked, pickled = loaded.get_pipe("primal_meaning").kb.path, pickle.dumps(loaded)
+    del loaded
+    gc.collect()
+    assert not unpacked.exists()
+    assert seen(pickle.loads(pickled).pipe(TEXTS)) == expected
+
+
+def test_pickle_threads_and_docbin(nlp, expected):
+    copy = pickle.loads(pickle.dumps(nlp))
+    with ThreadPoolExecutor(4) as pool:
+        assert seen(pool.map(copy, TEXTS * 20)) == expected * 20
+    content = DocBin(docs=nlp.pipe(TEXTS), store_user_data=True).to_bytes()
+    restored = DocBin().from_bytes(content).get_docs(spacy.blank("en").vocab)
+    assert seen(restored) == expected
+
+
+WORKERS = """
+import json, multiprocessing, sys
+import en_fruit
+
+if __name__ == "__main__":
+    nlp = en_fruit.load()
+    texts = json.loads(sys.argv[1])
+    nlp(texts[0])  # the parent's connection is open when it forks
+    for method in ("fork", "spawn"):
+        multiprocessing.set_start_method(method, force=True)
+        docs = nlp.pipe(texts, n_process=2, batch_size=1)
+        spans = [list(doc.spans["primal"]) for doc in docs]
+        print(json.dumps([[[s.text, s.kb_id_, s._.confidence, s._.primal, s._.senses] for s in own] for own in spans]))
+"""
+
+
+def test_a_packaged_pipeline_links_in_a_fresh_interpreter_and_its_workers(expected, apple_kb, root, tmp_path):
+    from spacy.cli.package import package
+
+    config = spacy.util.load_config(root / "configs" / "pipeline.cfg", {"paths.kb": str(apple_kb)})
+    spacy.util.load_model_from_config(config, auto_fill=True).to_disk(tmp_path / "nlp")
+    package(tmp_path / "nlp", tmp_path, name="fruit", version="1.0.0", create_sdist=False)
+    apple_kb.unlink()
+    (script := tmp_path / "workers.py").write_text(WORKERS)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root), str(tmp_path / "en_fruit-1.0.0")])}
+    done = subprocess.run([sys.executable, script, json.dumps(TEXTS)], env=environment, capture_output=True, text=True)
+    assert [json.loads(line) for line in done.stdout.splitlines()] == [expected, expected], done.stderr
