@@ -73,7 +73,7 @@ class _DocumentRecord(Struct):
     spans: list[_SpanRecord] | None = None
 
 
-_TYPED = msgspec.json.Decoder(_DocumentRecord)
+_TYPED = msgspec.json.Decoder(_DocumentRecord, strict=False)  # pandas and spreadsheets write 5 as 5.0 or "5"
 _WHOLE = msgspec.json.Decoder(dict[str, Any])
 _SPAN_KEYS = (*_SpanRecord.__struct_fields__, "confidence")
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from kb_builder.documents import Document
-from kb_builder.link import documents_in, link
+from kb_builder.link import check_language, documents_in, link
 from kb_builder.sources.streams import Sources, source_files
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.matches import Link, Matches, precision_and_recall
@@ -44,6 +44,7 @@ def evaluate_linking(
         check_context(context)
     files = source_files(sources)
     with KnowledgeBase.open(kb) as opened:
+        check_language(opened, lang)
         documents = [document for document in documents_in(files, opened, encoding) if document.spans is not None]
         if not any(map(_links, documents)):
             raise PrimalError(

@@ -11,6 +11,8 @@ from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.streams import Sources, source_files
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.batching import batches
+from spacy_primal.errors import PrimalError
+from spacy_primal.linking.context import language_fault
 from spacy_primal.text import base_language
 
 if TYPE_CHECKING:
@@ -26,6 +28,12 @@ def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = Non
         read_nif(path, kb, encoding) if is_rdf(path) else read_documents(path, encoding)
         for path in source_files(sources)
     )
+
+
+def check_language(kb: KnowledgeBase, lang: str | None) -> None:
+    """Refuse a default language in which nothing can be linked."""
+    if fault := language_fault(kb, lang):
+        raise PrimalError(f"{fault}\nCorrect --lang, or leave it out.")
 
 
 def read_passage(linker: "Linker", document: Document) -> tuple["Passage", list["Mention | None"]]:

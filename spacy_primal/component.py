@@ -25,7 +25,7 @@ from spacy_primal.linking.annotation import (
     register_extensions,
 )
 from spacy_primal.linking.batching import batches
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context
+from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources
 
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from spacy_primal.linking.linker import Linker
 
 MATCHES, ENTS = "matches", "ents"
+
+_LOG = logging.getLogger("spacy_primal")
 
 _TOKENS_IN_A_BATCH = 1000
 """Enough to fill an encoder's batches. Holding more documents at once only gives the garbage collector work."""
@@ -81,7 +83,7 @@ def make_primal_meaning(
 
 @cache
 def _mention_starter_kb() -> None:
-    logging.getLogger("spacy_primal").warning(
+    _LOG.warning(
         "primal_meaning is using the starter KB, which knows a few hundred Chinese and English words. Build a real "
         'one with `primal build SOURCE -o my.kb`, and pass config={"kb": "my.kb"} to add_pipe.'
     )
@@ -104,8 +106,7 @@ class PrimalMeaning(Pipe):
         set_ents: bool,
     ) -> None:
         check_context(context)
-        if not 0 <= threshold <= 1:
-            raise PrimalError(f"The threshold is {threshold}.\nGive a confidence from 0 to 1.")
+        check_threshold(threshold)
         self.name = name
         self.lang = None if lang in ("xx", "mul") else lang
         self.mentions = ENTS if mentions == "doc.ents" else mentions
@@ -129,6 +130,8 @@ class PrimalMeaning(Pipe):
 
         if self._resources.kb_path == STARTER_KB:
             _mention_starter_kb()
+        if fault := language_fault(self.kb, self.lang):
+            _LOG.warning('%s A pipeline of the language "xx" uses them all.', fault)
         return Linker(
             self.kb,
             lang=self.lang,

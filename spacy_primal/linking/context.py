@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from spacy_primal.errors import PrimalError
+from spacy_primal.text import base_language
 
 if TYPE_CHECKING:
     from spacy_primal.kb.store import KnowledgeBase
@@ -50,6 +51,20 @@ def check_context(name: str) -> None:
     """Refuse a name that is no context model."""
     if name not in CONTEXT_MODELS:
         raise PrimalError(f'There is no context model "{name}".\nUse one of {", ".join(CONTEXT_MODELS)}.')
+
+
+def check_threshold(threshold: float) -> None:
+    """Refuse a threshold that is no probability."""
+    if not 0 <= threshold <= 1:
+        raise PrimalError(f"The threshold is {threshold:g}.\nGive a confidence from 0 to 1.")
+
+
+def language_fault(kb: "KnowledgeBase", lang: str | None) -> str | None:
+    """Why text in this language can get no link from the KB, if that is so."""
+    languages = kb.info.languages
+    if not lang or "" in languages or base_language(lang) in languages:
+        return None
+    return f'{kb.path.name} has no entries in "{lang}", only in {", ".join(languages)}.'
 
 
 def load_context(name: str, kb: "KnowledgeBase", options: ContextOptions) -> ContextModel | None:

@@ -26,17 +26,20 @@ NEAR_WORDS = 4
 STRETCH_WORDS = 1000
 """A longer text is read in equal stretches of at most this many words, each as a document of its own."""
 
-ONLY_NAMES = -3.0
+ONLY_NAMES = -3.5
 """The evidence against senses that are all proper names, where the text has an everyday word. It is set by hand."""
+
+SPECIAL_WORD = 1.0
+"""The evidence for the senses of a term or name that is no everyday word, and seldom means more. Also set by hand."""
 
 
 class Weights(NamedTuple):
     """What each signal counts for. `python -m benchmarks.linking_weights` fits them."""
 
     near: float
-    """The cosine of the description with the words near the mention."""
+    """The cosines of the description with the words near the mention, by meaning and by topic."""
     wide: float
-    """Its cosines with the whole text, by meaning and by topic. The other mentions are part of that text."""
+    """The same with the whole text. The other mentions are part of that text."""
     neighbours: float
     """How well it fits between the word before and the word after."""
     host: float
@@ -44,20 +47,21 @@ class Weights(NamedTuple):
     terms: float
     """The rare words, characters and pairs of them that it shares with the text."""
     phrase: float
-    """Whether it has the expression beside the same word or character as the text does, or has the host's rest."""
+    """Whether it has the units right beside the mention, or the same pairs of them with the expression."""
     typical: float
     """Its cosine with the expression itself."""
     bias: float
     """What the signals come to for a sense that the KB lacks, negated."""
 
 
-WEIGHTS = Weights(1.11, 2.18, 1.27, 2.94, 7.63, 2.33, 1.86, -1.76)
+WEIGHTS = Weights(0.5, 2.15, 1.3, 2.95, 7.77, 2.12, 1.98, -1.81)
 
 # In blocks of TOPIC columns: the whole text's meaning (two blocks) and topic, then the near words'.
 _SAME_PART = np.equal.outer(*2 * [np.array([0, 0, 1, 2, 2, 3])]).astype(np.float32)
 _WEAK = 0.5
 """Added to a squared length, so that a few light words ("this is the") do not count as a whole context."""
 _FLOOR = 0.003
+_PROBED_EDGES, _PROBED_ROWS = np.array([4, 4, 4, 5, 5, 5]), np.array([[-2], [-1], [0], [1], [2], [3]])
 _IN_HOST = 2
 
 
@@ -77,14 +81,14 @@ class FastContext:
         # The weights of a profile's traits, by `Candidates.capital`. Those about case are log-likelihoods already.
         self._traits = np.array(
             [
-                [0, 0, 0, ONLY_NAMES, weights.typical],
-                [1, 0, 0, 0, weights.typical],
-                [0, 0, 0, ONLY_NAMES, 0],  # _IN_HOST: a part of a word need not mean what it does alone
-                [0, 1, ONLY_NAMES, 0, weights.typical],
+                [0, 0, 0, ONLY_NAMES, weights.typical, SPECIAL_WORD],
+                [1, 0, 0, 0, weights.typical, SPECIAL_WORD],
+                [0, 0, 0, ONLY_NAMES, 0, SPECIAL_WORD],  # _IN_HOST: a part of a word need not mean what it does alone
+                [0, 1, ONLY_NAMES, 0, weights.typical, SPECIAL_WORD],
             ],
             np.float32,
         )
-        self._lengths = np.array(3 * [weights.wide] + 2 * [weights.near] + [0], np.float32)
+        self._lengths = np.array(3 * [weights.wide] + 3 * [weights.near], np.float32)
 
     def evidence(self, passages: Sequence[Passage]) -> FloatArray:
         """See `ContextModel`."""
@@ -131,10 +135,8 @@ class FastContext:
         senses = np.frombuffer(b"".join(profiles), PROFILE)
         owners = np.arange(len(mentions)).repeat(places[6])
         scores = np.vecdot(senses["vector"].astype(np.float32), queries.take(owners, axis=0))
-        probes = pairs.take(places[4:6])
-        if hosts:
-            beside = units.take([places[4], places[5] + 1])
-            probes = np.concatenate([probes, beside * (places[4:6] != places[1:3])])
+        beside = units.take(places[_PROBED_EDGES] + _PROBED_ROWS, mode="clip")
+        probes = np.concatenate([pairs.take(places[4:6]), beside])
         scores += self._term_scores(senses, np.concatenate([units, pairs]), probes.take(owners, axis=1))
         others = len(rows) - min(mention.stop - mention.first for mention in mentions)
         traits = np.vecdot(senses["traits"], self._traits.take(places[7].take(owners), axis=0))
@@ -152,7 +154,8 @@ class FastContext:
         queries, near = blocks.reshape(len(own), 2, -1).transpose(1, 0, 2)
         between = tables.slots.take(tables.after.take(pieces.take(places[1])), axis=0)
         between += tables.slots.take(tables.before.take(pieces[1:].take(places[2])), axis=0)
-        queries[:, :MEANING] += near[:, :MEANING] + self._weights.neighbours * between
+        queries += near
+        queries[:, :MEANING] += self._weights.neighbours * between
         result: FloatArray = queries / VECTOR_SCALE
         return result
 

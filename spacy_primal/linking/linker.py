@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, load_context
+from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, load_context
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
 from spacy_primal.outputs import StrPath
 from spacy_primal.text import base_language
 
-MISSING_SENSE = 0.15
+MISSING_SENSE = 0.1
 """The odds, before its context is read, that a mention means something that the KB lacks, for an entry of one sense.
 
 They are divided by the number of senses: the more an entry lists, the likelier that it is complete.
@@ -36,6 +36,7 @@ class Linker:
         encoder: str | None = None,
         threshold: float = 0.0,
     ) -> None:
+        check_threshold(threshold)
         self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
         """By base language, for texts that say what theirs is."""
         self.finder = self.finders[base_language(lang)]

@@ -14,7 +14,7 @@ from spacy_primal.linking.words import split_words
 from spacy_primal.scorers.protocol import IntArray
 from spacy_primal.text import has_han
 
-TERMS = 64
+TERMS = 96
 VECTOR_SCALE = 200
 """A part of unit length is multiplied by this and kept as bytes."""
 
@@ -23,7 +23,7 @@ PROFILE = np.dtype(
         ("vector", np.int8, MEANING + TOPIC),
         ("terms", np.uint16, TERMS),
         ("strengths", np.uint8, TERMS),
-        ("traits", np.float32, 5),
+        ("traits", np.float32, 6),
     ]
 )
 """A sense's traits are:
@@ -32,7 +32,8 @@ PROFILE = np.dtype(
 1. the same for lower case, against the entry's likeliest sense, since people leave capitals out;
 2. how surely all senses of its entry are proper names, if the expression is an everyday word too;
 3. the same, if the expression is Chinese;
-4. its cosine with the expression.
+4. its cosine with the expression;
+5. 1 if the expression is no everyday word.
 """
 
 OWN_MEANING = 0.3
@@ -73,14 +74,15 @@ def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
     inputs = np.concatenate([vectors[:, :MEANING], [(*name_cues(s.description), 1) for s in senses]], axis=1)
     is_name = 1 / (1 + np.exp(-np.vecdot(inputs, tables.namehood) - list(map(name_odds, keys, senses))))
     starts = list(accumulate(sizes, initial=0))
-    least = np.minimum.reduceat(is_name, starts[:-1])
+    least = np.minimum.reduceat(is_name, starts[:-1]).repeat(sizes)
     traits = records["traits"]
     traits[:, 0] = np.log(0.1 + 1.8 * is_name)
-    traits[:, 1] = np.log((1.9 - 1.8 * is_name) / (1.9 - 1.8 * least).repeat(sizes))
-    everyday = [sure > 0.5 and tables.is_everyday(c.key) for c, sure in zip(entries, least.tolist(), strict=True)]
-    traits[:, 2] = (np.minimum(3 * (least - 0.5), 1) * everyday).repeat(sizes)
+    traits[:, 1] = np.log((1.9 - 1.8 * is_name) / (1.9 - 1.8 * least))
+    everyday = np.repeat([tables.is_everyday(candidates.key) for candidates in entries], sizes)
+    traits[:, 2] = (5 * (least - 0.5)).clip(0, 1) * everyday
     traits[:, 3] = traits[:, 2] * list(map(has_han, keys))
     traits[:, 4] = np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
+    traits[:, 5] = ~everyday
     return [records[start : start + size].tobytes() for start, size in zip(starts, sizes, strict=False)]
 
 

@@ -84,11 +84,11 @@ def test_lemmas_find_irregular_forms(pipeline, kb_of):
 
 def test_upstream_entities_are_kept_and_linked_where_the_kb_knows_them(pipeline, apple_kb):
     nlp = with_entities(pipeline(apple_kb, set_ents=True), "the Apple", "Zorg Bank")
-    doc = nlp("Zorg Bank uses the Apple laptops and software by a river bank")
+    doc = nlp("Zorg Bank uses the Apple laptops and software and a bank loan")
     assert [(ent.text, ent.label_, ent.kb_id_, ent.id_) for ent in doc.ents] == [
         ("Zorg Bank", "ORG", "", "own"),
         ("the Apple", "ORG", "company", "own"),
-        ("bank", "SENSE", "shore", ""),
+        ("bank", "SENSE", "lender", ""),
     ]
     assert doc.ents[1]._.primal == "fruit"
 

@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -103,8 +104,10 @@ def test_a_packaged_pipeline_links_in_a_fresh_interpreter_and_its_workers(expect
     config = spacy.util.load_config(root / "configs" / "pipeline.cfg", {"paths.kb": str(apple_kb)})
     spacy.util.load_model_from_config(config, auto_fill=True).to_disk(tmp_path / "nlp")
     package(tmp_path / "nlp", tmp_path, name="fruit", version="1.0.0", create_sdist=False)
+    folder = tmp_path / "en_fruit-1.0.0"
+    shutil.copy(folder / "meta.json", folder / "en_fruit")  # as its setup.py does
     apple_kb.unlink()
     (script := tmp_path / "workers.py").write_text(WORKERS)
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root), str(tmp_path / "en_fruit-1.0.0")])}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root), str(folder)])}
     done = subprocess.run([sys.executable, script, json.dumps(TEXTS)], env=environment, capture_output=True, text=True)
     assert [json.loads(line) for line in done.stdout.splitlines()] == [expected, expected], done.stderr

@@ -12,7 +12,9 @@ from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
 from kb_builder.documents import Document
-from kb_builder.link import documents_in
+from kb_builder.link import check_language, documents_in
+from kb_builder.sources.options import ReadOptions
+from spacy_primal.errors import PrimalError
 from kb_builder.link import link as link_documents
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
@@ -47,11 +49,15 @@ def link(
     """Link the spans of documents to a KB, finding the mentions where a document has no spans."""
     from spacy_primal.linking.linker import Linker
 
+    reading = ReadOptions(lang=lang, encoding=encoding)
+    if encoder is not None and context != "sentence-transformers":
+        raise PrimalError("--encoder applies only with --context sentence-transformers.\nAdd that, or leave it out.")
     files = source_files(docs)
     if output is not None:
         refuse_input_as_output(output, [kb, *files])
     counts: Counter[str] = Counter()
     with KnowledgeBase.open(kb) as opened, console_progress() as progress:
+        check_language(opened, lang := reading.default_lang)
         linker = Linker(opened, lang=lang, context=context, space=space, encoder=encoder, threshold=threshold)
         documents = progress.track(documents_in(files, opened, encoding), "Linking")
         linked = _counted(link_documents(documents, linker), counts)

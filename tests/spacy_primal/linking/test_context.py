@@ -42,7 +42,8 @@ def test_context_overrules_the_prior_alone_and_in_a_batch(apple_kb, context):
     linker.choose(passages)
     together = [mention.confidence for passage in passages for mention in passage.mentions]
     assert together == pytest.approx([mention.confidence for mention in alone], abs=1e-4)
-    assert links(linker, "word " * 200 + "They fished from the bank of the river. " + "word " * 200) == ["shore"]
+    filler = "And so it was. " * 50
+    assert links(linker, f"{filler}They fished from the bank of the river. {filler}") == ["shore"]
 
 
 def test_the_prior_model_reads_no_context(apple_kb):
