@@ -107,9 +107,13 @@ def main() -> None:
     head = ["Tokens a second", "spaCy's route", "`fast`", "`prior`", "Tokenizer alone"]
     print_table([head, *speed_rows(nouns, "en", "en-simplewiki", 2000), *speed_rows(dictionary, "zh", "zh-wiki", 500)])
     kb, english, chinese = large_kb(nouns), "She sat on the bank of the river.", "她坐在河边的 bank 上。"
-    ours = [[first_link(kb, route, *text) for route in ("fast", "prior")] for text in (("en", english), ("zh", chinese))]
+    ours = [
+        [first_link(kb, route, *text) for route in ("fast", "prior")] for text in (("en", english), ("zh", chinese))
+    ]
     theirs = first_link(kb, "spacy", "en", english) if "--spacy-load" in sys.argv else "not run"
-    print_table([["First link, a million senses", *head[1:4]], ["English", theirs, *ours[0]], ["Chinese", "", *ours[1]]])
+    print_table(
+        [["First link, a million senses", *head[1:4]], ["English", theirs, *ours[0]], ["Chinese", "", *ours[1]]]
+    )
 
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from kb_builder.documents import Document, Span, read_documents
 from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.streams import Sources, source_files
+from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.batching import batches
-from spacy_primal.errors import PrimalError
 from spacy_primal.linking.context import language_fault
 from spacy_primal.text import base_language
 

@@ -62,6 +62,7 @@ _WEAK = 0.5
 """Added to a squared length, so that a few light words ("this is the") do not count as a whole context."""
 _FLOOR = 0.003
 _PROBED_EDGES, _PROBED_ROWS = np.array([4, 4, 4, 5, 5, 5]), np.array([[-2], [-1], [0], [1], [2], [3]])
+"""The three rows before a mention and the three after it, as rows of `_places` and distances from them."""
 _IN_HOST = 2
 
 
@@ -165,7 +166,7 @@ class FastContext:
         return result
 
     def _term_scores(self, senses: np.ndarray, in_text: Codes, probes: Codes) -> FloatArray:
-        """`probes` is (any, senses): the terms at the start and the end of each sense's mention."""
+        """`probes` is (any, senses): the terms right beside each sense's mention."""
         terms, strengths = senses["terms"], senses["strengths"].astype(np.float32)
         present = np.zeros(1 << 16, np.bool_)
         present[in_text >> 16] = True

@@ -12,7 +12,12 @@ from spacy_primal import KnowledgeBase
 
 SHORE, LENDER = "the land beside a river", "a business that keeps money and makes loans"
 ENTRIES = [
-    {"expression": "bank", "lang": "en", "primal": "shore", "senses": [{"id": "shore", "description": SHORE}, {"id": "lender", "description": LENDER}]},
+    {
+        "expression": "bank",
+        "lang": "en",
+        "primal": "shore",
+        "senses": [{"id": "shore", "description": SHORE}, {"id": "lender", "description": LENDER}],
+    },
     {"expression": "Bank", "lang": "de", "senses": [{"id": "bench", "description": "eine Sitzgelegenheit"}]},
 ]
 LOAN = "The bank lent them money."
@@ -50,7 +55,9 @@ def test_plain_text_is_a_document_on_each_line(primal, kb, tmp_path):
 
 
 def test_standard_input_and_a_compressed_output(primal, kb, tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(json.dumps({"text": LOAN}).encode()))))
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(json.dumps({"text": LOAN}).encode())))
+    )
     assert primal("link", kb, "-", "-o", tmp_path / "out.jsonl.gz", "--context", "prior").status == 0
     assert json.loads(gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()))["spans"][0]["id"] == "shore"
 
@@ -120,7 +127,10 @@ def test_a_document_reads_back_as_it_was_written(source, text, extra):
 def test_evaluation_scores_marked_spans_and_bare_text(primal, kb, jsonl):
     documents = [
         {"text": LOAN, "spans": [{"start": 4, "end": 8, "id": "lender"}, {"start": 19, "end": 24, "id": None}]},
-        {"text": "a river bank, a bank", "spans": [{"start": 8, "end": 12, "id": "shore"}, {"start": 2, "end": 7, "id": "river"}]},
+        {
+            "text": "a river bank, a bank",
+            "spans": [{"start": 8, "end": 12, "id": "shore"}, {"start": 2, "end": 7, "id": "river"}],
+        },
     ]
     path = jsonl(documents)
     (figures,) = records(primal("evaluate", path, "--kb", kb, "--json"))
@@ -138,7 +148,8 @@ def test_evaluation_needs_labels(primal, kb, jsonl):
 def test_adapting_moves_the_priors_to_the_domain_and_keeps_the_ranks(primal, source, kb, tmp_path):
     (corpus := tmp_path / "finance.txt").write_text(f"{LOAN}\nA bank makes loans.\n" * 10)
     (query := tmp_path / "query.txt").write_text("bank")
-    assert primal("build", source, "-o", adapted := tmp_path / "adapted.kb", "--adapt", corpus).status == 0
+    adapted = tmp_path / "adapted.kb"
+    assert primal("build", source, "-o", adapted, "--adapt", corpus).status == 0
     senses = KnowledgeBase.open(adapted).lookup("bank", "en").senses
     assert [sense.id for sense in senses] == ["shore", "lender"]
     assert sum(sense.prior for sense in senses) == pytest.approx(1)

@@ -13,7 +13,10 @@ COMPANY = "Apple Inc. is an American technology company that sells the iPhone, l
 
 def _ranked(expression, *senses, lang=None, has_primal=0.9):
     """A sense is an id, a pair of id and description, or a dict of fields. Each has half the prior of the last."""
-    fields = [{"id": s} if isinstance(s, str) else s if isinstance(s, dict) else {"id": s[0], "description": s[1]} for s in senses]
+    fields = [
+        {"id": s} if isinstance(s, str) else s if isinstance(s, dict) else {"id": s[0], "description": s[1]}
+        for s in senses
+    ]
     shares = [0.5**n / (2 - 0.5 ** (len(senses) - 1)) for n in range(len(senses))]
     ranked = tuple(
         replace(RankedSense(id="", description="", rank=rank, score=share, prior=share), **own)
@@ -44,8 +47,15 @@ def kb_of(tmp_path_factory):
 def apple_kb(kb_of):
     return kb_of(
         _ranked("apple", ("fruit", FRUIT), ("company", COMPANY), lang="en"),
-        _ranked("bank", ("lender", "a business that keeps money and makes loans"), ("shore", "the land beside a river")),
-        _ranked("苹果", ("水果", "一种水果，果实又脆又甜，可以生吃。"), ("公司", "美国科技公司，生产手机和电脑。"), lang="zh"),
+        _ranked(
+            "bank", ("lender", "a business that keeps money and makes loans"), ("shore", "the land beside a river")
+        ),
+        _ranked(
+            "苹果",
+            ("水果", "一种水果，果实又脆又甜，可以生吃。"),
+            ("公司", "美国科技公司，生产手机和电脑。"),
+            lang="zh",
+        ),
     )
 
 

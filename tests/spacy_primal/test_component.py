@@ -1,5 +1,4 @@
 import logging
-import time
 
 import pytest
 import spacy
@@ -58,7 +57,8 @@ def test_the_starter_kb_is_announced_once(pipeline, apple_kb, caplog):
 
 
 @pytest.mark.parametrize(
-    "words", [list("苹果公司上市了"), ["苹果", "公司", "上市", "了"], ["苹果公司", "上市了"], ["苹", "果公", "司", "上市了"]]
+    "words",
+    [list("苹果公司上市了"), ["苹果", "公司", "上市", "了"], ["苹果公司", "上市了"], ["苹", "果公", "司", "上市了"]],
 )
 def test_the_longer_chinese_name_is_found_under_any_segmenter(pipeline, kb_of, words):
     nlp = pipeline(kb_of("苹果", "苹果公司"), "zh", context="prior")
@@ -76,7 +76,10 @@ def test_a_part_of_an_english_token_is_no_mention(pipeline, kb_of):
 
 def test_lemmas_find_irregular_forms(pipeline, kb_of):
     nlp = pipeline(kb_of("mouse", "field mouse", "apple"), context="prior")
-    words, lemmas = ["Apples", "for", "mice", "and", "field", "mice"], ["apple", "for", "mouse", "and", "field", "mouse"]
+    words, lemmas = (
+        ["Apples", "for", "mice", "and", "field", "mice"],
+        ["apple", "for", "mouse", "and", "field", "mouse"],
+    )
     assert links(nlp(Doc(nlp.vocab, words))) == []
     found = [("Apples", "apple"), ("mice", "mouse"), ("field mice", "field mouse")]
     assert links(nlp(Doc(nlp.vocab, words, lemmas=lemmas))) == found
@@ -128,7 +131,10 @@ def test_a_million_characters_without_sentences_are_linked(pipeline, apple_kb):
 def test_pipe_gives_what_single_calls_give_and_reads_its_input_lazily(pipeline, apple_kb):
     nlp = pipeline(apple_kb)
     texts = ["Apple sells laptops.", "", "an apple pie by the river bank"] * 3
-    confidences = [[span._.confidence for span in doc.spans["primal"]] for doc in (*nlp.pipe(texts, batch_size=4), *map(nlp, texts))]
+    confidences = [
+        [span._.confidence for span in doc.spans["primal"]]
+        for doc in (*nlp.pipe(texts, batch_size=4), *map(nlp, texts))
+    ]
     assert confidences[:9] == confidences[9:]
     assert links(next(nlp.pipe(iter(lambda: "apple", None)))) == [("apple", "fruit")]
 
@@ -144,7 +150,9 @@ def test_scoring_counts_missed_and_spurious_mentions(pipeline, apple_kb, tmp_pat
 
     nlp = pipeline(apple_kb, context="prior")
     gold = nlp.make_doc("apple apple bank pear plum")
-    gold.ents = [Span(gold, n, n + 1, "X", kb_id=id_) for n, id_ in {0: "fruit", 1: "company", 3: "pear", 4: "plum"}.items()]
+    gold.ents = [
+        Span(gold, n, n + 1, "X", kb_id=id_) for n, id_ in {0: "fruit", 1: "company", 3: "pear", 4: "plum"}.items()
+    ]
     nlp.to_disk(tmp_path / "nlp")
     DocBin(docs=[gold]).to_disk(tmp_path / "gold.spacy")
     scores = evaluate(str(tmp_path / "nlp"), tmp_path / "gold.spacy", output=tmp_path / "scores.json")
@@ -173,4 +181,6 @@ def test_displacy_shows_links_and_keeps_the_kbs_text_as_text(pipeline, kb_of, ra
     page = render(doc, kb_url_template="https://kb.test/{}")
     assert 'href="https://example.org/&quot;a"' in page and 'href="https://kb.test/plum"' in page
     assert "<script>" not in page and "javascript" not in page
-    assert 'href="https://kb.test/Q89"' in spacy.displacy.render(doc, "ent", options={"kb_url_template": "https://kb.test/{}"})
+    assert 'href="https://kb.test/Q89"' in spacy.displacy.render(
+        doc, "ent", options={"kb_url_template": "https://kb.test/{}"}
+    )

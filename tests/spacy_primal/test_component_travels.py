@@ -7,7 +7,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -20,7 +19,9 @@ TEXTS = ["Apple sells laptops and software.", "an apple pie on the river bank", 
 
 
 def seen(docs):
-    return [[[s.text, s.kb_id_, s._.confidence, s._.primal, list(s._.senses)] for s in doc.spans["primal"]] for doc in docs]
+    return [
+        [[s.text, s.kb_id_, s._.confidence, s._.primal, list(s._.senses)] for s in doc.spans["primal"]] for doc in docs
+    ]
 
 
 @pytest.fixture

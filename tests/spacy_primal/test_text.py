@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from spacy_primal.text import expression_key, language_tag, simplify
 
 
-@pytest.mark.parametrize("forms", [("ＡＰＰＬＥ", "apple"), ("蘋果", "苹果"), ("O’Neil", "o'neil"), (" a \n ß", "A SS")])
+@pytest.mark.parametrize(
+    "forms", [("ＡＰＰＬＥ", "apple"), ("蘋果", "苹果"), ("O’Neil", "o'neil"), (" a \n ß", "A SS")]
+)
 def test_forms_of_one_expression_share_a_key(forms):
     assert expression_key(forms[0]) == expression_key(forms[1])
 

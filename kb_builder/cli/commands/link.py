@@ -13,12 +13,12 @@ from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in
-from kb_builder.sources.options import ReadOptions
-from spacy_primal.errors import PrimalError
 from kb_builder.link import link as link_documents
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
+from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import source_files
+from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT
 from spacy_primal.outputs import refuse_input_as_output, result_stream

@@ -10,7 +10,14 @@ from spacy_primal.kb.writer import write_kb
 
 
 def test_entries_come_back_as_they_were_written(kb_of, ranked):
-    full = {"id": "Q89", "title": "Apple", "aliases": ("apples",), "iri": "urn:a", "count": 3, "votes": {"pattern": 0.5}}
+    full = {
+        "id": "Q89",
+        "title": "Apple",
+        "aliases": ("apples",),
+        "iri": "urn:a",
+        "count": 3,
+        "votes": {"pattern": 0.5},
+    }
     entries = [ranked("apple", full, "Q312", lang="en"), ranked("007", "bond"), ranked("蘋果", "果", lang="zh-TW")]
     kb = pickle.loads(pickle.dumps(KnowledgeBase.open(kb_of(*entries))))
     assert list(kb) == entries

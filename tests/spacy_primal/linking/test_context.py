@@ -42,8 +42,12 @@ def test_context_overrules_the_prior_alone_and_in_a_batch(apple_kb, context):
     linker.choose(passages)
     together = [mention.confidence for passage in passages for mention in passage.mentions]
     assert together == pytest.approx([mention.confidence for mention in alone], abs=1e-4)
-    filler = "And so it was. " * 50
-    assert links(linker, f"{filler}They fished from the bank of the river. {filler}") == ["shore"]
+
+
+def test_the_encoder_reads_the_window_around_each_mention_of_a_long_text(apple_kb):
+    filler = "And so it was. " * 30
+    text = f"{filler}They fished from the bank of the river. {filler}The bank lent them money. {filler}"
+    assert links(Linker(KnowledgeBase.open(apple_kb), context="sentence-transformers"), text) == ["shore", "lender"]
 
 
 def test_the_prior_model_reads_no_context(apple_kb):
@@ -73,13 +77,17 @@ def test_counted_priors_weigh_more_against_context_than_guessed_ones(linker_of, 
         ("苹果", "美国科技公司，1976年创立，生产手机和电脑。", "我吃了一个苹果", "苹果发布了新手机"),
     ],
 )
-def test_an_everyday_word_is_not_linked_to_the_name_in_a_glossary(linker_of, ranked, expression, description, ordinary, named):
+def test_an_everyday_word_is_not_linked_to_the_name_in_a_glossary(
+    linker_of, ranked, expression, description, ordinary, named
+):
     linker = linker_of(ranked(expression, ("company", description)))
     assert [links(linker, text) for text in (ordinary, named, expression)] == [[None], ["company"], ["company"]]
 
 
 def test_a_term_or_a_name_without_its_capital_is_linked_in_a_neutral_sentence(linker_of, ranked):
-    linker = linker_of(ranked("anode", ("anode", "a positive electrode")), ranked("Paris", ("paris", "The capital of France.")))
+    linker = linker_of(
+        ranked("anode", ("anode", "a positive electrode")), ranked("Paris", ("paris", "The capital of France."))
+    )
     assert links(linker, "we talked about the anode in paris yesterday") == ["anode", "paris"]
 
 

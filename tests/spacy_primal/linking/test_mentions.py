@@ -94,11 +94,17 @@ def test_the_sense_that_is_spelled_as_the_text_is_preferred(find, ranked):
 
 
 def test_a_language_uses_its_own_entries_and_those_with_none(find, ranked):
-    entries = ranked("Gift", "poison", lang="de"), ranked("gift", "present", lang="en-GB"), ranked("Hand", "h", lang="de")
+    entries = (
+        ranked("Gift", "poison", lang="de"),
+        ranked("gift", "present", lang="en-GB"),
+        ranked("Hand", "h", lang="de"),
+    )
     assert find("gift hand Oslo", *entries, "Oslo", lang="en") == [("gift", "present"), ("Oslo", "Oslo")]
 
 
-TEXTS = st.lists(st.sampled_from(["apple", "蘋果", "bank", " ", "\n", "'s", "ß", "\u0301", "\0"]) | st.text(max_size=3)).map("".join)
+TEXTS = st.lists(
+    st.sampled_from(["apple", "蘋果", "bank", " ", "\n", "'s", "ß", "\u0301", "\0"]) | st.text(max_size=3)
+).map("".join)
 
 
 @given(TEXTS)
