@@ -73,6 +73,10 @@ class Marks:
                 self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
         return marks
 
+    def __contains__(self, key: str) -> bool:
+        """Whether a mark waits for the entry with this `entry_key`."""
+        return key in self._waiting
+
     def apply(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Stream grouped entries, with the marks in the place of the sources' labels."""
         for entry in entries:

@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from kb_builder.review.marks import Marks
+from kb_builder.sources.merging import entry_key
 from spacy_primal import KnowledgeBase, PrimalError
 
 MARKS = {"Q89": "x", "007": " X ", "水果": "ｘ", "TRUE": "None"}
@@ -117,3 +118,10 @@ def test_columns_that_were_sorted_without_the_keys_are_an_error(sheet):
 def test_a_mark_with_no_language_takes_the_builds_as_the_sources_do(sheet, entries):
     marks = Marks(sheet.mark({"TRUE": "x"}).save(), "en")
     assert labels(marks, [replace(entries[3], lang="en")]) == {"@home": ("TRUE",)}
+
+
+def test_a_mark_waits_for_its_entry_until_it_is_applied(sheet, entries):
+    marks = Marks(sheet.mark({"Q89": "x"}).save())
+    assert entry_key("en", "Apple") in marks and entry_key("en", "lone") not in marks
+    labels(marks, entries)
+    assert entry_key("en", "Apple") not in marks
