@@ -44,7 +44,8 @@ def listed_names(value: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    text = without_html(text.replace("<a>", "").replace("</a>", "")).replace("|||", " ").strip()
+    text = without_html(text.replace("<a>", "").replace("</a>", "") if "<" in text else text)
+    text = (text.replace("|||", " ") if "|" in text else text).strip()
     if text.startswith("本词条"):
         text = _NOTICE.sub("", text)
     return tidy(_FOOTNOTE.sub("", text) if "[" in text else text)

@@ -10,7 +10,10 @@ from kb_builder.sources.scratch import insert_rows, scratch_database, sorted_by_
 from kb_builder.sources.streams import Source
 from spacy_primal.entries import Entry
 
-_WANTED = ALIASES.union(DESCRIPTIONS)
+_PREDICATES = (*DESCRIPTIONS, *ALIASES)
+_NUMBERS = {predicate: number for number, predicate in enumerate(_PREDICATES)}
+"""A number is stored and fetched faster than Chinese text."""
+_NAME_ALONE = -1
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
@@ -21,28 +24,28 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         for name, rows in groupby(db.execute(sorted_by_key("facts", "predicate, value", as_met=False)), itemgetter(0)):
             facts: dict[str, str] = {}
             aliases: list[str] = []
-            for _, predicate, value in rows:
-                if predicate in ALIASES:
+            for _, number, value in rows:
+                if number >= len(DESCRIPTIONS):
                     aliases += listed_names(value)
-                else:
-                    facts.setdefault(predicate, value)
+                elif number != _NAME_ALONE:
+                    facts.setdefault(_PREDICATES[number], value)
             yield baike_entry(name, name, facts, aliases, reading.default_lang)
 
 
-def _facts(source: Source, reading: Reading) -> Iterator[tuple[str, str, str]]:
+def _facts(source: Source, reading: Reading) -> Iterator[tuple[str, int, str]]:
     """The triples that matter, and an empty one for each name, so that a name with no description is kept."""
     last, used, others = None, 0, 0
     with source.text() as text:
         for number, line in enumerate(source.all_lines(text), 1):
             fields = line.split("\t", 2)
             if len(fields) == 3 and (name := fields[0].strip()):
-                if fields[1] in _WANTED:
+                if fields[1] in _NUMBERS:
                     used += 1
-                    yield name, fields[1], fields[2]
+                    yield name, _NUMBERS[fields[1]], fields[2]
                 else:
                     others += 1
                     if name != last:
-                        yield name, "", ""
+                        yield name, _NAME_ALONE, ""
                 last = name
             elif not line.isspace():
                 fault = Fault("this is not a name, a predicate and a value between tabs.", "Correct the line.")

@@ -55,15 +55,16 @@ _EXPORTS = {
 }
 
 # The first format all of whose patterns occur near the start of a JSON file. Inside a string, quotes are escaped.
-_JSON_SIGNS = {
-    "rdf": [r'\A[\s\[]*\{\s*"@|"@graph"\s*:'],
-    "wikidata": [r'"labels"\s*:\s*\{', r'"language"\s*:', r'"id"\s*:\s*"[QP]\d'],
-    "wiktextract": [r'"lang_code"\s*:', r'"word"\s*:', r'"senses"\s*:'],
-    "jsonl": [r'"senses"\s*:'],
-    "duel": [r'"subject_id"\s*:', r'"data"\s*:\s*\['],
-    "wikiextractor": [r'"url"\s*:\s*"[^"]*\?curid=', r'"text"\s*:'],
-    "json": [],
-}
+_JSON_SIGNS = [
+    ("rdf", [r'\A[\s\[]*\{\s*"@']),
+    ("rdf", [r'"@graph"\s*:']),
+    ("wikidata", [r'"labels"\s*:\s*\{', r'"language"\s*:', r'"id"\s*:\s*"[QP]\d']),
+    ("wiktextract", [r'"lang_code"\s*:', r'"word"\s*:', r'"senses"\s*:']),
+    ("jsonl", [r'"senses"\s*:']),
+    ("duel", [r'"subject_id"\s*:', r'"data"\s*:\s*\[']),
+    ("wikiextractor", [r'"url"\s*:\s*"[^"]*\?curid=', r'"text"\s*:']),
+    ("json", []),
+]
 _XML_ROOTS = {"mediawiki": "mediawiki", "page": "mediawiki", "LexicalResource": "wn-lmf", "RDF": "rdf"}
 _JSON = re.compile(r"""[\s\[]*\{|\[\s*\]\s*$|.*\n[\s\[]*\{\s*"[^"\n]+"\s*:""")  # the first line may be bad
 _XML = re.compile(r"<(?:\?xml|!--|!DOCTYPE|(?:[\w.-]+:)?[\w.-]+\s|[\w.-]+>)")
@@ -91,7 +92,7 @@ def _text_format(source: Source, text: str) -> str:
         kind = "a database, such as a KB" if text.startswith("SQLite format") else kind
         raise PrimalError(f"{source.name} is {kind}.\nUnpack or export it, or give a source in a known format.")
     if _JSON.match(text):
-        return next(name for name, signs in _JSON_SIGNS.items() if all(re.search(sign, text) for sign in signs))
+        return next(name for name, signs in _JSON_SIGNS if all(re.search(sign, text) for sign in signs))
     if text.startswith("<doc id="):
         return "wikiextractor"
     if _XML.match(text):

@@ -57,8 +57,9 @@ def _docs(source: Source, reading: Reading) -> Iterator[_Doc]:
             *blocks, rest = (rest + chunk).split(_END)
             for block in blocks:
                 start = _START.match(block)
-                if start and "\n<doc id=" not in block[start.end() :]:
-                    yield _Doc(start[3], block[start.end() :], int(start[1]), start[2])
+                body = block[start.end() :] if start else ""
+                if start and not _holds(body, "\n<doc id="):
+                    yield _Doc(start[3], body, int(start[1]), start[2])
                 else:
                     fault = Fault("this is not one whole <doc>.", "Correct it.")
                     reading.reject(fault.at(f"{source.name}, line {line + block.startswith(chr(10))}"), block)
@@ -98,8 +99,13 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
     else:
         reading.used["articles, as senses"] += 1
         yield Article(site, title, lead, doc.id)
-        if 'a href="' in doc.text:
+        if _holds(doc.text, 'a href="'):
             yield Links(site, [(unquote(to), anchor, trail) for to, anchor, trail in _LINK.findall(doc.text)])
+
+
+def _holds(text: str, markup: str) -> bool:
+    """Whether the text holds this markup. Most has no `=` at all, and one character is found many times as fast."""
+    return "=" in text and markup in text
 
 
 def _plain(line: str, site: Site) -> str:
