@@ -3,11 +3,12 @@
 python scripts/build_from_dump.py ADDRESS_OR_PATH DOWNLOAD_FOLDER -o KB [other options of primal build]
 """
 
+import string
 import sys
 from hashlib import blake2b
 from http.client import HTTPException
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import Request, urlopen
 
 from kb_builder.cli.app import main as primal
@@ -27,7 +28,7 @@ def local_copy(dump: str, folder: Path) -> Path:
         print(f"Using {path}; delete it to download the dump again.", file=sys.stderr)
         return path
     # Wikimedia's servers turn away Python's default user agent.
-    request = Request(dump, headers={"User-Agent": "spacy-primal (dump download)"})
+    request = Request(quote(dump, safe=string.punctuation), headers={"User-Agent": "spacy-primal (dump download)"})
     with urlopen(request, timeout=60) as response, replacing_file(path) as draft, draft.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0))
         with console_progress() as progress:
@@ -44,7 +45,7 @@ def main(arguments: list[str]) -> None:
     dump, folder, *options = arguments
     try:
         path = local_copy(dump, Path(folder))
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, ValueError) as error:
         sys.exit(f"Error: could not download {dump}: {error}.\nCheck the address, or give the path of a copy.")
     primal(["build", str(path), *options])
 

@@ -47,3 +47,7 @@ def test_an_address_is_downloaded_once(server, tmp_path):
 def test_a_download_that_breaks_off_is_not_kept(server, tmp_path):
     assert "closed after 20 of" in run(f"{server.address}/cut.xml", tmp_path)
     assert list((tmp_path / "dumps").iterdir()) == []
+
+
+def test_an_address_may_be_typed_as_a_browser_shows_it(server, tmp_path):
+    assert run(f"{server.address}/维基 dump.xml", tmp_path) == 0
