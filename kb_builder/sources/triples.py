@@ -26,9 +26,9 @@ Facts = dict[str, list[Value]]
 """What is stated of one subject, by predicate, in the order of the files and without repeats."""
 
 _Run = list[tuple[str, Value]]
-_TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
+_TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]++|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
 _STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
-_TURTLE_ONLY = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|[;,\[]\s*$", re.MULTILINE | re.IGNORECASE)
+_DIRECTIVE = re.compile(r"\s*@?(?:prefix|base)\s", re.IGNORECASE)
 _XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
 _DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 _LINES_JUDGED = 200
@@ -45,9 +45,13 @@ def _syntax(text: str) -> "RdfFormat":
         return RdfFormat.RDF_XML
     if re.match(r'[\s\[]*\{\s*"', text):
         return RdfFormat.JSON_LD
-    lines = text.split("\n", _LINES_JUDGED)[:_LINES_JUDGED]
-    statements = sum(bool(_STATEMENT_LINE.fullmatch(line)) for line in lines)
-    return RdfFormat.N_QUADS if 2 * statements > len(lines) and not _TURTLE_ONLY.search(text) else RdfFormat.TRIG
+    lines = text.split("\n")
+    # The last line may be cut anywhere, as after a comma in a literal.
+    if any(line.rstrip().endswith((";", ",", "[")) or _DIRECTIVE.match(line) for line in lines[:-1]):
+        return RdfFormat.TRIG
+    judged = lines[:_LINES_JUDGED]
+    statements = sum(bool(_STATEMENT_LINE.fullmatch(line)) for line in judged)
+    return RdfFormat.N_QUADS if 2 * statements > len(judged) else RdfFormat.TRIG
 
 
 class _Utf8(io.RawIOBase):

@@ -1,6 +1,7 @@
 import pyoxigraph
 import pytest
 
+from kb_builder.sources.streams import HEAD_BYTES
 from spacy_primal.errors import PrimalError
 
 PREFIXES = """
@@ -116,3 +117,9 @@ def test_senses_are_found_however_far_they_stand_from_their_entries(grouped, fil
 def test_a_dbpedia_abstract_loses_the_caption_of_the_sound_icon(grouped, file):
     found = grouped(file(PREFIXES + 'dbr:Hebei rdfs:comment "Hebei (About this sound Héběi) is a province."@en .'))
     assert found.senses("Hebei") == ["Hebei (Héběi) is a province."]
+
+
+def test_n_quads_are_told_though_the_inspected_start_ends_after_a_comma(grouped, file):
+    quad = '<http://e.example/{}> <http://www.w3.org/2000/01/rdf-schema#{}> "{}" <http://e.example/g> .\n'.format
+    text = quad(1, "label", "a") + quad(2, "label", "b") + quad(2, "seeAlso", "," * HEAD_BYTES)
+    assert grouped(file(text)).expressions == {"a", "b"}
