@@ -85,7 +85,7 @@ class DevSet:
         return [
             Outcome(
                 zlib.crc32(mention.candidates.key.encode()) % FOLDS,
-                model.similarities(passage, mention),
+                next(model.similarities([replace(passage, mentions=[mention])]), np.zeros(1)),
                 [sense.id for sense in mention.candidates.entry.senses].index(span.id),
             )
             for document in self.documents

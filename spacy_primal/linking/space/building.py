@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from spacy_primal.errors import PrimalError
-from spacy_primal.linking.space.codes import Codebook, Floats, Integers
+from spacy_primal.linking.space.bags import Floats, Integers
+from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
 from spacy_primal.linking.space.dendrogram import Dendrogram
 from spacy_primal.linking.space.forms import Form, Improved, unit
@@ -19,6 +20,7 @@ from spacy_primal.progress import SILENT, Progress
 
 MIN_WORDS = 100
 MIN_COVERAGE = 0.02
+MIN_CODED_DEFINITIONS = 0.1
 WORDS_PER_CLUSTER = 20
 """As in the paper's space, which has 726 clusters of 15,000 words."""
 THRESHOLD_SAMPLE = 20_000
@@ -77,6 +79,12 @@ def space_of(
     usual = (found.sum(axis=0) + 1) / (counts.sum() + 1)
     contexts = form.word_contexts(found / counts[:, None], usual)  # the quotient is the salience (2)
     del found
+    bags = codebook.bags([definition(definitions[word], word) for word in words], form.decay)
+    if (coded := len(np.unique(bags.texts))) < MIN_CODED_DEFINITIONS * len(words):
+        raise PrimalError(
+            f"Of {len(words):,} one-sense words, only {coded:,} have a definition with a word that has a code.\n"
+            "Give a dictionary whose definitions are in the corpus's language."
+        )
 
     progress.note(f"Clustering {len(words):,} one-sense words by their contexts over {len(usual):,} codes.")
     dendrogram = Dendrogram.grow(contexts, balanced=improved)
@@ -85,9 +93,9 @@ def space_of(
     cluster_of = dendrogram.memberships(dendrogram.level_cut(clusters) if clusters else dendrogram.search_cut())
     members = csr_array((np.ones(len(words), np.float32), (cluster_of, np.arange(len(words)))))
 
-    bags = codebook.bags([definition(definitions[word], word) for word in words], form.decay)
     own = codebook.bags([Neighbours([], [word]) for word in words], form.decay)
-    definition_rarity = np.log((len(words) + 1) / (np.count_nonzero(bags, axis=0) + 1)).astype(np.float32)
+    defined_with = np.bincount(bags.codes, minlength=len(usual))
+    definition_rarity = np.log((len(words) + 1) / (defined_with + 1)).astype(np.float32)
     space = Space(
         form=form,
         lang=lang,
@@ -125,14 +133,18 @@ def _codebook(corpus: Corpus, thesaurus: Codebook | None, improved: bool, progre
 def _own_distances(space: Space, corpus: Corpus, targets: Integers) -> Floats:
     """The distance (6) between an occurrence of a word and the word's cluster, for an even sample."""
     stride = max(int(corpus.counts[targets].sum()) // THRESHOLD_SAMPLE, 1)
-    by_cluster = np.ascontiguousarray(space.contexts.T)
     cosines = np.array(
         [
-            space.context_vector(corpus.spelled(near)) @ by_cluster[space.cluster_of[row]]
+            context.amounts @ space.contexts[context.codes, space.cluster_of[row]]
             for rows, neighbours in corpus.occurrences(targets, space.form.window, stride)
-            for row, near in zip(rows, neighbours, strict=True)
+            for row, context in zip(rows, space.context_vectors(list(map(corpus.spelled, neighbours))), strict=True)
         ],
         np.float32,
     )
+    if not cosines.any():
+        raise PrimalError(
+            "All the one-sense words have the same codes around them, so they form no clusters.\n"
+            "Give varied running text as the corpus."
+        )
     # Contexts that share no code with their cluster pile up at exactly 1, which is no inflection.
     return np.sort(1 - cosines[cosines != 0])

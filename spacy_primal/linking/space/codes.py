@@ -12,17 +12,14 @@ from numpy.typing import NDArray
 
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import CACHED_WORDS
+from spacy_primal.linking.space.bags import Bags, Integers
 from spacy_primal.linking.space.neighbours import Neighbours
-from spacy_primal.text import HAN
-
-Floats = NDArray[np.float32]
-Integers = NDArray[np.intp]
+from spacy_primal.text import has_han
 
 CODES = 1400
 """About how many classes to make where the thesaurus does not say. Cilin has as many minor classes."""
 
 _LONGEST_PART = 4
-_FIRST_HAN = HAN[0]
 
 
 class Codebook(Struct, dict=True):
@@ -52,7 +49,7 @@ class Codebook(Struct, dict=True):
     def of(self, word: str) -> tuple[int, ...]:
         """The codes of a word, if it has any."""
         known = self.codes.get(word, ())
-        if known or not self.by_parts or word < _FIRST_HAN:
+        if known or not self.by_parts or not has_han(word):
             return known
         found: list[int] = []
         while word:
@@ -74,12 +71,14 @@ class Codebook(Struct, dict=True):
         codes = np.frombuffer(b"".join(found), np.intc)
         return codes, np.fromiter(map(len, found), np.intp, len(found)) // codes.itemsize
 
-    def bags(self, texts: Sequence[Neighbours], decay: float) -> Floats:
-        """(texts, codes): how much of each code a text has. Far words count less, and so do words with many codes."""
+    def bags(self, texts: Sequence[Neighbours], decay: float) -> Bags:
+        """How much of each code a text has. Far words count less, and so do words with many codes."""
         sides = list(chain.from_iterable(texts))
         codes, counts = self.listed(chain.from_iterable(sides))
-        lengths, width = np.array(list(map(len, sides))), len(self.names)
+        lengths, width = np.array(list(map(len, sides)), np.intp), len(self.names)
         distances = np.arange(1.0, len(counts) + 1) - (lengths.cumsum() - lengths).repeat(lengths)
         weights = distances**-decay / np.sqrt(np.maximum(counts, 1))
         cells = (np.arange(len(sides)) // 2 * width).repeat(lengths).repeat(counts) + codes
-        return np.bincount(cells, weights.repeat(counts), len(texts) * width).astype(np.float32).reshape(-1, width)
+        cells, places = np.unique(cells, return_inverse=True)
+        amounts, rows = np.bincount(places, weights.repeat(counts)), cells // width
+        return Bags(len(texts), rows, cells - rows * width, amounts.astype(np.float32))

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_primal.linking.space.codes import Integers
+from spacy_primal.linking.space.bags import Integers
 from spacy_primal.linking.space.neighbours import Neighbours, folded_words
 
 Chunk = NDArray[np.int32]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_primal.linking.space.codes import Floats, Integers
+from spacy_primal.linking.space.bags import Floats, Integers
 from spacy_primal.linking.space.forms import unit
 
 _BLOCK = 512

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
-from spacy_primal.linking.mentions import Mention, Passage
+from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
+from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.forms import Activation
 from spacy_primal.linking.space.model import SpaceModel
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
-from spacy_primal.linking.space.space import Definitions, Space
-from spacy_primal.text import has_han
+from spacy_primal.linking.space.space import Space
+from spacy_primal.text import expression_key, has_han, simplify
 
 _SHOWN = 5
 _WORDS_SHOWN = 8
@@ -98,22 +99,33 @@ def explain(linker: Linker, text: str, expression: str | None = None) -> list[Ex
     if not isinstance(model := linker.model, SpaceModel):
         raise PrimalError('Only a semantic space can explain a link.\nMake the linker with context="semantic-space".')
     passage = Passage.of(text)
+    found = linker.finder.find(passage)
     if expression:
-        whole = re.escape(expression) if has_han(expression) else rf"(?<!\w){re.escape(expression)}(?!\w)"
-        places = re.finditer(whole, text, re.IGNORECASE)
-        passage.mentions = [m for place in places if (m := linker.finder.at(passage, *place.span(), [expression]))]
+        passage.mentions = _named(linker.finder, passage, expression, found)
     else:
-        passage.mentions = [mention for mention in linker.finder.find(passage) if len(mention.candidates.priors) > 1]
+        passage.mentions = [mention for mention in found if len(mention.candidates.priors) > 1]
     linker.choose([passage])
     return [_explained(model, passage, mention) for mention in passage.mentions]
+
+
+def _named(finder: MentionFinder, passage: Passage, expression: str, found: list[Mention]) -> list[Mention]:
+    """The mentions of an expression that were found, even inflected, and those that a longer name hides."""
+    key = expression_key(expression)
+    named = {mention.start: mention for mention in found if mention.candidates.key == key}
+    ends = (start + len(word) for start, word in zip(passage.starts, passage.words, strict=True))
+    edges = {*passage.starts, *ends}
+    for place in re.finditer(re.escape(simplify(expression)), simplify(passage.text), re.IGNORECASE):
+        if (has_han(key) or edges.issuperset(place.span())) and (mention := finder.at(passage, *place.span(), [key])):
+            named[mention.start] = mention
+    return [named[start] for start in sorted(named)]
 
 
 def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explanation:
     space, candidates = model.space, mention.candidates
     near = around(passage, mention, space.form.window)
-    activation, defined = space.activate(near), model.definitions(candidates)
+    activation, (defined,) = space.activate(*space.context_vectors([near])), model.definitions.of([candidates])
     similarities = space.similarities(activation, defined).tolist()
-    likeness = space.definitions[activation.clusters][:, defined.codes] @ defined.vectors.T
+    likeness = defined.products(space.definitions[activation.clusters])
     order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -candidates.stakes[at]))
     senses = [
         WeighedSense(
@@ -127,7 +139,8 @@ def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explana
     ]
     codes = []
     if len(order) > 1 and len(activation.clusters):
-        rivals = Definitions(defined.codes, defined.vectors[order[:2]])
+        each = defined.split([1] * defined.size)
+        rivals = np.concatenate([each[at].dense(len(space.contexts)) for at in order[:2]])
         codes = _deciding_codes(space, activation, rivals, definition(senses[0].description, candidates.key), near)
     return Explanation(
         mention=passage.text[mention.start : mention.end],
@@ -157,19 +170,18 @@ def _clusters(space: Space, activation: Activation, wanted: int | None) -> list[
 
 
 def _deciding_codes(
-    space: Space, activation: Activation, rivals: Definitions, defining: Neighbours, near: Neighbours
+    space: Space, activation: Activation, rivals: Floats, defining: Neighbours, near: Neighbours
 ) -> list[DecidingCode]:
     """A cosine is a sum over the codes, so the first rival's lead over the second splits exactly among them."""
-    expected = space.form.expected(activation, space.definitions)[:, rivals.codes]
-    first, second = expected[(expected @ rivals.vectors.T).argmax(axis=0)] * rivals.vectors
+    expected = space.form.expected(activation, space.definitions)
+    first, second = expected[(expected @ rivals.T).argmax(axis=0)] * rivals
     leads = np.where(first > 0, first - second, 0)
 
     def bearers(words: Neighbours, code: int) -> list[str]:
         return [word for word in dict.fromkeys(words.before + words.after) if code in space.codebook.of(word)]
 
     return [
-        DecidingCode(space.codebook.names[code], float(leads[at]), bearers(defining, code), bearers(near, code))
-        for at in np.argsort(-leads, kind="stable")[:_SHOWN]
-        if leads[at] > 0
-        for code in [int(rivals.codes[at])]
+        DecidingCode(space.codebook.names[code], float(leads[code]), bearers(defining, code), bearers(near, code))
+        for code in np.argsort(-leads, kind="stable")[:_SHOWN].tolist()
+        if leads[code] > 0
     ]

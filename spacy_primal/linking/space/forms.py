@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from spacy_primal.linking.space.codes import Floats, Integers
+from spacy_primal.linking.space.bags import Bags, Floats, Integers
 
 _BAND = 500
 _LEAST_ACTIVATED = 10
@@ -21,8 +21,8 @@ def unit(vectors: Floats) -> Floats:
 class Activation(NamedTuple):
     """What a context does to the space."""
 
-    context: Floats
-    """The context's vector: (codes,)."""
+    context: Bags
+    """The context's vector."""
     threshold: float
     clusters: Integers
     """The activated clusters."""
@@ -39,17 +39,17 @@ class Published(Struct, frozen=True, tag="published", tag_field="name"):
     sharpness: float = 1000.0
     """Turns a similarity into a log-likelihood. The paper's choice is hard: the prior only breaks ties."""
 
-    def vectors(self, bags: Floats, rarity: Floats) -> Floats:
+    def vectors(self, bags: Bags, rarity: Floats) -> Bags:
         """A context or a definition is the set of its codes."""
-        return unit((bags > 0).astype(np.float32))
+        return bags.unit(np.ones_like(bags.amounts))
 
     def word_contexts(self, salience: Floats, usual: Floats) -> Floats:
-        """A word's context vector is the salience of each code (3)."""
-        return salience
+        """A word's context vector is the salience of each code (3). At length 1, each word counts alike in a node."""
+        return unit(salience)
 
-    def word_definitions(self, bags: Floats, own: Floats, rarity: Floats) -> Floats:
+    def word_definitions(self, bags: Bags, own: Bags, rarity: Floats) -> Floats:
         """Summed over a cluster, these count the words whose definition has each code (7, 8)."""
-        return (bags > 0).astype(np.float32)
+        return (bags.dense(len(rarity)) > 0).astype(np.float32)
 
     def reach(self, threshold: float, distances: Floats) -> float:
         """The distance within which a context activates clusters."""
@@ -70,9 +70,9 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
     """The weight of the context's own codes, beside the clusters' 1."""
     sharpness: float = 12.0
 
-    def vectors(self, bags: Floats, rarity: Floats) -> Floats:
+    def vectors(self, bags: Bags, rarity: Floats) -> Bags:
         """Rare codes count most, and repetition counts little."""
-        return unit(np.sqrt(bags) * rarity)
+        return bags.unit(np.sqrt(bags.amounts) * rarity[bags.codes])
 
     def word_contexts(self, salience: Floats, usual: Floats) -> Floats:
         """What sets a word's contexts apart. Raw salience is ruled by the codes of function words.
@@ -83,9 +83,9 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
         bands = np.array_split(unit(np.log1p(salience / usual)), max(len(salience) // _BAND, 1))
         return unit(np.concatenate([band - band.mean(axis=0) for band in bands]))
 
-    def word_definitions(self, bags: Floats, own: Floats, rarity: Floats) -> Floats:
+    def word_definitions(self, bags: Bags, own: Bags, rarity: Floats) -> Floats:
         """What sets a word's definition apart. Its own codes count too: senses are often defined by synonyms."""
-        definitions = self.vectors(bags, rarity) + self.vectors(own, rarity)
+        definitions = self.vectors(bags, rarity).dense(len(rarity)) + self.vectors(own, rarity).dense(len(rarity))
         centred: Floats = definitions - definitions.mean(axis=0)
         return centred
 
@@ -100,7 +100,8 @@ class Improved(Struct, frozen=True, tag="improved", tag_field="name"):
     def expected(self, activation: Activation, definitions: Floats) -> Floats:
         """One expected definition: the clusters' vote, by their margins, and the context's own codes."""
         vote = unit(activation.margins @ definitions.take(activation.clusters, axis=0))
-        return unit(vote + np.float32(self.overlap) * activation.context)[None]
+        vote[activation.context.codes] += self.overlap * activation.context.amounts
+        return unit(vote)[None]
 
 
 Form = Improved | Published

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from spacy_primal.factorisation import factorise
-from spacy_primal.linking.space.codes import CODES, Codebook, Floats, Integers
+from spacy_primal.linking.space.bags import Floats, Integers
+from spacy_primal.linking.space.codes import CODES, Codebook
 from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
 from spacy_primal.linking.space.forms import unit
 

@@ -1,7 +1,8 @@
 """The space as the context model `semantic-space`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,15 +12,16 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.context import ContextModel, ContextOptions
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.mentions import Mention, Passage
-from spacy_primal.linking.space.codes import Floats
+from spacy_primal.linking.mentions import Passage
+from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.folder import load_space
 from spacy_primal.linking.space.forms import Published
-from spacy_primal.linking.space.neighbours import around
-from spacy_primal.linking.space.space import Definitions
+from spacy_primal.linking.space.neighbours import Neighbours, around, definition
 
 if TYPE_CHECKING:
     from spacy_primal.scorers.protocol import FloatArray
+
+_MENTIONS_AT_ONCE = 64
 
 
 class SpaceModel:
@@ -32,14 +34,10 @@ class SpaceModel:
                 'Build one with `primal space`, and name it with --space or the pipe\'s "space" key.'
             )
         self.space = load_space(options.space)
-        self._definitions = EntryCache(lambda entries: list(map(self._define, entries)))
+        self.definitions = EntryCache(lambda entries: self.space.definition_vectors(list(map(self._defined, entries))))
         self._foreign: set[str] = set()
 
-    def definitions(self, candidates: Candidates) -> Definitions:
-        """The definition vectors of an entry's senses."""
-        return self._definitions.of([candidates])[0]
-
-    def _define(self, candidates: Candidates) -> Definitions:
+    def _defined(self, candidates: Candidates) -> list[Neighbours]:
         key, language = candidates.name
         descriptions = [sense.description for sense in candidates.entry.senses]
         if language and self.space.lang not in (None, language):
@@ -52,14 +50,17 @@ class SpaceModel:
                     self.space.lang,
                     language,
                 )
-        return self.space.define(key, descriptions)
+        return [definition(description, key) for description in descriptions]
 
-    def similarities(self, passage: Passage, mention: Mention) -> Floats:
-        """1 less the smallest distance of each sense."""
-        if len(mention.candidates.priors) == 1:
-            return np.zeros(1, np.float32)
-        activation = self.space.activate(around(passage, mention, self.space.form.window))
-        return self.space.similarities(activation, self.definitions(mention.candidates))
+    def similarities(self, passages: Sequence[Passage]) -> Iterator[Floats]:
+        """For each mention with several senses, 1 less the smallest distance of each."""
+        space = self.space
+        places = [(p, mention) for p in passages for mention in p.mentions if len(mention.candidates.stakes) > 1]
+        for start in range(0, len(places), _MENTIONS_AT_ONCE):
+            some = places[start : start + _MENTIONS_AT_ONCE]
+            contexts = space.context_vectors([around(*place, space.form.window) for place in some])
+            senses = self.definitions.of([mention.candidates for _, mention in some])
+            yield from map(space.similarities, map(space.activate, contexts), senses)
 
     def evidence(self, passages: Sequence[Passage]) -> "FloatArray":
         """The similarities as log-likelihood ratios.
@@ -67,13 +68,13 @@ class SpaceModel:
         The space compares a mention's senses with each other and knows nothing of those that the KB lacks,
         so the ratios are scaled to leave the sum of the priors as it is.
         """
-        found = [self.similarities(passage, mention) for passage in passages for mention in passage.mentions]
-        if not found:
-            return np.zeros(0)
-        priors = [stake for passage in passages for mention in passage.mentions for stake in mention.candidates.stakes]
-        sizes = np.fromiter(map(len, found), np.intp)
-        logits = np.concatenate(found, dtype=np.float64) * self.space.form.sharpness
-        totals = np.logaddexp.reduceat(logits + np.log(priors), sizes.cumsum() - sizes)
+        stakes = [mention.candidates.stakes for passage in passages for mention in passage.mentions]
+        sizes = np.fromiter(map(len, stakes), np.intp)
+        logits = np.zeros(sizes.sum())
+        if not (found := list(self.similarities(passages))):
+            return logits
+        logits[(sizes > 1).repeat(sizes)] = np.concatenate(found, dtype=np.float64) * self.space.form.sharpness
+        totals = np.logaddexp.reduceat(logits + np.log(list(chain.from_iterable(stakes))), sizes.cumsum() - sizes)
         ratios: FloatArray = logits - totals.repeat(sizes)
         return ratios
 

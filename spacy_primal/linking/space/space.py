@@ -1,24 +1,17 @@
 """A built space, and how it weighs the senses of a mention."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from spacy_primal.linking.space.codes import Codebook, Floats, Integers
+from spacy_primal.linking.space.bags import Bags, Floats, Integers
+from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.dendrogram import Dendrogram
 from spacy_primal.linking.space.forms import Activation, Form
-from spacy_primal.linking.space.neighbours import Neighbours, definition
-
-
-class Definitions(NamedTuple):
-    """The definition vectors of an entry's senses, over only the codes that some of them have."""
-
-    codes: Integers
-    vectors: Floats
-    """(senses, len(codes))"""
+from spacy_primal.linking.space.neighbours import Neighbours
 
 
 class Space(Struct, frozen=True, kw_only=True, eq=False):
@@ -47,29 +40,26 @@ class Space(Struct, frozen=True, kw_only=True, eq=False):
         """The tree whose leaves are `words`."""
         return Dendrogram(self.merges)
 
-    def context_vector(self, near: Neighbours) -> Floats:
-        """The words around a mention, as a unit vector over the codes."""
-        return self.form.vectors(self.codebook.bags([near], self.form.decay)[0], self.context_rarity)
+    def context_vectors(self, contexts: Sequence[Neighbours]) -> list[Bags]:
+        """The words around each of some mentions, as a unit vector over the codes."""
+        bags = self.codebook.bags(contexts, self.form.decay)
+        return self.form.vectors(bags, self.context_rarity).split([1] * len(contexts))
 
-    def activate(self, near: Neighbours) -> Activation:
+    def definition_vectors(self, entries: Sequence[Sequence[Neighbours]]) -> list[Bags]:
+        """For each of some entries, its senses' definitions as unit vectors."""
+        bags = self.codebook.bags(list(chain.from_iterable(entries)), self.form.decay)
+        return self.form.vectors(bags, self.definition_rarity).split(list(map(len, entries)))
+
+    def activate(self, context: Bags) -> Activation:
         """Find the clusters whose distance from a context (6) is within the threshold."""
-        context = self.context_vector(near)
-        (codes,) = (context > 0).nonzero()
-        distances = 1 - context[codes] @ self.contexts.take(codes, axis=0)
+        distances = 1 - context.amounts @ self.contexts.take(context.codes, axis=0)
         threshold = self.form.reach(self.threshold, distances)
-        (clusters,) = (distances <= threshold).nonzero() if len(codes) else (codes,)
+        (clusters,) = (distances <= threshold).nonzero() if len(context.codes) else (context.codes,)
         return Activation(context, threshold, clusters, np.float32(threshold) - distances[clusters])
 
-    def define(self, expression: str, descriptions: Sequence[str]) -> Definitions:
-        """The definition vectors of an expression's senses."""
-        bags = self.codebook.bags([definition(text, expression) for text in descriptions], self.form.decay)
-        codes = np.flatnonzero(bags.max(axis=0) > 0)
-        return Definitions(codes, self.form.vectors(bags.take(codes, axis=1), self.definition_rarity[codes]))
-
-    def similarities(self, activation: Activation, senses: Definitions) -> Floats:
+    def similarities(self, activation: Activation, senses: Bags) -> Floats:
         """1 less each sense's smallest distance (9, 10). Where nothing is activated, all are 0."""
         if not len(activation.clusters):
-            return np.zeros(len(senses.vectors), np.float32)
-        expected = self.form.expected(activation, self.definitions)
-        nearest: Floats = (expected.take(senses.codes, axis=1) @ senses.vectors.T).max(axis=0)
+            return np.zeros(senses.size, np.float32)
+        nearest: Floats = senses.products(self.form.expected(activation, self.definitions)).max(axis=0)
         return nearest

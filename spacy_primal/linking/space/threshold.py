@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_primal.linking.space.codes import Floats
+from spacy_primal.linking.space.bags import Floats
 
 GRID = np.linspace(0, 2, 2001)
 """The distances at which the curve is known. Centred vectors can be more than 1 apart."""

@@ -61,6 +61,8 @@ def toy(tmp_path_factory):
     ranked = [
         _entry("bank", "en", {"money": 0.7, "river": 0.3}),
         _entry("oboe", "en", {"music": 1.0}),
+        _entry("银行", "zh", {"money": 0.7, "river": 0.3}),
+        _entry("bank holiday", "en", {"law": 1.0}),
         _entry("banque", "fr", {"money": 0.7, "river": 0.3}),
     ]
     write_kb(toy.kb, ranked, KbInfo())

@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pytest
@@ -26,14 +27,42 @@ def test_salience_counts_a_code_once_an_occurrence_within_five_words_of_one_docu
 def test_a_bag_weighs_a_word_by_its_distance_and_its_number_of_codes():
     codebook = Codebook.from_classes({"animal": ["cat", "dog"], "pet": ["cat"]})
     bags = codebook.bags([Neighbours(["x", "dog"], ["cat"]), Neighbours([], []), Neighbours([], ["dog"])], 1.0)
-    assert bags == pytest.approx(np.array([[1 / 2 + 0.5**0.5, 0.5**0.5], [0, 0], [1, 0]]))
+    assert bags.dense(2) == pytest.approx(np.array([[1 / 2 + 0.5**0.5, 0.5**0.5], [0, 0], [1, 0]]))
+
+
+def test_sparse_bags_split_and_multiply_as_their_matrix_does():
+    codebook = Codebook.from_classes({"animal": ["cat", "dog"], "pet": ["cat"], "colour": ["red"]})
+    bags = codebook.bags([Neighbours([], text.split()) for text in ("", "cat red cat", "x", "dog", "x")], 1.0)
+    vectors = np.random.default_rng(0).random((2, 3), np.float32)
+    products = [part.products(vectors) for part in bags.split([1, 3, 1])]
+    assert np.hstack(products) == pytest.approx(vectors @ bags.dense(3).T)
+    assert np.linalg.norm(bags.unit(bags.amounts).dense(3), axis=1) == pytest.approx([0, 1, 0, 1, 0])
+
+
+def test_a_published_clusters_vectors_are_equations_2_3_7_and_8(toy, published):
+    space = load_space(published)
+    words = [f"riverword{n}" for n in range(20)]
+    lines = [line.rstrip(".").split() for line in toy.corpus.read_text().splitlines()]  # the word stands second
+    defined = {e["expression"]: e["senses"][0] for e in map(json.loads, toy.dictionary.read_text().splitlines())}
+
+    def shares(texts):
+        codes = [[code for word in text for code in space.codebook.of(word)] for text in texts]
+        return np.mean([np.isin(np.arange(len(space.codebook.names)), own) for own in codes], axis=0)
+
+    def unit(vector):
+        return vector / np.linalg.norm(vector)
+
+    contexts = [unit(shares([line for line in lines if line[1] == word])) for word in words]
+    cluster = space.cluster_of[space.words.index(words[0])]
+    assert space.contexts[:, cluster] == pytest.approx(unit(np.mean(contexts, axis=0)), abs=1e-6)
+    assert space.definitions[cluster] == pytest.approx(unit(shares([defined[w].split() for w in words])), abs=1e-6)
 
 
 def test_a_chinese_compound_gets_the_codes_of_its_parts_only_where_asked():
-    codebook = Codebook.from_classes({"fruit": ["苹果"], "tree": ["树"], "letter": ["a", "果"]})
+    codebook = Codebook.from_classes({"fruit": ["苹果"], "tree": ["树"], "letter": ["a", "果", "사"]})
     assert codebook.of("苹果树") == ()
     codebook.by_parts = True
-    assert (codebook.of("苹果树"), codebook.of("aa")) == ((0, 1), ())
+    assert (codebook.of("苹果树"), codebook.of("aa"), codebook.of("사과")) == ((0, 1), (), ())
 
 
 def test_the_threshold_is_where_the_curve_is_steepest_and_not_its_middle():

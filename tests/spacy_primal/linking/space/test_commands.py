@@ -55,6 +55,19 @@ def test_a_word_list_is_no_corpus(primal, toy, tmp_path, form):
     assert (outcome.status, "Give running text" in outcome.err) == (1, True)
 
 
+def test_a_corpus_of_one_repeated_frame_is_refused(primal, toy, tmp_path):
+    words = [json.loads(line)["expression"] for line in toy.dictionary.read_text().splitlines()][:-1]
+    (same := tmp_path / "same.txt").write_text("".join(f"rivernear0 {word}\n" for word in words) * 3)
+    outcome = primal("space", same, *toy.arguments[2:], "-o", tmp_path / "space")
+    assert (outcome.status, "have the same codes around them" in outcome.err) == (1, True)
+
+
+def test_definitions_in_another_language_are_refused(primal, toy, jsonl, tmp_path):
+    bilingual = jsonl([json.loads(line) | {"senses": ["一种东西"]} for line in toy.dictionary.read_text().splitlines()])
+    outcome = primal(*toy.arguments, "--dictionary", bilingual, "-o", tmp_path / "space")
+    assert (outcome.status, "only 0 have a definition" in outcome.err) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -100,8 +113,17 @@ def test_explain_takes_a_named_mention_and_says_when_there_is_none(primal, toy, 
     assert "--mention" in primal("explain", toy.kb, "an oboe", "--space", improved).err
 
 
-def test_a_named_mention_is_not_found_inside_a_longer_word(primal, toy, improved):
-    assert primal("explain", toy.kb, "an embankment", "--space", improved, "--mention", "bank").status == 1
+@pytest.mark.parametrize(
+    ("text", "mention", "shown"),
+    [
+        ("an embankment, a bank holiday and two banks", "bank", ["bank", "banks"]),
+        ("这家Bank很大", "bank", ["Bank"]),
+        ("中國人民銀行", "银行", ["銀行"]),
+    ],
+)
+def test_a_named_mention_is_found_in_any_form_but_not_inside_a_spaced_word(primal, toy, improved, text, mention, shown):
+    found = primal("explain", toy.kb, text, "--space", improved, "--mention", mention, "--json").out
+    assert [json.loads(line)["mention"] for line in found.splitlines()] == shown
 
 
 def test_the_dendrogram_shows_the_words_cluster_and_a_weight_for_each_merge(primal, either):

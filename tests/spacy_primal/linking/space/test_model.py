@@ -50,14 +50,14 @@ def test_a_space_given_to_fast_adds_its_evidence_and_a_published_one_is_refused(
 
 def test_mentions_link_the_same_alone_and_together(kb, either):
     own = linker(kb, either)
-    texts = [RIVER, "an oboe", "", RIVER.replace("river", "money")]
+    texts = [RIVER, "an oboe", "", RIVER.replace("river", "money")] * 40  # more than one batch
     passages = [Passage.of(text) for text in texts]
     for passage in passages:
         passage.mentions = own.finder.find(passage)
     own.choose(passages)
     together = [(m.sense.id, pytest.approx(m.confidence)) for passage in passages for m in passage.mentions]
     assert [(m.sense.id, m.confidence) for text in texts for m in own(text)] == together
-    assert [id_ for id_, _ in together] == ["river", "music", "money"]
+    assert [id_ for id_, _ in together] == ["river", "music", "money"] * 40
 
 
 def test_an_entry_in_another_language_is_left_to_the_prior_with_one_warning(kb, improved, caplog):
