@@ -1,66 +1,79 @@
 """What each part of the bundled model is worth, by three-fold cross-validation on its own training data."""
 
-import os
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-import torch
 from msgspec.structs import replace
 
 from benchmarks.measure import SHARED, print_table
 from bundle.augmentation import recombined, unpunctuated
-from bundle.data import permitted_examples
+from bundle.data import WIKI_SETS, permitted_examples
 from bundle.model import SETS, chinese_labels, untrained_model
 from spacy_primal.evaluation.statistics import bootstrap_interval
+from spacy_primal.progress import SILENT
 from spacy_primal.scorers.hybrid import Hybrid
 from spacy_primal.scorers.paper_hybrid import MEMBERS
 from spacy_primal.training.calibration import fit_fusion
 from spacy_primal.training.examples import Lesson, lot
+from spacy_primal.training.loop import Trainer
 from spacy_primal.training.material import HELD_OUT_SHARE, Material
 from spacy_primal.training.run import Settings, train_model
+from spacy_primal.training.supervised import tasks
 
 FOLDS = 3
 FULL = "hybrid"
-NO_SAMPLE = "without the model-written sample"
-NO_AUGMENTATION = "without recombined and unpunctuated Chinese"
-WEAK_AS_KNOWN = "first-listed senses weighted as labels"
-VARIANTS = (FULL, NO_SAMPLE, NO_AUGMENTATION, WEAK_AS_KNOWN)
+ADDED = ("n-grams", "profile")
 
 
 def fold_of(example) -> int:
     return int(lot(example.query.expression) * 1e6) % FOLDS  # the low digits, which say nothing of what is held out
 
 
-def run_fold(variant: str, fold: int) -> dict[str, dict[str, np.ndarray]]:
+def augmented(examples):
+    chinese = chinese_labels(examples)
+    return [*examples, *unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
+
+
+def fused(model, names, material):
+    start = {name: model.calibration.fusion[name] for name in names}
+    return Hybrid(model.members, fit_fusion(model.members, start, material.ranking))
+
+
+def added_members(examples):
+    """The two added members alone, trained on other data. They are quick to train, and the three others are not."""
+    model, material = untrained_model(), Material(examples, None)
+    with tempfile.TemporaryDirectory() as folder:
+        for task in tasks(model, material, None, warm=False):
+            if task.name in ADDED:
+                Trainer(0, Path(folder), SILENT).fit(task)
+    return fused(model, ADDED, material)
+
+
+def run_fold(fold: int) -> dict[str, dict[str, np.ndarray]]:
     """By row of the table and by set, whether each labelled entry of the fold came out right."""
-    torch.set_num_threads(1)
     sets = {name: list(permitted_examples(SHARED / "data", name)) for name in SETS}
-    used = [name for name in SETS if (variant, name) != (NO_SAMPLE, "assets")]
-    examples = [example for name in used for example in sets[name] if fold_of(example) != fold]
-    if variant != NO_AUGMENTATION:
-        chinese = chinese_labels(examples)
-        examples += [*unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
-    if variant == WEAK_AS_KNOWN:
-        examples = [replace(e, known=e.known or lot(e.query.expression) >= HELD_OUT_SHARE) for e in examples]
+    wiki, sample = (
+        [e for name in names for e in sets[name] if fold_of(e) != fold] for names in (WIKI_SETS, ["assets"])
+    )
+    examples = augmented(wiki + sample)
     material = Material(examples, None)
     with tempfile.TemporaryDirectory() as folder:
-        model = train_model(material, untrained_model(), Settings(warm=False), Path(folder) / "run", device="cpu")
+        model = train_model(material, untrained_model(), Settings(warm=False), Path(folder) / "run")
 
-    def fused(names):
-        start = {name: model.calibration.fusion[name] for name in names}
-        return Hybrid(model.members, fit_fusion(model.members, start, material.ranking))
-
-    scorers = {variant: model.scorers["hybrid"]}
-    if variant == FULL:
-        scorers |= {
-            f"without {left}": fused([name for name in model.members if name != left]) for left in model.members
-        }
-        scorers |= {"the paper's three, with learned fusion": fused(MEMBERS)}
-        scorers |= {"paper-hybrid": model.scorers["paper-hybrid"]}
+    scorers = {FULL: model.scorers["hybrid"]}
+    for left_out in model.members:
+        scorers[f"without {left_out}"] = fused(model, [name for name in model.members if name != left_out], material)
+    scorers |= {
+        "paper-hybrid": model.scorers["paper-hybrid"],
+        "the paper's three, with learned fusion": fused(model, MEMBERS, material),
+        "n-grams and profile alone": fused(model, ADDED, material),
+        "those two, without the model-written sample": added_members(augmented(wiki)),
+        "those two, without augmented Chinese": added_members(wiki + sample),
+        "those two, first-listed weighted as labels": added_members(
+            replace(e, known=e.known or lot(e.query.expression) >= HELD_OUT_SHARE) for e in examples
+        ),
+    }
     tests = {name: Lesson([e for e in sets[name] if fold_of(e) == fold and e.known and e.gold]) for name in SETS}
     return {
         row: {name: test.batch.ranks(scorer.score(test.batch))[test.gold] == 1 for name, test in tests.items()}
@@ -69,12 +82,8 @@ def run_fold(variant: str, fold: int) -> dict[str, dict[str, np.ndarray]]:
 
 
 def main() -> None:
-    with ProcessPoolExecutor(os.cpu_count(), get_context("spawn")) as pool:
-        runs = list(pool.map(run_fold, *zip(*product(VARIANTS, range(FOLDS)), strict=True)))
-    hits = {
-        row: {name: np.concatenate([run[row][name] for run in runs if row in run]).astype(float) for name in SETS}
-        for row in dict.fromkeys(row for run in runs for row in run)
-    }
+    runs = [run_fold(fold) for fold in range(FOLDS)]
+    hits = {row: {n: np.concatenate([run[row][n] for run in runs]).astype(float) for n in SETS} for row in runs[0]}
     pooled = {row: np.concatenate(list(own.values())) for row, own in hits.items()}
     rows = [["P@1", *(f"{name} ({len(hits[FULL][name]):,})" for name in SETS), "All, less hybrid's"]]
     for row, own in hits.items():
