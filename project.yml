@@ -14,6 +14,11 @@ vars:
   # More options for `primal train`, such as "--weak --epochs 3".
   train_options: ""
   output: "output"
+  # For `package`: the KB to carry, the pipeline's language, and the wheel's name and version.
+  kb: "output/primal.kb"
+  lang: "zh"
+  package_name: "primal"
+  package_version: "0.1.0"
   # For `wikipedia`: the address or path of a dump.
   dump: "https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"
   # For `bundle`: the folder of public sets that docs/results.md describes.
@@ -25,6 +30,9 @@ workflows:
     - evaluate
     - build
     - export
+  package:
+    - assemble
+    - wheel
   wikipedia:
     - build-wikipedia
     - export-wikipedia
@@ -77,6 +85,25 @@ commands:
     outputs:
       - "${vars.output}/primal.ttl"
       - "${vars.output}/primal.html"
+
+  - name: assemble
+    help: "Save a pipeline that carries vars.kb"
+    script:
+      - "python -m spacy assemble configs/pipeline.cfg '${vars.output}/pipeline' --paths.kb '${vars.kb}' --nlp.lang ${vars.lang}"
+    deps:
+      - "configs/pipeline.cfg"
+      - "${vars.kb}"
+    outputs:
+      - "${vars.output}/pipeline"
+
+  - name: wheel
+    help: "Package that pipeline as a wheel, which links wherever spacy-primal is installed"
+    script:
+      - "python -m spacy package '${vars.output}/pipeline' '${vars.output}' --name ${vars.package_name} --version ${vars.package_version} --build wheel --force"
+    deps:
+      - "${vars.output}/pipeline"
+    outputs:
+      - "${vars.output}/${vars.lang}_${vars.package_name}-${vars.package_version}/dist"
 
   # These list no deps or outputs: spaCy reads each listed file into memory for its checksum, and a dump has gigabytes.
   - name: build-wikipedia

@@ -198,8 +198,8 @@ def main(data: Path, cache: Path = Path("output/encoder-cache.sqlite"), output: 
     """Write the tables."""
     content = BUNDLED_PIECES.read_bytes()
     pieces = PieceEmbeddings.from_bytes(content)
-    rows = word_rows(pieces._tokenizer)
-    spellings = pieces._tokenizer.id_to_piece(list(range(len(pieces.codes))))
+    rows = word_rows(pieces.tokenizer)
+    spellings = pieces.tokenizer.id_to_piece(list(range(len(pieces.codes))))
     rows_of_piece = np.array([len(piece) if has_han(piece) else 1 for piece in spellings], np.uint8)
     meanings = pieces.vectors() / rows_of_piece[:, None]
 

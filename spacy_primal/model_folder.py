@@ -1,12 +1,12 @@
 """A model on disk: config, weights, piece embeddings, vocabulary and a model card."""
 
-from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 import safetensors.torch
 import torch
 
+from spacy_primal.fingerprints import model_fingerprint
 from spacy_primal.folders import FolderFormat
 from spacy_primal.model import Calibration, Model
 from spacy_primal.outputs import StrPath
@@ -68,5 +68,5 @@ def load_model(path: StrPath | None = None) -> Model:
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
             model = Model(config.preset, vocabulary, PieceEmbeddings.from_bytes(pieces), config.calibration)
         _restore(model, safetensors.torch.load(weights))
-    model.fingerprint = sha256(b"".join((msgspec.json.encode(config), weights, pieces))).hexdigest()[:16]
+    model.fingerprint = model_fingerprint(folder)
     return model.eval()

@@ -29,7 +29,7 @@ class PieceEmbeddings:
     """
 
     def __init__(self, tokenizer: bytes, codes: NDArray[np.int8], scales: FloatArray) -> None:
-        self._tokenizer = SentencePieceProcessor(model_proto=tokenizer)
+        self.tokenizer = SentencePieceProcessor(model_proto=tokenizer)
         self.codes = codes
         self.scales = scales
 
@@ -46,12 +46,12 @@ class PieceEmbeddings:
 
     def to_bytes(self) -> bytes:
         """The tokenizer and the vectors, as a safetensors file."""
-        tokenizer = np.frombuffer(self._tokenizer.serialized_model_proto(), np.uint8)
+        tokenizer = np.frombuffer(self.tokenizer.serialized_model_proto(), np.uint8)
         return safetensors.numpy.save({"tokenizer": tokenizer, "codes": self.codes, "scales": self.scales})
 
     def split(self, folded_texts: Sequence[str], most: int | None = None) -> tuple[IntArray, IntArray]:
         """The ids of the first `most` pieces of each text, one text after another, and how many each has."""
-        split = [ids[:most] for ids in self._tokenizer.encode(list(folded_texts), num_threads=1)]
+        split = [ids[:most] for ids in self.tokenizer.encode(list(folded_texts), num_threads=1)]
         return np.fromiter(chain.from_iterable(split), np.int64), np.fromiter(map(len, split), np.int64)
 
     def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:

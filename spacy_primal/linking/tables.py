@@ -59,7 +59,7 @@ class Tables:
             raise PrimalError(f"{tables_path} was not trained with {pieces_path}.\nTo repair it, {_REMAKE}.")
         pieces = PieceEmbeddings.from_bytes(content)
         count, spelled = len(pieces.codes), arrays["word_pieces"]
-        self.rows = word_rows(pieces._tokenizer, spelled)
+        self.rows = word_rows(pieces.tokenizer, spelled)
 
         self.vectors = np.empty((count + len(spelled), MEANING + TOPIC), np.float16)
         """By id, for one row: a piece that stands in two rows has half of its vector in each."""
