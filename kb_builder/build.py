@@ -106,4 +106,4 @@ def build(
 
 def _marked(entries: Iterable[Packed], marks: Marks) -> Iterator[Packed]:
     for entry in entries:
-        yield pack(entry.key, next(marks.apply([unpack(entry)]))) if marks.files else entry
+        yield pack(entry.key, next(marks.apply([unpack(entry)]))) if entry.key in marks else entry
