@@ -1,6 +1,7 @@
 """The pipe beside sentencizer + entity_ruler + entity_linker: tokens a second, and the time to the first link.
 
 Every pipeline is new and sees its texts for the first time, so tokenizing and filling caches are counted.
+`--spacy-load` also loads a million senses into spaCy's route, which takes gigabytes.
 """
 
 import gc
@@ -28,18 +29,19 @@ SPACY_SHARE = 10
 """spaCy's route reads one text in this many. Its speed does not grow as it goes."""
 
 _LOAD = """
-import sys, time, psutil, spacy
+import resource, sys, time, spacy
 from benchmarks.spacy_linker import spacy_pipeline
+resident = lambda: int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()  # Linux only
 nlp = spacy.blank(sys.argv[3])
 nlp("first")
-start, before = time.process_time(), psutil.Process().memory_info().rss
+start, before = time.process_time(), resident()
 if sys.argv[2] == "spacy":
     nlp = spacy_pipeline(sys.argv[1], sys.argv[3])
 else:
     nlp.add_pipe("primal_meaning", config={"kb": sys.argv[1], "context": sys.argv[2]})
 doc = nlp(sys.argv[4])
 assert any(span.kb_id for span in doc.spans.get("primal", doc.ents))
-print(f"{time.process_time() - start:.2f} s, {(psutil.Process().memory_info().rss - before) / 1e6:,.0f} MB")
+print(f"{time.process_time() - start:.2f} s, {(resident() - before) / 1e6:,.0f} MB")
 """
 
 

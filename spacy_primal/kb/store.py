@@ -41,6 +41,8 @@ class KnowledgeBase:
             raise PrimalError(f"{path} is not a spacy-primal KB.\nGive a file that `primal build` wrote.")
         self._connect()
         check_format_version(path, self.query("PRAGMA user_version")[0][0], FORMAT_VERSION, _REBUILD)
+        if self.path.stat().st_size % self.query("PRAGMA page_size")[0][0]:  # SQLite notices only whole missing pages
+            raise PrimalError(f"{self.path} is damaged: it is cut short.\nCopy it again, or {_REBUILD}.")
         self.info = msgspec.json.decode(self.query("SELECT json FROM info")[0][0], type=KbInfo)
 
     @classmethod
