@@ -25,7 +25,10 @@ from spacy_primal.kb.writer import write_kb
 from spacy_primal.linking.tables import bundled_tables
 from spacy_primal.training.corpus import split_sentences
 
-SPACY_SHARE = 10
+RUNS = 2
+"""The fastest counts, for every route."""
+
+SPACY_SHARE = 20
 """spaCy's route reads one text in this many. Its speed does not grow as it goes."""
 
 _LOAD = """
@@ -71,8 +74,14 @@ def speed_rows(kb: KnowledgeBase, lang: str, corpus: str, count: int) -> Iterato
         ("articles, `pipe`", articles, lambda nlp: nlp.pipe),
         ("sentences, `nlp(text)`", sentences, lambda nlp: lambda texts: map(nlp, texts)),
     ):
-        theirs = rate(runner(spacy_pipeline(kb.path, lang)), own[::SPACY_SHARE])
-        ours = [rate(runner(our_pipeline(kb.path, lang, context)), own) for context in ("fast", "prior", None)]
+        runs = [
+            [
+                rate(runner(spacy_pipeline(kb.path, lang)), own[::SPACY_SHARE]),
+                *(rate(runner(our_pipeline(kb.path, lang, context)), own) for context in ("fast", "prior", None)),
+            ]
+            for _ in range(RUNS)
+        ]
+        theirs, *ours = map(max, *runs)
         yield [f"{corpus}, {len(own):,} {label}", f"{theirs:,.0f}", *(f"{r:,.0f} ({r / theirs:.0f}×)" for r in ours)]
 
 

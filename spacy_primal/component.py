@@ -21,7 +21,7 @@ from spacy_primal.linking.annotation import (
     lemmas_of,
     links_of,
     marked_mention,
-    new_span,
+    new_spans,
     register_extensions,
 )
 from spacy_primal.linking.batching import batches
@@ -193,13 +193,7 @@ class PrimalMeaning(Pipe):
     def _annotate(
         self, doc: Doc, text: str, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
     ) -> None:
-        linked: list[tuple[Span, Mention]] = []
-        end = 0
-        for mention in found:
-            span = new_span(doc, text, mention)
-            if span is not None and span.start >= end:  # two mentions can share one token of a Chinese segmenter
-                linked.append((span, mention))
-                end = span.end
+        linked = new_spans(doc, text, found)
         spans = [span for span, _ in linked]
 
         def with_link(span: Span) -> Span:

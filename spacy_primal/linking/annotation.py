@@ -1,5 +1,6 @@
 """Between a spaCy `Doc` and the linker, which knows only text and offsets."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +15,7 @@ from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
 LABEL = "SENSE"
 """The label of the spans that the pipe finds itself."""
 
+_LATIN = re.compile("[A-Za-z0-9]")
 _SENSES: Memo[Candidates, list[dict[str, Any]]] = Memo(
     lambda candidates: [sense.to_dict() for sense in candidates.entry.senses], CACHED_ENTRIES
 )
@@ -43,16 +45,24 @@ def marked_mention(finder: MentionFinder, passage: Passage, span: Span) -> Menti
     return finder.at(passage, span.start_char, span.end_char, [span.text, span.lemma_, core.text])
 
 
-def new_span(doc: Doc, text: str, mention: Mention) -> Span | None:
-    """The tokens of a mention that the pipe found; None if it is only a part of a token such as a file name."""
-    kb_id = mention.sense.id if mention.sense else 0
-    # A Chinese segmenter may disagree with ours, and a token may end in a full stop.
-    span = doc.char_span(mention.start, mention.end, LABEL, kb_id, alignment_mode="expand")
-    if span is not None and span.end_char - span.start_char > mention.end - mention.start:
-        rest = text[span.start_char : mention.start] + text[mention.end : span.end_char]
-        if any(character.isascii() and character.isalnum() for character in rest):
-            return None
-    return span
+def new_spans(doc: Doc, text: str, mentions: list[Mention]) -> list[tuple[Span, Mention]]:
+    """The tokens of the mentions that the pipe found, less those that are a part of a token such as a file name."""
+    linked = []
+    label, char_span, taken = doc.vocab.strings.add(LABEL), doc.char_span, 0
+    for mention in mentions:
+        start, end, sense = mention.start, mention.end, mention.sense
+        if start < taken:  # two mentions can share one token of a Chinese segmenter
+            continue
+        span = char_span(start, end, label, sense.id if sense else 0)
+        if span is None:
+            # A Chinese segmenter may disagree with ours, and a token may end in a full stop.
+            span = char_span(start, end, label, sense.id if sense else 0, alignment_mode="expand")
+            if span is None or _LATIN.search(text[span.start_char : start] + text[end : span.end_char]):
+                continue
+            end = span.end_char
+        linked.append((span, mention))
+        taken = end
+    return linked
 
 
 def links_of(spans: Iterable[Span]) -> set[Link]:

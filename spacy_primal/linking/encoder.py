@@ -39,8 +39,8 @@ class EncoderWeights(NamedTuple):
     """Its cosine with the bare expression."""
 
 
-FAST_WEIGHTS = Weights(0.5, 1.6, 1.1, 2.0, 6.5, 1.9, 0.0, -2.0)
-ENCODER_WEIGHTS = EncoderWeights(3.0, 1.3, 1.6)
+FAST_WEIGHTS = Weights(0.28, 1.52, 1.17, 1.68, 7.54, 1.96, 0.83, -2.64)
+ENCODER_WEIGHTS = EncoderWeights(2.9, 1.54, 1.68)
 
 
 class EncoderContext:

@@ -147,7 +147,8 @@ class FastContext:
     def _queries(self, pieces: Codes, places: IntArray) -> FloatArray:
         """(mentions, MEANING + TOPIC): the weighted sum of all that a sense's vector is compared with."""
         tables = self._tables
-        sums = tables.embed(pieces).cumsum(axis=0)
+        # numpy adds down the rows one number at a time, so pairs of numbers take half as long.
+        sums = tables.embed(pieces).view(np.complex64).cumsum(axis=0).view(np.float32)
         far_left, left, right, far_right = sums.take(places[:4], axis=0)
         own = right - left
         blocks = np.concatenate([sums[-1] - own, far_right - far_left - own], axis=1).reshape(len(own), 6, TOPIC)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from spacy_primal.entries import RankedSense
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates, Lexicon
-from spacy_primal.linking.grammar import compound_parts, stems
+from spacy_primal.linking.grammar import compound_parts, function_words, stems
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.words import opens_sentence, split_words
 from spacy_primal.text import expression_key, has_han
@@ -79,7 +79,7 @@ class MentionFinder:
         found = []
         resume, last = 0, len(words) - 1
         for first, word in enumerate(known):
-            if first < resume:
+            if first < resume or not (word.matches or word.opens):
                 continue
             start = starts[first]
             # The next word's first letter rules out nearly every longer name, and an ending does not change it.
@@ -115,7 +115,10 @@ class MentionFinder:
 
     def _word(self, word: str) -> _Word:
         key, size = expression_key(word), len(word)
-        matches = [(form, 0, size) for form in (key, *stems(word, self._lexicon.language)) if form in self._trie]
+        forms = [key, *stems(word, self._lexicon.language)]
+        if word == key and key in function_words(self._lexicon.language) and self._lexicon.language:
+            forms = []  # it could never stand out, and such words are half of a text
+        matches = [(form, 0, size) for form in forms if form in self._trie]
         if not matches and size > 3 and has_han(word):
             matches = [(word[a:b], a, b) for a, b in compound_parts(word) if word[a:b] in self._trie]
         return _Word(key, tuple(matches), any(longer != key for longer in self._trie.iterkeys(key)))

@@ -88,7 +88,13 @@ class Tables:
 
     def embed(self, ids: np.ndarray) -> FloatArray:
         """(ids, MEANING + TOPIC)"""
-        return self.vectors.take(ids, axis=0).astype(np.float32)
+        # numpy converts half precision slowly. Moving the bits and correcting the exponent gives the same numbers.
+        bits = self.vectors.take(ids, axis=0).view(np.int16).astype(np.int32)
+        bits <<= 13
+        bits &= ~0x70000000
+        vectors: FloatArray = bits.view(np.float32)
+        vectors *= 2.0**112
+        return vectors
 
     def is_everyday(self, key: str) -> bool:
         """Whether a folded word is often written in lower case in English, or is no name in jieba's dictionary."""

@@ -13,7 +13,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and 
 
 
 def _pattern(letters: str, other_words: str = "") -> re.Pattern[str]:
-    address = r"(?:https?://|www\.)[!-~]+"
+    address = r"https?://[!-~]+|www\.[!-~]+"
     # "don't" stays whole and "'s" is a word of its own, so neither leaves a "don", a "t" or an "s" to match.
     return re.compile(rf"({address}|{letters}(?:(?<=n)['’]t\b)?|{other_words}['’](?:[sdm]|re|ve|ll)\b|\S)")
 

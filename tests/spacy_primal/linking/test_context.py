@@ -9,7 +9,7 @@ from spacy_primal.linking.fast import STRETCH_WORDS
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions import Passage
 from spacy_primal.linking.resources import STARTER_KB
-from spacy_primal.linking.tables import BUNDLED_TABLES, Tables, packed, unpacked
+from spacy_primal.linking.tables import BUNDLED_TABLES, Tables, bundled_tables, packed, unpacked
 
 TELLING = {
     "She baked the apple in a pie.": "fruit",
@@ -144,3 +144,8 @@ def test_tables_refuse_other_piece_embeddings(tmp_path):
     (tmp_path / "pieces").write_bytes(b"other")
     with pytest.raises(PrimalError, match="was not trained with"):
         Tables(tmp_path / "pieces", BUNDLED_TABLES)
+
+
+def test_embedding_gives_the_tables_numbers_exactly():
+    tables, ids = bundled_tables(), np.arange(0, 60_000, 7)
+    assert np.array_equal(tables.embed(ids), tables.vectors[ids].astype(np.float32))
