@@ -15,7 +15,9 @@ ScorerOption = Annotated[str, typer.Option(metavar="NAME", help=SCORER_HELP)]
 EncoderOption = Annotated[
     str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers scorer.")
 ]
-DeviceOption = Annotated[str | None, typer.Option(metavar="NAME", help="cpu, cuda, cuda:N, or auto (the default): a GPU if there is one.")]
+DeviceOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="cpu, cuda, cuda:N, or auto (the default): a GPU if there is one.")
+]
 LabelsOption = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A marked review sheet, which outranks the sources' labels. The last one wins."),

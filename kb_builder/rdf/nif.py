@@ -14,7 +14,7 @@ from kb_builder.rdf.iris import DEFAULT_BASE, Iris, usable_iri
 from kb_builder.rdf.notation import Notation, expand, language_suffix
 from kb_builder.rdf.syntaxes import SYNTAXES, GraphText, format_suffix, write_graph
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.reading import Fault, Reading
+from kb_builder.sources.reading import Fault
 from kb_builder.sources.scratch import scratch_database
 from kb_builder.sources.streams import Source
 from kb_builder.sources.summary import SourceSummary
@@ -134,11 +134,6 @@ def read_nif(path: Path, kb: KnowledgeBase, encoding: str | None = None) -> Iter
         for (iri,) in db.execute("SELECT iri FROM contexts ORDER BY rowid"):
             mentions = [mention for (mention,) in db.execute("SELECT iri FROM mentions WHERE context = ?", (iri,))]
             yield _document(table, source.name, iri, mentions if marked else None, ids)
-
-
-class _Strict(Reading):
-    def reject(self, error: BadRecord, record: object = "") -> None:
-        raise error  # commands that read documents have no --skip-bad to suggest
 
 
 def _is_mention(facts: Facts) -> bool:

@@ -9,21 +9,14 @@ from kb_builder.review.reader import Mark, open_sheet, read_marks
 from kb_builder.sources import read
 from kb_builder.sources.merging import entry_key
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.reading import Reading
+from kb_builder.sources.reading import Reading, StrictReading
 from kb_builder.sources.streams import Source, Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.display import shorten
 from spacy_primal.entries import Entry
-from spacy_primal.errors import BadRecord, PrimalError
+from spacy_primal.errors import PrimalError
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-
-
-class _StrictReading(Reading):
-    """Each mark is a person's work, so a bad one is never set aside, and the error does not offer that."""
-
-    def reject(self, error: BadRecord, record: object = "") -> None:
-        raise error
 
 
 def review_sheets(files: Iterable[Path]) -> list[Path]:
@@ -48,7 +41,7 @@ class Marks:
     def __init__(self, sources: Sources, lang: str | None = None) -> None:
         """`lang` is the language of marks that state none, as `--lang` is for the sources."""
         self.files = source_files(sources)
-        self._reading = _StrictReading(ReadOptions(lang=lang), SourceSummary())
+        self._reading = StrictReading(ReadOptions(lang=lang), SourceSummary())
         self._waiting = {
             entry_key(mark.lang, mark.expression): (mark, path.name) for path in self.files for mark in self._read(path)
         }
