@@ -16,7 +16,7 @@ EncoderOption = Annotated[
     str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers scorer.")
 ]
 DeviceOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="cpu, cuda, cuda:N, or auto (the default): a GPU if there is one.")
+    str | None, typer.Option(metavar="NAME", help="cpu, cuda, cuda:N, or by default auto: a GPU if there is one.")
 ]
 LabelsOption = Annotated[
     list[Path] | None,

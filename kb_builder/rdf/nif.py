@@ -14,7 +14,7 @@ from kb_builder.rdf.iris import DEFAULT_BASE, Iris, usable_iri
 from kb_builder.rdf.notation import Notation, expand, language_suffix
 from kb_builder.rdf.syntaxes import SYNTAXES, GraphText, format_suffix, write_graph
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.reading import Fault
+from kb_builder.sources.reading import Fault, StrictReading
 from kb_builder.sources.scratch import scratch_database
 from kb_builder.sources.streams import Source
 from kb_builder.sources.summary import SourceSummary
@@ -112,7 +112,7 @@ def read_nif(path: Path, kb: KnowledgeBase, encoding: str | None = None) -> Iter
     """
     source = Source(path, encoding)
     with (
-        triple_table([source], _Strict(ReadOptions(), SourceSummary())) as table,
+        triple_table([source], StrictReading(ReadOptions(), SourceSummary())) as table,
         scratch_database("CREATE TABLE contexts (iri UNIQUE); CREATE TABLE mentions (context, iri)") as db,
     ):
         gold: set[str] = set()

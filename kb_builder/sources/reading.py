@@ -62,6 +62,14 @@ class Reading:
         return not self._chosen or lang is None or base_language(lang) in self._chosen
 
 
+class StrictReading(Reading):
+    """For marks and documents, which are never set aside: the error does not offer --skip-bad."""
+
+    def reject(self, error: BadRecord, record: object = "") -> None:
+        """Stop at a bad record."""
+        raise error
+
+
 class Fault(Exception):
     """What is wrong with a record, raised where its place is not known. Spelling out every place would be slow."""
 

@@ -16,7 +16,7 @@ _HIDDEN = 64
 _RANK = 16
 _NOISE = 1e-4
 _CAUTION = 1
-"""Another parent must lead the root by this much. Two like senses each look like the other's parent, and one is wrong."""
+"""Another parent must lead the root by this much. Of two like senses, each looks like the other's parent."""
 
 
 class Derivation(Network):
