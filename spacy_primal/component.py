@@ -25,7 +25,7 @@ from spacy_primal.linking.annotation import (
     register_extensions,
 )
 from spacy_primal.linking.batching import batches
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault
+from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault, unused_option
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources
 
@@ -132,6 +132,8 @@ class PrimalMeaning(Pipe):
             _mention_starter_kb()
         if fault := language_fault(self.kb, self.lang):
             _LOG.warning('%s A pipeline of the language "xx" uses them all.', fault)
+        if fault := unused_option(self.context, self._resources.space, self.encoder):
+            _LOG.warning(fault)  # no error, since a saved pipeline may be loaded with another context model
         return Linker(
             self.kb,
             lang=self.lang,

@@ -59,6 +59,15 @@ def check_threshold(threshold: float) -> None:
         raise PrimalError(f"The threshold is {threshold:g}.\nGive a confidence from 0 to 1.")
 
 
+def unused_option(context: str, space: object, encoder: object) -> str | None:
+    """A sentence that names an option which is set, but which this context model would not read."""
+    if encoder is not None and context != "sentence-transformers":
+        return f'An encoder is read only by the context model "sentence-transformers", not by "{context}".'
+    if space is not None and context not in ("fast", "semantic-space"):
+        return f'A space is read only by the context models "fast" and "semantic-space", not by "{context}".'
+    return None
+
+
 def language_fault(kb: "KnowledgeBase", lang: str | None) -> str | None:
     """Why text in this language can get no link from the KB, if that is so."""
     languages = kb.info.languages

@@ -100,6 +100,8 @@ class MentionFinder:
     def at(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:
         """The marked range as a mention of the first of `names` that the KB knows, as it is or without an ending."""
         text = passage.text
+        if not passage.words:
+            return None  # a mention needs a place among them
         forms = (*names, *(stem for name in names if name for stem in stems(name, self._lexicon.language)))
         for key in map(expression_key, forms):
             if key in self._trie and (match := self._candidates(key, text, start, end)):

@@ -16,6 +16,8 @@ _INNER_CAPITAL = re.compile(r"[a-z,] [a-z]?[A-Z]")
 _DEFINITION = 70
 """How many characters at the start of a description say what kind of thing it is."""
 _SURE = 4.0
+_UNRELATED = 0.3
+"""Below this cosine with an everyday word, a description is seldom a definition of it. It is set by hand."""
 
 
 def name_odds(key: str, sense: Sense) -> float:
@@ -36,6 +38,20 @@ def name_odds(key: str, sense: Sense) -> float:
                 return -_SURE if description[:start] in ("A ", "An ") else odds
             start = description.find(written, start + 1)
     return 0.0
+
+
+def listed_as_name(spelling: str, sense: Sense, typical: float) -> bool:
+    """Whether the KB gives a capital to a kind of thing that has a name: Apple, "A company that makes phones".
+
+    Glossaries give capitals to terms too (Bank, "A company that lends money"), so the description must either open
+    with the name or have little to do with the everyday word. `typical` is its cosine with that word.
+    """
+    description = sense.description
+    return (
+        spelling[:1].isupper()
+        and (typical < _UNRELATED or description.startswith(f"{spelling} is a"))
+        and _NAMED_KIND.search(description, 0, _DEFINITION) is not None
+    )
 
 
 def name_cues(description: str) -> tuple[bool, bool, bool]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from spacy_primal.entries import RankedSense
 from spacy_primal.linking.candidates import Candidates
-from spacy_primal.linking.names import name_cues, name_odds
+from spacy_primal.linking.names import listed_as_name, name_cues, name_odds
 from spacy_primal.linking.tables import MEANING, RARITY_BITS, TOPIC, Tables
 from spacy_primal.linking.units import EDGE, ROW_BYTES, Codes, unpack
 from spacy_primal.linking.words import split_words
-from spacy_primal.scorers.protocol import IntArray
+from spacy_primal.scorers.protocol import FloatArray, IntArray
 from spacy_primal.text import has_han
 
 TERMS = 96
@@ -30,8 +30,8 @@ PROFILE = np.dtype(
 
 0. how much likelier a capital is for it than for any sense, as a log;
 1. the same for lower case, against the entry's likeliest sense, since people leave capitals out;
-2. how surely all senses of its entry are proper names, if the expression is an everyday word too;
-3. the same, if the expression is Chinese;
+2. how much lower case counts against its entry, if the expression is an everyday word and all senses are proper names;
+3. how surely they all are, if it is an everyday Chinese word;
 4. its cosine with the expression;
 5. 1 if the expression is no everyday word.
 """
@@ -40,6 +40,8 @@ OWN_MEANING = 0.3
 """How far a context that suits the word's everyday meaning counts against the senses, and for a missing one."""
 
 _CHARACTERS_READ = 400
+_ECHO = 0.7
+"""A name's description has a higher cosine than this with the everyday word only by repeating it: "Apple Inc."."""
 
 
 def sense_text(sense: RankedSense) -> str:
@@ -74,14 +76,21 @@ def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
     inputs = np.concatenate([vectors[:, :MEANING], [(*name_cues(s.description), 1) for s in senses]], axis=1)
     is_name = 1 / (1 + np.exp(-np.vecdot(inputs, tables.namehood) - list(map(name_odds, keys, senses))))
     starts = list(accumulate(sizes, initial=0))
-    least = np.minimum.reduceat(is_name, starts[:-1]).repeat(sizes)
+
+    def least_in_entry(values: FloatArray) -> FloatArray:
+        return np.minimum.reduceat(values, starts[:-1]).repeat(sizes)
+
+    typical = np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
+    spellings = [sense.spelling or c.entry.expression for c in entries for sense in c.entry.senses]
+    listed = list(map(listed_as_name, spellings, senses, typical.tolist()))
+    least, sure = least_in_entry(is_name), (5 * (is_name - 0.5)).clip(0, 1)
     traits = records["traits"]
     traits[:, 0] = np.log(0.1 + 1.8 * is_name)
     traits[:, 1] = np.log((1.9 - 1.8 * is_name) / (1.9 - 1.8 * least))
     everyday = np.repeat([tables.is_everyday(candidates.key) for candidates in entries], sizes)
-    traits[:, 2] = (5 * (least - 0.5)).clip(0, 1) * everyday
-    traits[:, 3] = traits[:, 2] * list(map(has_han, keys))
-    traits[:, 4] = np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
+    traits[:, 2] = least_in_entry(np.maximum(sure, listed) * (1 + (typical - _ECHO).clip(0))) * everyday
+    traits[:, 3] = least_in_entry(sure) * everyday * list(map(has_han, keys))
+    traits[:, 4] = typical
     traits[:, 5] = ~everyday
     return [records[start : start + size].tobytes() for start, size in zip(starts, sizes, strict=False)]
 

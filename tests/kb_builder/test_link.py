@@ -70,6 +70,11 @@ def test_given_spans_are_linked_in_their_order_and_other_keys_pass_through(prima
     assert (first["meta"], first["spans"][1]["note"], second["spans"]) == ({"n": 2**70}, [1], [])
 
 
+def test_a_span_in_a_blank_text_gets_no_link(primal, kb, jsonl):
+    path = jsonl([{"text": "  ", "spans": [{"start": 0, "end": 1, "expression": "bank"}]}])
+    assert ids(primal("link", kb, path)) == [[None]]
+
+
 def test_a_documents_language_chooses_the_entry(primal, kb, jsonl):
     path = jsonl([{"text": "Bank"}, {"text": "Bank", "lang": "en-US"}])
     assert ids(primal("link", kb, path, "--lang", "de")) == [["bench"], ["shore"]]
@@ -102,6 +107,7 @@ def test_a_bad_document_names_its_line_and_leaves_the_output(primal, kb, tmp_pat
         (["--lang", "French"], "French"),
         (["--encoding", "nope"], "encoding"),
         (["--encoder", "x"], "sentence-transformers"),
+        (["--context", "prior", "--space", "x"], "semantic-space"),
     ],
 )
 def test_a_wrong_option_is_named(primal, kb, jsonl, options, message):

@@ -174,6 +174,11 @@ def test_a_wrong_setting_is_named(pipeline, config, message):
         pipeline(**config)("apple")
 
 
+def test_an_encoder_that_the_context_model_would_not_read_is_named(pipeline, apple_kb, caplog):
+    pipeline(apple_kb, encoder="my-encoder")("apple")
+    assert 'read only by the context model "sentence-transformers"' in caplog.text
+
+
 def test_displacy_shows_links_and_keeps_the_kbs_text_as_text(pipeline, kb_of, ranked):
     apple = ranked("apple", {"id": "Q89", "title": "<script>", "iri": 'https://example.org/"a'})
     pear = ranked("pear", {"id": "Q434", "iri": "javascript:x"})

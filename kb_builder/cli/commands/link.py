@@ -20,7 +20,7 @@ from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import source_files
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import DEFAULT_CONTEXT
+from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, unused_option
 from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
@@ -50,8 +50,9 @@ def link(
     from spacy_primal.linking.linker import Linker
 
     reading = ReadOptions(lang=lang, encoding=encoding)
-    if encoder is not None and context != "sentence-transformers":
-        raise PrimalError("--encoder applies only with --context sentence-transformers.\nAdd that, or leave it out.")
+    check_context(context)
+    if fault := unused_option(context, space, encoder):
+        raise PrimalError(f"{fault}\nChange --context, or leave the option out.")
     files = source_files(docs)
     if output is not None:
         refuse_input_as_output(output, [kb, *files])

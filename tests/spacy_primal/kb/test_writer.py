@@ -85,6 +85,7 @@ def run_sql(path, statement):
         (lambda kb: run_sql(kb, "PRAGMA application_id = 0"), "not a spacy-primal KB"),
         (lambda kb: run_sql(kb, f"PRAGMA user_version = {FORMAT_VERSION + 1}"), "Upgrade spacy-primal"),
         (lambda kb: kb.write_bytes(kb.read_bytes()[:100]), "damaged"),
+        (lambda kb: kb.write_bytes(kb.read_bytes()[:-100]), "cut short"),
         (lambda kb: kb.write_bytes(kb.read_bytes()[:-8192]), "damaged"),
     ],
 )

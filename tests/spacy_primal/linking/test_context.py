@@ -74,6 +74,10 @@ def test_counted_priors_weigh_more_against_context_than_guessed_ones(linker_of, 
     [
         ("apple", "Apple Inc. is an American technology company.", "she ate an apple", "Apple unveiled a computer"),
         ("Apple", "American technology company that makes the iPhone.", "She ate an apple.", "He works at Apple."),
+        ("Apple", "A company that makes phones and computers.", "she ate an apple", "Apple released a phone"),
+        ("Apple", "Apple is a company that makes phones.", "she ate an apple", "Apple released a phone"),
+        ("apple", "Apple Inc.", "she ate an apple", "He works at Apple."),
+        ("Shell", "An oil company", "he found a shell on the beach", "He works at Shell."),
         ("苹果", "美国科技公司，1976年创立，生产手机和电脑。", "我吃了一个苹果", "苹果发布了新手机"),
     ],
 )
@@ -82,6 +86,11 @@ def test_an_everyday_word_is_not_linked_to_the_name_in_a_glossary(
 ):
     linker = linker_of(ranked(expression, ("company", description)))
     assert [links(linker, text) for text in (ordinary, named, expression)] == [[None], ["company"], ["company"]]
+
+
+def test_a_term_that_a_glossary_gives_a_capital_is_no_name(linker_of, ranked):
+    linker = linker_of(ranked("Bank", ("bank", "A company that keeps money and makes loans.")))
+    assert links(linker, "we talked about the bank yesterday") == ["bank"]
 
 
 def test_a_term_or_a_name_without_its_capital_is_linked_in_a_neutral_sentence(linker_of, ranked):

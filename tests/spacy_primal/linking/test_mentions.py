@@ -127,7 +127,7 @@ def test_any_text_gives_ordered_mentions_with_probabilities(linker, text):
     assert all(0 < mention.confidence <= 1 for mention in mentions)
 
 
-@given(text=TEXTS.filter(len), data=st.data())
+@given(text=TEXTS.filter(str.strip), data=st.data())
 def test_any_marked_range_can_be_linked(linker, text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     passage = Passage.of(text)
