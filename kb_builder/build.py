@@ -99,7 +99,7 @@ def build(
             raise PrimalError(f"Found no entries in {', '.join(map(str, files))}.\nGive a source that has some.")
         scorer_name, weights = ("export", "") if filled.exported == summary.entries else (choice.scorer, choice.model)
         info = KbInfo(sources=tuple(file.name for file in files), scorer=scorer_name, model=weights)
-        info = draft.finish(info, adaptation(corpus, progress=progress) if corpus else None)
+        info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
     summary.notes += marks.lines()
     return BuildSummary(summary, info, filled.resumed, filled.unchanged)
 

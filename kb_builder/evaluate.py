@@ -34,7 +34,10 @@ def evaluate(
     from spacy_primal.ranker import Ranker, check_encoder_is_used
 
     files = source_files(sources)
+    scorers = [scorers] if isinstance(scorers, str) else scorers
     check_encoder_is_used(encoder, scorers)
+    if predictions is not None and source_files(predictions) != [Path(predictions)]:
+        raise PrimalError(f"The predictions {predictions} are a folder.\nGive one file.")
     summary = SourceSummary()
     entries = list(filter(is_scorable, read(files, summary=summary, progress=progress, **read_options)))
     progress.note("\n".join(summary.lines()))
@@ -46,7 +49,12 @@ def evaluate(
         )
     brought = {} if predictions is None else {"predictions": read_predictions(Path(predictions), entries)}
     loaded = Ranker.load(model, device=device).model
-    rankers = {r.scorer_name: r for r in (Ranker(loaded, scorer, encoder) for scorer in scorers or loaded.scorers)}
+    rankers: dict[str, Ranker] = {}
+    for place, scorer in enumerate(scorers or loaded.scorers, 1):
+        ranker = Ranker(loaded, scorer, encoder)
+        # An object is named by its class, which two of them may share.
+        taken = ranker.scorer_name in rankers and not isinstance(scorer, str)
+        rankers[f"{ranker.scorer_name} {place}" if taken else ranker.scorer_name] = ranker
     evaluation = Evaluation(entries, {name: [] for name in rankers} | brought, total - len(entries))
     for group in in_groups(progress.track(entries, "Ranking", len(entries))):
         chunk = Chunk(group)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -10,28 +11,46 @@ import msgspec
 from kb_builder.sources.streams import decode_json, numbered_lines
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.errors import BadRecord, PrimalError
-from spacy_primal.text import expression_key
+from spacy_primal.text import base_language, expression_key
 
 
 class _Sense(msgspec.Struct):
     id: str | int
-    rank: int | None = None
+    rank: float | None = None
     score: float | None = None
+    description: str | None = None
 
 
 class _Prediction(msgspec.Struct):
     expression: str | int
-    senses: list[str | _Sense]
+    senses: list[str | int | _Sense]
+    lang: str | None = None
+
+
+class _Line(NamedTuple):
+    place: str
+    expression: str
+    lang: str | None
+    senses: list[_Sense]
+
+    def likeness(self, entry: Entry) -> tuple[bool, bool, bool]:
+        """Where ids are sense numbers, they cannot tell `Turkey` from `turkey`, or English `Gift` from German."""
+        return (
+            {(str(s.id), s.description) for s in self.senses} == {(s.id, s.description) for s in entry.senses},
+            self.expression == entry.expression,
+            base_language(self.lang) == base_language(entry.lang),
+        )
 
 
 def read_predictions(path: Path, entries: Sequence[Entry]) -> list[RankedEntry]:
     """The file's ranking of each entry, found by expression and ids. Lines may stand in any order."""
     decoder = msgspec.json.Decoder(_Prediction)
-    by_key: dict[str, list[tuple[str, list[_Sense]]]] = defaultdict(list)
+    by_key: dict[str, list[_Line]] = defaultdict(list)
     for place, line in numbered_lines(path):
         record = decode_json(place, line, decoder)
-        senses = [_Sense(sense) if isinstance(sense, str) else sense for sense in record.senses]
-        by_key[expression_key(str(record.expression))].append((place, senses))
+        senses = [sense if isinstance(sense, _Sense) else _Sense(sense) for sense in record.senses]
+        expression = str(record.expression)
+        by_key[expression_key(expression)].append(_Line(place, expression, record.lang, senses))
 
     rankings = []
     for entry in entries:
@@ -39,12 +58,13 @@ def read_predictions(path: Path, entries: Sequence[Entry]) -> list[RankedEntry]:
         if not lines:
             raise PrimalError(f'{path} has no prediction for "{entry.expression}".\nGive every labelled entry a line.')
         ids = sorted(sense.id for sense in entry.senses)
-        matching = [line for line in lines if sorted(str(sense.id) for sense in line[1]) == ids]
+        matching = [line for line in lines if sorted(str(sense.id) for sense in line.senses) == ids]
         if not matching:
             problem = f'the senses of "{entry.expression}" are {", ".join(ids)}.'
-            raise BadRecord(lines[0][0], problem, "List each of them once, by its id.")
-        lines.remove(matching[0])
-        rankings.append(_ranked(entry, matching[0][1]))
+            raise BadRecord(lines[0].place, problem, "List each of them once, by its id.")
+        best = max(matching, key=lambda line: line.likeness(entry))
+        lines.remove(best)
+        rankings.append(_ranked(entry, best.senses))
     return rankings
 
 

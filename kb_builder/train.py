@@ -60,14 +60,18 @@ def train(
         raise PrimalError(f'There is no preset "{preset}".\nChoose from {", ".join(PRESETS)}.')
     if scorer not in (*base.scorers, ENCODER_SCORER):
         raise PrimalError(f'"{scorer}" cannot be trained.\nLeave out --scorer, or give {ENCODER_SCORER} to fit a head.')
+    if weak and labels:
+        raise PrimalError("--weak learns from no label, so --labels would have no effect.\nLeave out one of them.")
     check_encoder_is_used(encoder, [scorer])
     device = str(choose_device(device))
     sentence_encoder = SentenceEncoder(encoder, device) if scorer == ENCODER_SCORER else None
 
     options, summary = ReadOptions(**read_options), SourceSummary()
+    entries = marks.apply(group(files, options, summary, aliases=False, progress=progress))
+    held_out = group(dev_files, options, summary, aliases=False)
     material = Material(
-        _examples(marks.apply(group(files, options, summary, aliases=False, progress=progress)), files, weak=weak),
-        _examples(group(dev_files, options, summary, aliases=False), dev_files, weak=False) if dev_files else None,
+        _examples(entries, files, "pass --weak if the first-listed sense tends to be the primal one", weak=weak),
+        _examples(held_out, dev_files, "leave out --dev") if dev_files else None,
     )
     warm = not (from_scratch or weak) and PRESETS[preset] == COMPACT
     facts = {
@@ -88,7 +92,7 @@ def train(
         base,
         Settings(preset=PRESETS[preset], epochs=epochs, seed=seed, warm=warm),
         checkpoints,
-        corpus=_documents(corpus_files) if corpus_files else None,
+        corpus=_documents(corpus_files, options.encoding) if corpus_files else None,
         encoder=sentence_encoder,
         device=device,
         progress=progress,
@@ -101,33 +105,37 @@ def _names(files: Iterable[Path]) -> str:
     return ", ".join(file.name for file in files)
 
 
-def _documents(files: list[Path]) -> Iterator[str]:
+def _documents(files: list[Path], encoding: str | None) -> Iterator[str]:
     empty = True
-    for document in read_corpus(files):
+    for document in read_corpus(files, encoding):
         empty = empty and not document.strip()
         yield document
     if empty:
         raise PrimalError(f"The corpus {_names(files)} holds no text.\nGive running text, or leave out --corpus.")
 
 
-def _examples(entries: Iterable[Entry], files: list[Path], *, weak: bool) -> "Iterator[Example]":
-    """The entries that teach something. It is an error if none says which sense is primal."""
+def _examples(entries: Iterable[Entry], files: list[Path], way_out: str, *, weak: bool = False) -> "Iterator[Example]":
+    """The entries that teach something. It is an error if none says which sense is primal.
+
+    `way_out` is what that error offers in place of labelling.
+    """
     from spacy_primal.training.examples import make_example
 
     names = ", ".join(map(str, files))
-    taught, alphabetical, chance = False, True, 1.0
+    found, taught, alphabetical, chance = False, False, True, 1.0
     for entry in entries:
         if (example := make_example(entry, weak=weak)) is not None:
-            taught = taught or bool(example.gold)
+            found, taught = True, taught or bool(example.gold)
             if weak and alphabetical:
                 texts = [sense.description.casefold() for sense in entry.senses]
                 alphabetical, chance = texts == sorted(texts), chance / 2
             yield example
+    if not found:
+        raise PrimalError(f"No entry in {names} has two or more described senses.\nGive a source that has some.")
     if not taught:
         raise PrimalError(
-            f"No entry in {names} has two or more described senses and a label, and nothing shows that the order "
-            "of senses means something.\n"
-            'Give entries a "primal", or pass --weak if the first-listed sense tends to be the primal one.'
+            f"No entry in {names} names a primal sense among two or more described ones, and nothing shows that the "
+            f'order of senses means something.\nGive entries a "primal" other than null, or {way_out}.'
         )
     if alphabetical and chance < _NO_ACCIDENT:
         raise PrimalError(

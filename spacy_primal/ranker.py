@@ -68,6 +68,11 @@ class Ranker:
         """Rank one expression's senses: descriptions, `Sense` objects, or dicts with their fields."""
         if isinstance(senses, str):
             raise PrimalError(f'The senses of "{expression}" are one string.\nPass a list of descriptions.')
+        if isinstance(senses, Mapping):
+            raise PrimalError(
+                f'The senses of "{expression}" are one dict, whose keys would be taken for descriptions.\n'
+                'Pass a list such as [{"id": "Q89", "description": "The fruit of ..."}].'
+            )
         distinct = dict.fromkeys(_as_sense(sense, expression, lang) for sense in senses)
         if len({sense.id for sense in distinct}) < len(distinct):
             raise PrimalError(f'Two senses of "{expression}" have the same id.\nGive each its own id.')

@@ -51,7 +51,7 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.units)
 
-    def __contains__(self, unit: str) -> bool:
+    def __contains__(self, unit: object) -> bool:
         return unit in self._ids
 
     def encode(self, texts: Iterable[str]) -> UnitIds:

@@ -1,7 +1,8 @@
 """A whole training run: examples in, a model out."""
 
 import shutil
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -29,6 +30,7 @@ from spacy_primal.training.start import starting_model, temper
 
 _STRANGE_TEXT = 0.25
 """With a larger share of units that the base model never saw, its unsupervised models are learned afresh."""
+_POOR_CORPUS = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,14 +69,19 @@ def train_model(
         inputs = (settings, material.examples.digest, base.fingerprint, encoder and encoder.name)
         _clear_other_runs(checkpoints, [repr(inputs), *text])
 
-        counts = count_units(descriptions + text)
+        described, in_corpus = count_units(descriptions), count_units(text)
+        if text and (lacking := _share_unknown(described, in_corpus)) > _POOR_CORPUS:
+            progress.note(
+                f"Warning: the corpus lacks {lacking:.0%} of the descriptions' words, so umfs-we and skip-thought "
+                "will know little. Give more text in the entries' language, or leave out --corpus."
+            )
+        counts = described + in_corpus
         trainer.random("weights")
         model = starting_model(base, preset, frequent_units(counts), warm=settings.warm).to(choose_device(device))
         progress.note(f"Training on {model.device} with {len(model.vocabulary):,} units.")
-        strange = sum(count for unit, count in counts.items() if unit not in base.vocabulary) / counts.total()
-        if text or not settings.warm or strange > _STRANGE_TEXT:
+        if text or not settings.warm or _share_unknown(counts, base.vocabulary) > _STRANGE_TEXT:
             _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
-        del descriptions, text, counts
+        del descriptions, text, described, in_corpus, counts
         if settings.warm:
             temper(model, material)
 
@@ -87,6 +94,10 @@ def train_model(
         if encoder is not None:
             fit_head(model, encoder, supervised.small_network(settings.epochs), material, trainer)
     return model.eval()
+
+
+def _share_unknown(counts: Counter[str], known: Container[str]) -> float:
+    return sum(count for unit, count in counts.items() if unit not in known) / counts.total()
 
 
 def _pretrain(model: Model, corpus: Corpus, trainer: Trainer, *, warm: bool) -> None:

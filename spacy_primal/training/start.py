@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from spacy_primal.model import Calibration, Model
 from spacy_primal.scorers.config import Preset
+from spacy_primal.scorers.neural import NeuralScorer
 from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
 from spacy_primal.training.calibration import fit_weights
 from spacy_primal.training.material import Material
@@ -42,7 +43,7 @@ def temper(model: Model, material: Material) -> None:
     numbers = material.training(material.examples.has_gold)
     lesson = material.examples.lesson(numbers[:: 1 + len(numbers) // _MOST_EXAMPLES])
     readout = model.profile.readout
-    last_layers = {
+    last_layers: dict[NeuralScorer, list[torch.Tensor]] = {
         model.pattern: [model.pattern.output.weight],
         model.relation: [model.relation.matrix],
         model.ngrams: [model.ngrams.weights],

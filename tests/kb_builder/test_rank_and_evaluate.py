@@ -2,8 +2,11 @@ import gzip
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import kb_builder
 
 SCORERS = ["hybrid", "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we"]
 
@@ -39,6 +42,13 @@ def test_rank_does_not_overwrite_its_input(primal, jsonl, toy_entries):
     assert (primal("rank", source, "-o", source).status, records(source.read_text())) == (1, toy_entries[:2])
 
 
+def test_rank_does_not_overwrite_a_kb(primal, jsonl, tmp_path):
+    source, kb = jsonl([{"expression": "a", "senses": ["b"]}]), tmp_path / "a.kb"
+    kb_builder.build(source, kb)
+    before = kb.read_bytes()
+    assert ("is a KB" in primal("rank", source, "-o", kb).err, kb.read_bytes()) == (True, before)
+
+
 def test_evaluate_reports_every_scorer_and_counts_what_it_skips(primal, jsonl, toy_entries):
     skipped = [{"expression": "a", "senses": ["b", "c"]}, toy_entries[0] | {"primal": None}]
     source = jsonl(toy_entries[:20] + skipped)
@@ -53,6 +63,39 @@ def test_predictions_that_rank_wrote_score_as_the_scorer_does(primal, jsonl, toy
     predictions = jsonl(records(primal("rank", source).out)[::-1], "predictions.jsonl")
     figures = json.loads(primal("evaluate", source, "--predictions", predictions, "--json").out)
     assert figures["predictions"]["difference"]["intervals"]["mean_rank"] == [0, 0]
+
+
+def numbered(expression, lang, primal, descriptions="ab"):
+    senses = [{"id": number, "description": text} for number, text in enumerate(descriptions, 1)]
+    return {"expression": expression, "lang": lang, "senses": senses, "primal": primal}
+
+
+def test_predictions_with_sense_numbers_go_to_the_entry_of_their_spelling_and_language(jsonl):
+    entries = [numbered("gift", "en", 1), numbered("Gift", "en", 2), numbered("Gift", "de", 1)]
+    right = [entry | {"senses": [entry["primal"], 3 - entry["primal"]]} for entry in entries]
+    done = kb_builder.evaluate(
+        jsonl(entries), scorers="hybrid", predictions=jsonl(right[1:][::-1] + right[:1], "p.jsonl")
+    )
+    assert done.gold_ranks("predictions").tolist() == [1, 1, 1]
+
+
+def test_the_prediction_for_an_unlabelled_homograph_is_not_scored(jsonl):
+    noun, verb = numbered("bear", "en", None, "ab"), numbered("bear", "en", 2, "cd")
+    predictions = jsonl([noun, verb | {"senses": verb["senses"][::-1]}], "p.jsonl")
+    done = kb_builder.evaluate(jsonl([noun, verb]), scorers="hybrid", predictions=predictions)
+    assert done.gold_ranks("predictions").tolist() == [1]
+
+
+def test_two_scorers_of_one_class_each_get_a_row(jsonl, toy_entries):
+    class Seeking:
+        def __init__(self, sign):
+            self.sign = sign
+
+        def score(self, batch):
+            return [self.sign * ("lantern" in text) for text in batch.descriptions]
+
+    figures = kb_builder.evaluate(jsonl(toy_entries[:5]), scorers=[Seeking(1), Seeking(-1)]).figures()
+    assert (figures["Seeking"]["p_at_1"], figures["Seeking 2"]["p_at_1"]) == (1, 0)
 
 
 def test_tied_predictions_gain_nothing_from_their_order(primal, jsonl, toy_entries):
@@ -94,6 +137,8 @@ def test_a_researchers_scorer_is_found_in_the_working_folder(primal, jsonl, toy_
         (["--scorer", "absent:thing"], "Cannot import"),
         (["--scorer", "math:pi"], "not a scorer"),
         (["--model", "absent"], "no model at absent"),
+        (["--predictions", "absent"], "no file absent"),
+        (["--predictions", Path(__file__).parent], "a folder"),
         (["--context", "fast"], "only with --kb"),
     ],
 )

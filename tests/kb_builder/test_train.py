@@ -157,6 +157,8 @@ def test_two_entries_are_enough(jsonl, toy_entries, tmp_path):
             ["--weak"],
             "alphabetical",
         ),
+        (lambda entries: [entry | {"primal": None} for entry in entries], [], "other than null"),
+        (lambda entries: [], ["--weak"], "Give a source that has some"),
         (list, ["--preset", "huge"], "compact, paper"),
         (list, ["--device", "cuda:63"], "no GPU"),
         (list, ["--encoder", "x"], "--scorer sentence-transformers"),
@@ -166,6 +168,25 @@ def test_what_cannot_be_trained_gets_one_error(primal, jsonl, toy_entries, tmp_p
     done = primal("train", jsonl(change(toy_entries)), "-o", tmp_path / "m", *options)
     assert (done.status, message in done.err) == (1, True)
     assert [path.name for path in tmp_path.iterdir()] == ["entries.jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [(["--dev"], "or leave out --dev"), (["--weak", "--labels"], "would have no effect")]
+)
+def test_a_second_file_that_is_of_no_use_is_refused(primal, train_file, jsonl, toy_entries, options, message):
+    second = jsonl(unlabelled(toy_entries[120:], primal_first=False))
+    done = primal("train", train_file, "-o", train_file.with_name("m"), *options, second)
+    assert (done.status, message in done.err) == (1, True)
+
+
+@pytest.mark.parametrize(("text", "warned"), [("café", True), ("It is a café of lantern, basket or kettle.", False)])
+def test_a_corpus_is_read_in_the_named_encoding_and_a_poor_one_gets_a_warning(
+    primal, jsonl, toy_entries, tmp_path, text, warned
+):
+    (tmp_path / "corpus.txt").write_text(text, "cp1252")
+    options = ("--corpus", tmp_path / "corpus.txt", "--encoding", "cp1252", "--epochs", 1)
+    done = primal("train", jsonl(toy_entries[:4]), "-o", tmp_path / "m", *options)
+    assert (done.status, "the corpus lacks" in done.err) == (0, warned)
 
 
 def test_the_folder_of_the_sources_is_not_overwritten(primal, train_file):

@@ -187,6 +187,7 @@ def test_senses_may_be_dicts_and_a_repeated_one_counts_once(ranker):
     [
         ([], "has no senses"),
         (FRUIT, "one string"),
+        ({"a": FRUIT, "b": FILM}, "one dict"),
         ([{"id": "a"}], "description"),
         ([None], "malformed"),
         ([{"id": "a", "description": FILM}, {"id": "a", "description": FIRM}], "its own id"),

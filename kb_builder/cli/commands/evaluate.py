@@ -96,7 +96,7 @@ def evaluate(
             "Intervals are 95%, by bootstrap, and paired for differences."
         )
         if report is not None:
-            documents = progress.track(read_corpus(texts), "Counting expressions") if texts else None
+            documents = progress.track(read_corpus(texts, reading.encoding), "Counting expressions") if texts else None
             write_evaluation_page(evaluation, report, sources=[path.name for path in sources], corpus=documents)
             progress.note(f"Wrote {report}.")
 

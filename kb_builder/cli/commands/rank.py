@@ -13,6 +13,8 @@ from kb_builder.sources import read
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.streams import source_files
 from kb_builder.sources.summary import SourceSummary
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.format import is_kb
 from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
@@ -33,6 +35,10 @@ def rank(
     files = source_files(sources)
     if output is not None:
         refuse_input_as_output(output, files)
+        if output.is_file() and is_kb(output):
+            raise PrimalError(
+                f"{output} is a KB, and rank writes JSON Lines.\nChoose another path, or use `primal build`."
+            )
 
     from spacy_primal.ranker import Ranker
 

@@ -124,3 +124,11 @@ def test_sense_numbers_are_found_among_many_ids(jsonl, output, monkeypatch):
     assert build(jsonl(records), output).sources.notes == []
     records[-1]["senses"][0]["id"] = "e0"
     assert "sense numbers" in build(jsonl(records), output).sources.notes[0]
+
+
+def test_the_corpus_to_adapt_to_is_read_in_the_named_encoding(primal, tmp_path):
+    source, corpus = tmp_path / "terms.csv", tmp_path / "corpus.txt"
+    source.write_text("expression,description\n苹果,一种水果。\n苹果,一家公司。\n", "gb18030")
+    corpus.write_text("我买了苹果。\n", "gb18030")
+    done = primal("build", source, "-o", tmp_path / "a.kb", "--adapt", corpus, "--encoding", "gb18030", "--lang", "zh")
+    assert (done.status, "Adapted the priors of 1 " in done.err) == (0, True)
