@@ -11,8 +11,6 @@ vars:
   # auto (a GPU if there is one), cpu, cuda or cuda:N
   device: "auto"
   seed: 0
-  # More options for `primal train`, such as "--weak --epochs 3".
-  train_options: ""
   output: "output"
   # For `package`: the KB to carry, the pipeline's language, and the wheel's name and version.
   kb: "output/primal.kb"
@@ -46,12 +44,13 @@ commands:
   - name: fit
     help: "Train a model on vars.train"
     script:
-      - "python -m kb_builder train '${vars.train}' -o '${vars.output}/model' --preset ${vars.preset} --seed ${vars.seed} --device ${vars.device} ${vars.train_options}"
+      - "python -m kb_builder train '${vars.train}' -o '${vars.output}/model' --preset ${vars.preset} --seed ${vars.seed} --device ${vars.device}"
     deps:
       - "${vars.train}"
     outputs:
       - "${vars.output}/model"
 
+  # In deps, an item that is one whole variable stands last: spaCy's interpolation would join it to the next item.
   # This and `export` are never skipped, so that every run prints the results and where the outputs are.
   - name: evaluate
     help: "Measure the model on vars.test, which it did not train on"
@@ -59,8 +58,8 @@ commands:
     script:
       - "python -m kb_builder evaluate '${vars.test}' --model '${vars.output}/model' --device ${vars.device} --report '${vars.output}/evaluation.html'"
     deps:
-      - "${vars.test}"
       - "${vars.output}/model"
+      - "${vars.test}"
     outputs:
       - "${vars.output}/evaluation.html"
 
@@ -69,8 +68,8 @@ commands:
     script:
       - "python -m kb_builder build '${vars.entries}' --model '${vars.output}/model' --device ${vars.device} -o '${vars.output}/primal.kb'"
     deps:
-      - "${vars.entries}"
       - "${vars.output}/model"
+      - "${vars.entries}"
     outputs:
       - "${vars.output}/primal.kb"
 

@@ -11,7 +11,7 @@ SCORERS = ("random", "umfs-we", "skip-thought", "relation", "pattern", "paper-hy
 
 
 def main() -> None:
-    rows = [["Set", "Options", *SCORERS, "hybrid", "hybrid less umfs-we", "Training, minutes"]]
+    rows = [["Set", "Options", *SCORERS, "hybrid", "hybrid less umfs-we", "CPU minutes to train"]]
     for name, options in RUNS:
         model, used = trained(name, *options)
         figures = kb_builder.evaluate(ranking_set(name, "dev"), model=model).figures()
@@ -24,7 +24,7 @@ def main() -> None:
                 *(f"{100 * figures[scorer]['p_at_1']:.1f}" for scorer in SCORERS),
                 with_interval(figures["hybrid"], "p_at_1"),
                 f"{-100 * gap['p_at_1']:.1f} ({-100 * high:.1f} to {-100 * low:.1f})",
-                f"{used.wall_seconds / 60:.1f}",
+                f"{used.cpu_seconds / 60:.1f}",
             ]
         )
     print_table(rows)

@@ -84,7 +84,7 @@ def make_primal_meaning(
 @cache
 def _mention_starter_kb() -> None:
     _LOG.warning(
-        "primal_meaning is using the starter KB, which knows a few hundred Chinese and English words. Build a real "
+        "primal_meaning is using the starter KB, which knows about a thousand Chinese and English words. Build a real "
         'one with `primal build SOURCE -o my.kb`, and pass config={"kb": "my.kb"} to add_pipe.'
     )
 
