@@ -8,7 +8,7 @@ run: .venv/installed-run
 	$(BIN)/python -m spacy project run train
 
 test: lint
-	$(BIN)/python -m pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 lint: .venv/installed-dev
 	$(BIN)/python -m ruff check
