@@ -67,7 +67,7 @@ def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED) -> Non
         base, settings, teacher = untrained_model(), Settings(warm=False), Teacher(cache)
         model = train_model(material, base, settings, checkpoints, corpus=corpus, encoder=teacher, progress=progress)
         model.presence.load_state_dict(base.presence.state_dict())  # the sample alone has taught it too little
-        fit_presence(model, data, Trainer(settings.seed, checkpoints, progress))
+        fit_presence(model, data, Trainer(settings.seed, checkpoints / "presence", progress))
     save_model(model, output, model_card(model, material.ranking, {"Entries": material.describe(), **_FACTS}))
     shutil.rmtree(checkpoints)
 
