@@ -43,10 +43,15 @@ class SourceSummary:
         return [
             f"Read {_counted(self.records, 'record')} from {files or 'empty files'}:",
             *(f"{n:>{width},}  {fate:<8}  {what}" for n, fate, what in account if n),
-            f"They make {_counted(self.entries, 'entry', 'entries')} with {_counted(self.senses, 'sense')}{aliases}.",
+            f"They make {totals(self.entries, self.senses)}{aliases}.",
             *(f"{what}: {n:,}." for what, n in self.remarks.items() if n),
             *dict.fromkeys(self.notes),
         ]
+
+
+def totals(entries: int, senses: int) -> str:
+    """As in "1 entry with 2 senses"."""
+    return f"{_counted(entries, 'entry', 'entries')} with {_counted(senses, 'sense')}"
 
 
 def _counted(number: int, singular: str, plural: str | None = None) -> str:

@@ -9,6 +9,7 @@ import kb_builder
 from kb_builder.cli.console import console_progress
 from kb_builder.export import FORMATS
 from kb_builder.rdf.iris import DEFAULT_BASE
+from kb_builder.sources.summary import totals
 from spacy_primal.kb.store import KnowledgeBase
 
 BaseOption = Annotated[str, typer.Option(metavar="IRI", help="Where RDF's IRIs are minted, if the source gave none.")]
@@ -35,4 +36,4 @@ def export(
     with KnowledgeBase.open(kb) as store, console_progress() as progress:
         kb_builder.export(store, output, base=base, format=format, progress=progress)
         if output != Path("-"):
-            progress.note(f"Wrote {output}: {store.info.entries:,} entries with {store.info.senses:,} senses.")
+            progress.note(f"Wrote {output}: {totals(store.info.entries, store.info.senses)}.")
