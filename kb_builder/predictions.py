@@ -1,5 +1,6 @@
 """Reading another system's rankings, in the format that `primal rank` writes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,13 +70,16 @@ def read_predictions(path: Path, entries: Sequence[Entry]) -> list[RankedEntry]:
 
 
 def _ranked(entry: Entry, senses: list[_Sense]) -> RankedEntry:
-    """Order by `rank` if all have one, else by `score`, else as listed. A tie is never broken by position."""
+    """Order by `rank`, else by `score`, else as listed. A sense that lacks the number comes last.
+
+    A tie is never broken by position.
+    """
     descriptions = {sense.id: sense.description for sense in entry.senses}
     by_content = sorted(senses, key=lambda sense: (crc32(descriptions[str(sense.id)].encode()), str(sense.id)))
-    if all(sense.rank is not None for sense in senses):
-        senses = sorted(by_content, key=lambda sense: sense.rank or 0)
-    elif all(sense.score is not None for sense in senses):
-        senses = sorted(by_content, key=lambda sense: -(sense.score or 0))
+    if any(sense.rank is not None for sense in senses):
+        senses = sorted(by_content, key=lambda sense: math.inf if sense.rank is None else sense.rank)
+    elif any(sense.score is not None for sense in senses):
+        senses = sorted(by_content, key=lambda sense: math.inf if sense.score is None else -sense.score)
     weights = [max(sense.score or 0, 0) for sense in senses]
     total = sum(weights)
     shares = [weight / total if total else 1 / len(senses) for weight in weights]

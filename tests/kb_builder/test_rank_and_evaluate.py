@@ -98,6 +98,16 @@ def test_two_scorers_of_one_class_each_get_a_row(jsonl, toy_entries):
     assert (figures["Seeking"]["p_at_1"], figures["Seeking 2"]["p_at_1"]) == (1, 0)
 
 
+def test_a_sense_with_no_score_comes_last(primal, jsonl, toy_entries):
+    def scored(entry):
+        senses = [{"id": s["id"], "score": -1 if s["id"] == entry["primal"] else None} for s in entry["senses"]]
+        return {"expression": entry["expression"], "senses": senses}
+
+    entries = toy_entries[:20]
+    done = primal("evaluate", jsonl(entries), "--predictions", jsonl(map(scored, entries), "p.jsonl"), "--json")
+    assert json.loads(done.out)["predictions"]["p_at_1"] == 1
+
+
 def test_tied_predictions_gain_nothing_from_their_order(primal, jsonl, toy_entries):
     def tied(entry):
         ids = sorted((sense["id"] for sense in entry["senses"]), key=lambda id_: id_ != entry["primal"])
