@@ -17,14 +17,14 @@ from spacy_primal import Ranker
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
 from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
 from spacy_primal.evaluation.table import with_interval
+from spacy_primal.model import ENCODER_SCORER
 from spacy_primal.training.examples import lot
 from spacy_primal.training.material import HELD_OUT_SHARE
 
 WIKI = ("en-wiki", "ko-wiki", "zh-wiki")
 BUNDLED_SETS = (*WIKI, "zh-namesakes")
 TRAINED_SETS = ("zh-dict", "en-chainnet")
-ENCODER = "sentence-transformers"
-SCORERS = ("hybrid", ENCODER, "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we")
+SCORERS = ("hybrid", ENCODER_SCORER, "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we")
 
 
 def share(hits) -> str:
@@ -32,7 +32,7 @@ def share(hits) -> str:
 
 
 def model_for(name: str) -> Path | None:
-    return trained(name, "--scorer", ENCODER)[0] if name in TRAINED_SETS else None
+    return trained(name, "--scorer", ENCODER_SCORER)[0] if name in TRAINED_SETS else None
 
 
 def held_out(name: str):

@@ -28,7 +28,8 @@ from kb_builder.sources.summary import SourceSummary
 
 _GROUP = """
 import sys
-from kb_builder.grouping import SourceSummary, group
+from kb_builder.sources.summary import SourceSummary
+from kb_builder.grouping import group
 from kb_builder.sources.options import ReadOptions
 for _ in group(sys.argv[1], ReadOptions(), SourceSummary()): pass
 """

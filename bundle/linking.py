@@ -14,7 +14,7 @@ import typer
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, normalize
 
 from bundle.data import permitted_corpus, permitted_entries
-from bundle.teacher import Teacher
+from bundle.teacher import DEFAULT_CACHE, Teacher
 from spacy_primal.linking.grammar import function_words
 from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.names import name_cues, name_odds
@@ -194,7 +194,7 @@ def whole_words(corpora: list[Corpus], meanings: FloatArray, teacher: Teacher) -
     return np.array([np.pad(ids, (0, WHOLE_WORD_ROWS - len(ids))) for ids in split.values()]), np.asarray(vectors)
 
 
-def main(data: Path, cache: Path = Path("output/encoder-cache.sqlite"), output: Path = BUNDLED_TABLES) -> None:
+def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED_TABLES) -> None:
     """Write the tables."""
     content = BUNDLED_PIECES.read_bytes()
     pieces = PieceEmbeddings.from_bytes(content)

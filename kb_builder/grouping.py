@@ -12,8 +12,6 @@ from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.progress import SILENT, Progress
 
-__all__ = ["SourceSummary", "group", "group_packed"]
-
 
 def group(
     sources: Sources,

@@ -3,8 +3,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
-from kb_builder.grouping import SourceSummary, group
+from kb_builder.grouping import group
 from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.summary import SourceSummary
 
 
 class Grouped(NamedTuple):
