@@ -32,6 +32,7 @@ def evaluate_linking(
     contexts: Sequence[str] = (),
     space: StrPath | None = None,
     encoder: str | None = None,
+    device: str | None = None,
     threshold: float = 0.0,
     lang: str | None = None,
     encoding: str | None = None,
@@ -53,7 +54,9 @@ def evaluate_linking(
             )
         figures = {}
         for context in progress.track(dict.fromkeys(contexts or (DEFAULT_CONTEXT, "prior")), "Linking"):
-            linker = Linker(opened, lang=lang, context=context, space=space, encoder=encoder, threshold=threshold)
+            linker = Linker(
+                opened, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
+            )
             figures[context] = marked_figures(documents, linker) | unmarked_figures(documents, linker)
     return figures
 

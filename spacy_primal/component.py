@@ -50,6 +50,7 @@ _TOKENS_IN_A_BATCH = 1000
         "context": DEFAULT_CONTEXT,
         "space": None,
         "encoder": None,
+        "device": None,
         "threshold": 0.0,
         "set_ents": False,
     },
@@ -64,6 +65,7 @@ def make_primal_meaning(
     context: str,
     space: str | None,
     encoder: str | None,
+    device: str | None,
     threshold: float,
     set_ents: bool,
 ) -> "PrimalMeaning":
@@ -76,6 +78,7 @@ def make_primal_meaning(
         spans_key=spans_key,
         context=context,
         encoder=encoder,
+        device=device,
         threshold=threshold,
         set_ents=set_ents,
     )
@@ -102,6 +105,7 @@ class PrimalMeaning(Pipe):
         spans_key: str,
         context: str,
         encoder: str | None,
+        device: str | None,
         threshold: float,
         set_ents: bool,
     ) -> None:
@@ -113,6 +117,7 @@ class PrimalMeaning(Pipe):
         self.spans_key = spans_key
         self.context = context
         self.encoder = encoder
+        self.device = device
         self.threshold = threshold
         self.set_ents = set_ents
         self._resources = resources
@@ -140,6 +145,7 @@ class PrimalMeaning(Pipe):
             context=self.context,
             space=self._resources.space,
             encoder=self.encoder,
+            device=self.device,
             threshold=self.threshold,
         )
 

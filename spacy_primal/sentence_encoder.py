@@ -36,6 +36,9 @@ class SentenceEncoder:
                 'Install the extra `transformers`: pip install "spacy-primal[transformers]", '
                 'or pip install ".[transformers]" in a clone.'
             ) from error
+        from spacy_primal.devices import choose_device
+
+        device = str(choose_device(device))
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             self.model = SentenceTransformer(self.name, device=device)

@@ -33,6 +33,8 @@ class ContextOptions:
     """A folder that `primal space` wrote."""
     encoder: str | None = None
     """The name or folder of a sentence encoder."""
+    device: str | None = None
+    """Where the encoder runs."""
 
 
 class ContextModel(Protocol):

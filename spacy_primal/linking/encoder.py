@@ -46,8 +46,8 @@ ENCODER_WEIGHTS = EncoderWeights(2.9, 1.54, 1.68)
 class EncoderContext:
     """A `ContextModel`. It batches the windows of all passages, and keeps the senses' vectors."""
 
-    def __init__(self, encoder: str | None = None) -> None:
-        loaded = SentenceEncoder(encoder)
+    def __init__(self, encoder: str | None = None, device: str | None = None) -> None:
+        loaded = SentenceEncoder(encoder, device)
         self._model = loaded.model.eval()
         if not getattr(self._model.tokenizer, "is_fast", False):
             raise PrimalError(
@@ -136,4 +136,4 @@ def _apart_from(vectors: FloatArray, direction: FloatArray) -> FloatArray:
 
 def load(kb: KnowledgeBase, options: ContextOptions) -> EncoderContext:
     """The model, for the registry."""
-    return EncoderContext(options.encoder)
+    return EncoderContext(options.encoder, options.device)

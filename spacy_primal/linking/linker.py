@@ -34,13 +34,15 @@ class Linker:
         context: str = DEFAULT_CONTEXT,
         space: StrPath | None = None,
         encoder: str | None = None,
+        device: str | None = None,
         threshold: float = 0.0,
     ) -> None:
         check_threshold(threshold)
         self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
         """By base language, for texts that say what theirs is."""
         self.finder = self.finders[base_language(lang)]
-        self.model = load_context(context, kb, ContextOptions(None if space is None else Path(space), encoder))
+        options = ContextOptions(None if space is None else Path(space), encoder, device)
+        self.model = load_context(context, kb, options)
         self.threshold = threshold
 
     def __call__(self, text: str) -> list[Mention]:

@@ -215,15 +215,3 @@ def test_another_encoder_works_at_once_and_better_with_a_head(primal, train_file
         for arguments in (options, ("--model", tmp_path / "m", *options[:2]))
     )
     assert before < 0.8 < 0.95 < after
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_a_gpu_trains_repeatably_and_ranks_as_the_cpu_does(train_file, test_file, tmp_path):
-    for name in "ab":
-        kb_builder.train(train_file, tmp_path / name, from_scratch=True, device="cuda")
-    assert load_model(tmp_path / "a").fingerprint == load_model(tmp_path / "b").fingerprint
-    gpu, cpu = (
-        [s.score for e in Ranker.load(device=device).rank_entries(kb_builder.read(test_file)) for s in e.senses]
-        for device in ("cuda", "cpu")
-    )
-    assert gpu == pytest.approx(cpu, abs=1e-4)

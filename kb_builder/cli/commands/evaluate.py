@@ -64,6 +64,7 @@ def evaluate(
                 contexts=context or (),
                 space=space,
                 encoder=encoder,
+                device=device,
                 threshold=threshold,
                 lang=reading.default_lang,
                 encoding=reading.encoding,

@@ -11,6 +11,7 @@ import typer
 from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
+from kb_builder.cli.model_options import DeviceOption
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in
 from kb_builder.link import link as link_documents
@@ -41,6 +42,7 @@ def link(
     encoder: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers context model.")
     ] = None,
+    device: DeviceOption = None,
     threshold: ThresholdOption = 0.0,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
@@ -59,7 +61,9 @@ def link(
     counts: Counter[str] = Counter()
     with KnowledgeBase.open(kb) as opened, console_progress() as progress:
         check_language(opened, lang := reading.default_lang)
-        linker = Linker(opened, lang=lang, context=context, space=space, encoder=encoder, threshold=threshold)
+        linker = Linker(
+            opened, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
+        )
         documents = progress.track(documents_in(files, opened, encoding), "Linking")
         linked = _counted(link_documents(documents, linker), counts)
         if output is not None and is_rdf(output):
