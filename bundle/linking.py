@@ -15,14 +15,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 
 from bundle.data import permitted_corpus, permitted_entries
 from bundle.teacher import DEFAULT_CACHE, Teacher
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.names import name_cues, name_odds
 from spacy_primal.linking.tables import BUNDLED_TABLES, FORMAT_VERSION, MEANING, RARITY_BITS, TOPIC, fingerprint, packed
 from spacy_primal.linking.units import EDGE, ROW_BYTES, WHOLE_WORD_ROWS, Codes, unpack, word_rows
 from spacy_primal.linking.words import split_words
+from spacy_primal.memo import Memo
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.scorers.protocol import FloatArray, IntArray
 from spacy_primal.text import expression_key, has_han
 
 BATCH = 512

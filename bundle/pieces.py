@@ -11,8 +11,8 @@ from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 from bundle.data import WIKI_SETS, permitted_corpus, permitted_entries
 from bundle.teacher import DEFAULT_CACHE, Teacher
+from spacy_primal.arrays import FloatArray
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.sentence_encoder import DEFAULT_ENCODER
 from spacy_primal.text import fold, standardize
 from spacy_primal.training.corpus import split_sentences

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from spacy_primal.scorers.protocol import FloatArray
+from spacy_primal.arrays import FloatArray
 from spacy_primal.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
 
 DEFAULT_CACHE = Path("output/encoder-cache.sqlite")

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from kb_builder.documents import Document, Span, read_documents
 from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.streams import Sources, source_files
+from spacy_primal.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.batching import batches
 from spacy_primal.linking.context import language_fault
 from spacy_primal.text import base_language
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from spacy_primal.linking.mentions import Mention, Passage
 
 _CHARACTERS_IN_A_BATCH = 20_000
+_DOCUMENTS_IN_A_BATCH = 1000
 
 
 def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = None) -> Iterator[Document]:
@@ -57,7 +58,7 @@ def read_passage(linker: "Linker", document: Document) -> tuple["Passage", list[
 
 def link(documents: Iterable[Document], linker: "Linker") -> Iterator[Document]:
     """Link the spans that each document has, in their order, or the mentions found in one that has none."""
-    for batch in batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH):
+    for batch in batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH, _DOCUMENTS_IN_A_BATCH):
         read = [read_passage(linker, document) for document in batch]
         linker.choose([passage for passage, _ in read])
         for document, (passage, mentions) in zip(batch, read, strict=True):

@@ -5,12 +5,12 @@ from zlib import crc32
 
 import numpy as np
 
+from spacy_primal.arrays import IntArray
+from spacy_primal.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
-from spacy_primal.scorers.protocol import Batch, IntArray, Query
+from spacy_primal.scorers.protocol import Batch, Query
 from spacy_primal.text import standardize
-
-_SENSES_AT_ONCE = 2048
 
 
 def _clean(text: str) -> str:
@@ -47,13 +47,4 @@ class Chunk:
 
 def in_groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     """The entries in order, in groups that are large enough to batch well and small enough to hold."""
-    group: list[Entry] = []
-    senses = 0
-    for entry in entries:
-        group.append(entry)
-        senses += len(entry.senses)
-        if senses >= _SENSES_AT_ONCE:
-            yield group
-            group, senses = [], 0
-    if group:
-        yield group
+    return batches(entries, lambda entry: len(entry.senses), SENSES_IN_A_BATCH)

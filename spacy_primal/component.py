@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans
 
+from spacy_primal.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.matches import Matches
 from spacy_primal.kb.store import KnowledgeBase
@@ -24,7 +25,6 @@ from spacy_primal.linking.annotation import (
     new_spans,
     register_extensions,
 )
-from spacy_primal.linking.batching import batches
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault, unused_option
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources

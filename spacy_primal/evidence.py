@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.blinding import Chunk
 from spacy_primal.entries import Entry
-from spacy_primal.scorers.protocol import FloatArray, IntArray
 from spacy_primal.text import expression_key
 
 _BARE_TITLE = math.log(50)

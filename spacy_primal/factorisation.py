@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from spacy_primal.arrays import unit
+
 _CONTEXT_SMOOTHING = 0.75
 _POWER_ITERATIONS = 3
 
@@ -28,11 +30,6 @@ def factorise(pairs: "sparse.coo_array[np.float32]", width: int, random: np.rand
     vectors = np.zeros((height, width), dtype=np.float32)
     vectors[:, : len(values)] = ((basis @ left) * np.sqrt(values))[:, :width]
 
-    vectors = _unit_length(vectors)
+    vectors = unit(vectors)
     vectors -= (totals @ vectors) / max(totals.sum(), 1)
-    return _unit_length(vectors * (totals > 0)[:, None])
-
-
-def _unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    scaled: NDArray[np.float32] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
-    return scaled
+    return unit(vectors * (totals > 0)[:, None])

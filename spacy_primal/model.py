@@ -73,7 +73,7 @@ class Model(nn.Module):
     @property
     def device(self) -> torch.device:
         """Where the networks are."""
-        return self.ngrams.weights.device
+        return self.ngrams.device
 
     @property
     def members(self) -> dict[str, NeuralScorer]:

@@ -10,7 +10,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
-from spacy_primal.scorers.protocol import FloatArray, IntArray
+from spacy_primal.arrays import FloatArray, IntArray
 
 BUNDLED_PIECES = Path(__file__).parent / "data" / "model" / "pieces.safetensors"
 
@@ -51,7 +51,7 @@ class PieceEmbeddings:
 
     def split(self, folded_texts: Sequence[str], most: int | None = None) -> tuple[IntArray, IntArray]:
         """The ids of the first `most` pieces of each text, one text after another, and how many each has."""
-        split = [ids[:most] for ids in self.tokenizer.encode(list(folded_texts), num_threads=1)]
+        split = [self.tokenizer.encode(text)[:most] for text in folded_texts]  # given a list, it starts a thread
         return np.fromiter(chain.from_iterable(split), np.int64), np.fromiter(map(len, split), np.int64)
 
     def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import torch
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.blinding import Chunk, in_groups
 from spacy_primal.devices import choose_device
 from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
@@ -17,7 +18,7 @@ from spacy_primal.model import ENCODER_SCORER, Model
 from spacy_primal.model_folder import load_model
 from spacy_primal.outputs import StrPath
 from spacy_primal.scorers.custom import import_scorer
-from spacy_primal.scorers.protocol import Batch, FloatArray, Scorer
+from spacy_primal.scorers.protocol import Batch, Scorer
 from spacy_primal.sentence_encoder import SentenceEncoder
 from spacy_primal.text import language_tag
 from spacy_primal.verdict import Opinion, verdict

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.errors import PrimalError
-from spacy_primal.scorers.protocol import FloatArray
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_TOKENS = 64

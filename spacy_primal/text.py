@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from spacy_primal.memo import Memo
+
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """The Han characters, as the inside of a regular expression's character class."""
 
@@ -61,7 +63,17 @@ def standardize(text: str) -> str:
     """Fold width, apostrophes and Chinese script, and keep letter case."""
     if text.isascii():
         return text
+    if _HAS_HAN(text):
+        # One full-width comma would make NFKC take the whole text apart. After the table it only has to check it.
+        return unicodedata.normalize("NFKC", text.translate(_STANDARD))
+    return _standardized(text)
+
+
+def _standardized(text: str) -> str:
     return simplify(_CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFKC", text)))
+
+
+_STANDARD: Memo[int, str] = Memo(lambda code: _standardized(chr(code)), 2**17)
 
 
 def fold(text: str) -> str:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from kb_builder.building.choice import Loader
 from kb_builder.sources.packing import Packed, unpack
+from spacy_primal.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry, RankedEntry
 from spacy_primal.kb.rows import Rows, as_rows
 from spacy_primal.verdict import Opinion, verdict
 
-_SENSES_IN_A_TASK = 2048
+_SENSES_IN_A_TASK = SENSES_IN_A_BATCH
 
 
 class Item(NamedTuple):
@@ -29,16 +30,7 @@ Task = list[Item]
 
 def in_tasks(items: Iterable[Item]) -> Iterator[Task]:
     """The items in order, in runs that take far longer to rank than to send."""
-    task: Task = []
-    senses = 0
-    for item in items:
-        task.append(item)
-        senses += item.entry.senses
-        if senses >= _SENSES_IN_A_TASK:
-            yield task
-            task, senses = [], 0
-    if task:
-        yield task
+    return batches(items, lambda item: item.entry.senses, _SENSES_IN_A_TASK)
 
 
 def needs_model(task: Task) -> bool:

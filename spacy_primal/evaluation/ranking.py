@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.entries import Entry, RankedEntry
 from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
-from spacy_primal.scorers.protocol import FloatArray, IntArray
 
 METRICS = ("p_at_1", "map", "mean_rank")
 RANDOM = "random"

@@ -9,8 +9,8 @@ from spacy.tokens import Doc, Span
 from spacy_primal.evaluation.matches import Link
 from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
+from spacy_primal.memo import Memo
 
 LABEL = "SENSE"
 """The label of the spans that the pipe finds itself."""

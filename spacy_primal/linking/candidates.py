@@ -7,8 +7,8 @@ from msgspec import Struct
 from spacy_primal.entries import RankedEntry
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.words import split_words
+from spacy_primal.memo import Memo
 from spacy_primal.text import base_language, expression_key
 
 OTHER_SPELLING = 0.1

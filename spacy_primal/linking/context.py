@@ -10,9 +10,9 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.text import base_language
 
 if TYPE_CHECKING:
+    from spacy_primal.arrays import FloatArray
     from spacy_primal.kb.store import KnowledgeBase
     from spacy_primal.linking.mentions import Passage
-    from spacy_primal.scorers.protocol import FloatArray
 
 DEFAULT_CONTEXT = "fast"
 

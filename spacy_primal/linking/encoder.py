@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray, unit
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates
@@ -16,7 +17,6 @@ from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast import FastContext, Weights, strength
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.profiles import sense_text
-from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.sentence_encoder import SentenceEncoder
 from spacy_primal.text import simplify
 
@@ -112,7 +112,7 @@ class EncoderContext:
                 batch, states, masks, offsets.transpose(0, 2, 1), strict=True
             ):
                 chosen = np.array([mask, *((ends > a) & (starts < b) for a, b in ranges[number])], np.float32)
-                pooled[number] = _unit(chosen @ state)
+                pooled[number] = unit(chosen @ state)
         return [pooled[number] for number in range(len(texts))]
 
 
@@ -125,13 +125,8 @@ def _window(passage: Passage, mention: Mention) -> tuple[str, int]:
     return simplify(passage.text[starts[first] : starts[last] + len(words[last])]), starts[first]
 
 
-def _unit(vectors: FloatArray) -> FloatArray:
-    result: FloatArray = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)
-    return result
-
-
 def _apart_from(vectors: FloatArray, direction: FloatArray) -> FloatArray:
-    return _unit(vectors - np.outer(vectors @ direction, direction))
+    return unit(vectors - np.outer(vectors @ direction, direction))
 
 
 def load(kb: KnowledgeBase, options: ContextOptions) -> EncoderContext:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import ContextModel, ContextOptions
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.profiles import PROFILE, VECTOR_SCALE, profile
 from spacy_primal.linking.tables import MEANING, TOPIC, bundled_tables
 from spacy_primal.linking.units import EDGE, ROW_BYTES, Codes, unpack
-from spacy_primal.scorers.protocol import FloatArray, IntArray
+from spacy_primal.memo import Memo
 from spacy_primal.text import has_han
 
 NEAR_WORDS = 4

@@ -9,8 +9,8 @@ import numpy as np
 
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, load_context
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
+from spacy_primal.memo import Memo
 from spacy_primal.outputs import StrPath
 from spacy_primal.text import base_language
 

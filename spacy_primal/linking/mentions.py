@@ -10,8 +10,8 @@ from spacy_primal.entries import RankedSense
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates, Lexicon
 from spacy_primal.linking.grammar import compound_parts, function_words, stems
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.words import opens_sentence, split_words
+from spacy_primal.memo import Memo
 from spacy_primal.text import expression_key, has_han
 
 CACHED_WORDS = 100_000

@@ -5,13 +5,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.entries import RankedSense
 from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.names import listed_as_name, name_cues, name_odds
 from spacy_primal.linking.tables import MEANING, RARITY_BITS, TOPIC, Tables
 from spacy_primal.linking.units import EDGE, ROW_BYTES, Codes, unpack
 from spacy_primal.linking.words import split_words
-from spacy_primal.scorers.protocol import FloatArray, IntArray
 from spacy_primal.text import has_han
 
 TERMS = 96

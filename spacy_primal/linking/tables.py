@@ -8,11 +8,11 @@ from zlib import crc32
 import numpy as np
 import safetensors.numpy
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.linking.grammar import is_common_chinese
 from spacy_primal.linking.units import word_rows
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.text import has_han
 
 BUNDLED_TABLES = Path(__file__).parent.parent / "data" / "linking.safetensors"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.memo import Memo
+from spacy_primal.memo import Memo
 from spacy_primal.text import fold, has_han
 
 Codes = NDArray[np.uint32]

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.scorers.masking import CHARACTERS_READ, MASK, masked
-from spacy_primal.scorers.protocol import Batch, FloatArray
+from spacy_primal.scorers.protocol import Batch
 
 _COUNTS, _YEARS, _FLAGS = 11, 3, 15
 CUES = _COUNTS + _YEARS + _FLAGS
@@ -24,9 +25,12 @@ def description_cues(batch: Batch) -> FloatArray:
     for query in batch:
         parts = _parts(query.expression.casefold())
         rows += [_cues(query.expression, parts, description, next(texts)) for description in query.descriptions]
-    counts, years, flags = np.split(np.array(rows, np.float32), [_COUNTS, _COUNTS + _YEARS], axis=1)
-    ages = np.log((2040 - years).clip(min=10)) - 3.7  # a log, since a decade matters less the further back it is
-    return np.hstack([np.log1p(counts) - _TYPICAL_LOG_COUNTS, ages * (years > 0), flags])
+    cues = np.array(rows, np.float32)
+    counts, years = cues[:, :_COUNTS], cues[:, _COUNTS : _COUNTS + _YEARS]
+    counts[:] = np.log1p(counts) - _TYPICAL_LOG_COUNTS
+    # A log, since a decade matters less the further back it is.
+    years[:] = (np.log(np.maximum(2040 - years, 10)) - 3.7) * (years > 0)
+    return cues
 
 
 def _parts(name: str) -> list[str]:

@@ -4,10 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.scorers.neural import Network
 from spacy_primal.scorers.profile import ProfileLayer
 from spacy_primal.scorers.profiles import Profiler
-from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray
+from spacy_primal.scorers.protocol import Batch
 from spacy_primal.scorers.relation import Relation
 
 CANDIDATES = 10
@@ -56,7 +57,7 @@ class Derivation(Network):
         alike = 10 * (self.likeness[0] * whole + self.likeness[1] * lead)
         left = torch.cat([vertices @ matrix, parent[:, 1:], alike, own[:, None]], dim=1)
         right = torch.cat([vertices, child, whole, torch.ones_like(own)[:, None]], dim=1)
-        edges = torch.stack([(left[self.tensor(column.copy())] * right).sum(1) for column in parents.T], dim=1)
+        edges = torch.stack([(left.index_select(0, slot) * right).sum(1) for slot in self.tensor(parents).T], dim=1)
         return parents, edges.masked_fill(self.tensor(~possible), -torch.inf)
 
     def tree(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> IntArray:
@@ -65,10 +66,14 @@ class Derivation(Network):
         Among the candidates the tree grows from the root by the likeliest edge, so there can be no cycle. Every
         other sense takes its best edge.
         """
+        if batch.sizes.max() <= 2:
+            return np.zeros(len(order), np.int64)
         with torch.inference_mode():
             edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
         edges[:, 0] += _CAUTION
         places = _first_best(edges)
+        if not places.any():
+            return places
         slots = np.arange(edges.shape[1])
         rows = batch.offsets[:-1, None] + slots
         attached = np.tile(slots == 0, (len(batch), 1))

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from spacy_primal.scorers.neural import NeuralScorer, mean_of_others
+from spacy_primal.arrays import FloatArray
+from spacy_primal.scorers.neural import NeuralScorer
 from spacy_primal.scorers.profile import ProfileLayer, Readout
 from spacy_primal.scorers.profiles import FACTS, Profiler
-from spacy_primal.scorers.protocol import Batch, FloatArray
+from spacy_primal.scorers.protocol import Batch
 
 Encode = Callable[[Sequence[str]], FloatArray]
 
@@ -55,8 +56,9 @@ class EncoderHead(EncoderSimilarity):
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions,)"""
         descriptions, _ = self.vectors(batch)
+        mean_of_others = self.segments(batch).mean_of_others
         to_name = super().forward(batch)[:, None]
-        to_others = _SIMILARITY_SCALE * (descriptions * mean_of_others(descriptions, batch)).sum(1, keepdim=True)
-        facts = [self.profiler(batch).facts, to_name, to_name - mean_of_others(to_name, batch), to_others]
+        to_others = _SIMILARITY_SCALE * (descriptions * mean_of_others(descriptions)).sum(1, keepdim=True)
+        facts = [self.profiler(batch).facts, to_name, to_name - mean_of_others(to_name), to_others]
         scores: Tensor = self.head.readout(self.head.layer([descriptions], torch.cat(facts, dim=1)))
         return scores

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.scorers.neural import settle_ties
-from spacy_primal.scorers.protocol import Batch, FloatArray, Scorer
+from spacy_primal.scorers.protocol import Batch, Scorer
 
 
 class Hybrid:

@@ -4,15 +4,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spacy_primal.arrays import FloatArray, IntArray, code_points, ranges, starts_run
 from spacy_primal.scorers.masking import masked
 from spacy_primal.scorers.neural import NeuralScorer, bags
-from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray
+from spacy_primal.scorers.protocol import Batch
 
 _BITS = 18
 _LONGEST = 4
 _CHARACTERS = 240
 _LEAD_CHARACTERS = 40
 _MULTIPLIER = np.uint32(0x9E3779B1)
+_TEXTS_AT_ONCE = 128
+"""So few that the arrays stay in the cache, and a key fits in 32 bits."""
 
 
 class NGrams(NeuralScorer):
@@ -32,24 +35,31 @@ def hashed_ngrams(batch: Batch) -> tuple[IntArray, IntArray, FloatArray]:
 
     An n-gram in the lead counts double.
     """
+    texts = masked(batch)
+    parts = [_hashed(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)]
+    buckets, counts, values = map(np.concatenate, zip(*parts, strict=True))
+    return buckets, counts, values
+
+
+def _hashed(descriptions: list[str]) -> tuple[IntArray, IntArray, FloatArray]:
     # \x02 marks the start. Zeros at the end keep an n-gram from reaching into the next text.
-    texts = [f"\x02{text[:_CHARACTERS]}" + "\0" * _LONGEST for text in masked(batch)]
+    texts = [f"\x02{text[:_CHARACTERS]}" + "\0" * _LONGEST for text in descriptions]
     sizes = np.fromiter(map(len, texts), np.int64)
-    codes = np.frombuffer(("".join(texts) + "\0" * _LONGEST).encode("utf-32-le"), np.uint32)
-    owners = np.repeat(np.arange(len(texts)), sizes)
-    late = np.arange(len(owners)) - (sizes.cumsum() - sizes)[owners] > _LEAD_CHARACTERS
+    codes = code_points("".join(texts) + "\0" * _LONGEST)
+    edges = np.arange(len(texts) + 1, dtype=np.uint32) << (_BITS + 1)
 
     # One sort of (text, bucket, late) finds each bucket's first use in each text.
-    frame = owners << (_BITS + 1) | late
-    real = codes[: len(owners)] != 0
-    hashes, parts = np.zeros(len(owners), np.uint32), []
+    frame = edges[:-1].repeat(sizes) | (ranges(np.zeros_like(sizes), sizes) > _LEAD_CHARACTERS)
+    keys = np.empty((_LONGEST, len(frame)), np.uint32)
+    hashes = np.zeros(len(frame), np.uint32)
     for n in range(_LONGEST):
-        hashes = ((hashes ^ (hashes >> 15)) + codes[n : n + len(owners)] + np.uint32(1)) * _MULTIPLIER
-        parts.append((frame | (hashes >> (32 - _BITS) << 1))[real])
-    keys = np.sort(np.concatenate(parts))
-    keys = keys[np.diff(keys >> 1, prepend=-1) != 0]
+        keys[n] = hashes = ((hashes ^ (hashes >> 15)) + codes[n : n + len(frame)] + np.uint32(1)) * _MULTIPLIER
+    keys = (keys >> (32 - _BITS) << 1 | frame).compress(codes[: len(frame)] != 0, axis=1).ravel()
+    keys.sort()
+    keys = keys[starts_run(keys >> 1)]
 
-    counts = np.diff(keys.searchsorted(np.arange(len(texts) + 1) << (_BITS + 1)))
+    starts = keys.searchsorted(edges)
+    counts = starts[1:] - starts[:-1]
     values = 2 - (keys & 1).astype(np.float32)
-    norms = np.sqrt(np.add.reduceat(values * values, counts.cumsum() - counts))
-    return (keys >> 1) & (2**_BITS - 1), counts, values / np.repeat(norms, counts)
+    norms = np.sqrt(np.add.reduceat(values * values, starts[:-1]))
+    return (keys >> 1 & 2**_BITS - 1).view(np.int32), counts, values / norms.repeat(counts)

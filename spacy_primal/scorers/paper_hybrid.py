@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from spacy_primal.arrays import FloatArray, starts_run
 from spacy_primal.scorers.neural import NeuralScorer
-from spacy_primal.scorers.protocol import Batch, FloatArray
+from spacy_primal.scorers.protocol import Batch
 
 MEMBERS = ("skip-thought", "pattern", "relation")
 
@@ -26,7 +27,7 @@ def rank_scores(batch: Batch, scores: FloatArray, mean_rank: float) -> FloatArra
     decay = 1 - 1 / mean_rank  # exp(-λ), which unlike λ is finite at R = 1
     order = batch.order(scores)
     weights = decay ** (np.arange(len(scores)) - batch.offsets[batch.owners])
-    differs = np.diff(scores[order], prepend=np.inf) != 0
+    differs = starts_run(scores[order])
     differs[batch.offsets[:-1]] = True
     ties = differs.cumsum() - 1
     shared = np.empty_like(scores)

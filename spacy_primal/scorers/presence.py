@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from spacy_primal.scorers.neural import Network, segment_maxima, segment_sums
+from spacy_primal.scorers.neural import Network
 from spacy_primal.scorers.profile import ProfileLayer, Readout
 from spacy_primal.scorers.profiles import Profiler
 from spacy_primal.scorers.protocol import Batch
@@ -23,7 +23,6 @@ class Presence(Network):
     def forward(self, batch: Batch) -> Tensor:
         """(queries,): the logit of `has_primal`."""
         whole, lead, facts = self.profiler(batch)
-        rows, owners = self.layer([whole, lead], facts), self.tensor(batch.owners)
-        means = segment_sums(rows, owners, len(batch)) / self.tensor(batch.sizes)[:, None]
-        logits: Tensor = self.readout(torch.cat([means, segment_maxima(rows, owners, len(batch))], dim=1))
+        rows, queries = self.layer([whole, lead], facts), self.segments(batch)
+        logits: Tensor = self.readout(torch.cat([queries.sums(rows) / queries.sizes, queries.maxima(rows)], dim=1))
         return logits

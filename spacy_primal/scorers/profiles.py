@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.pieces import PieceEmbeddings
 from spacy_primal.scorers.cues import CUES, description_cues
 from spacy_primal.scorers.masking import MASK, masked
-from spacy_primal.scorers.neural import Network, bags, mean_of_others
-from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray
+from spacy_primal.scorers.neural import Network, bags
+from spacy_primal.scorers.protocol import Batch
 
 FACTS = 2 * (CUES + 12)
 _PIECES_READ = 96
@@ -38,6 +39,7 @@ class Profiler(Network):
         self._table: Tensor
         self.register_buffer("_table", torch.from_numpy(pieces.vectors()), persistent=False)
         self._weights = self._table.norm(dim=1).numpy()
+        self._mean_weight = self._weights.mean()
         self.width = self._table.shape[1]
 
     def forward(self, batch: Batch) -> Profiles:
@@ -50,11 +52,12 @@ class Profiler(Network):
         whole = normalize(bags(self, self._table, ids, lengths))
         lead = normalize(bags(self, self._table, ids, lengths, leading.astype(np.float32)))
         names = normalize(bags(self, self._table, *self.pieces.split([q.expression.casefold() for q in batch])))
-        targets = (names[self.tensor(batch.owners)], mean_of_others(whole, batch), mean_of_others(lead, batch))
-        similarities = torch.stack([(own * target).sum(1) for target in targets for own in (whole, lead)], dim=1)
+        queries, both = self.segments(batch), torch.cat([whole, lead], dim=1)
+        targets = torch.cat([queries.spread(names), queries.mean_of_others(both)], dim=1)
+        similarities = (targets.view(-1, 3, 1, self.width) * both.view(-1, 1, 2, self.width)).sum(3).flatten(1)
         counted = np.hstack([description_cues(batch), self._mentions(batch, ids, lengths, leading)], dtype=np.float32)
         facts = torch.cat([self.tensor(counted), 4 * similarities], dim=1)
-        return Profiles(whole, lead, torch.cat([facts, (facts - mean_of_others(facts, batch)) / 2], dim=1))
+        return Profiles(whole, lead, torch.cat([facts, (facts - queries.mean_of_others(facts)) / 2], dim=1))
 
     def _mentions(self, batch: Batch, ids: IntArray, lengths: IntArray, leading: FloatArray) -> FloatArray:
         """Who mentions whom, in O(m): a derived sense's description tends to repeat the lead of its parent's."""
@@ -63,7 +66,7 @@ class Profiler(Network):
         ids, texts, leading = ids[first], texts[first], leading[first]
         _, same, uses = np.unique(batch.owners[texts] * pieces + ids, return_inverse=True, return_counts=True)
         sizes = batch.sizes[batch.owners]
-        others = (sizes - 1).clip(min=1)[texts]
+        others = np.maximum(sizes - 1, 1)[texts]
         in_others = (uses[same] - 1) / others
         in_other_leads = (np.bincount(same, leading)[same] - leading) / others
         weights = self._weights[ids]
@@ -77,5 +80,5 @@ class Profiler(Network):
             total(weights * leading * (in_others - in_other_leads)) / total(weights * leading),
             total(weights * (1 - leading) * in_other_leads) / content,
         ]
-        rarity = content / total(np.ones_like(weights)) / self._weights.mean()
+        rarity = content / total(np.ones_like(weights)) / self._mean_weight
         return np.column_stack([4 * np.array(shares).T, np.log1p(content) - 2.5, 2 * rarity - 2, np.log(sizes / 3)])

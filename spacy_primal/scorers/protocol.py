@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-FloatArray = NDArray[np.floating[Any]]
-IntArray = NDArray[np.integer[Any]]
+from spacy_primal.arrays import FloatArray, IntArray
+
 T = TypeVar("T")
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_primal.scorers.config import Preset
-from spacy_primal.scorers.neural import NeuralScorer, mean_of_others
+from spacy_primal.scorers.neural import NeuralScorer
 from spacy_primal.scorers.protocol import Batch
 from spacy_primal.scorers.sense_encoder import SenseEncoder
 from spacy_primal.scorers.units import Vocabulary
@@ -29,4 +29,4 @@ class Relation(NeuralScorer):
         An edge is linear in v_j, so the mean edge is the edge to the mean of the others: O(m), not O(m²).
         """
         vectors = self.vectors(batch)
-        return (vectors @ self.matrix * mean_of_others(vectors, batch)).sum(1)
+        return (vectors @ self.matrix * self.segments(batch).mean_of_others(vectors)).sum(1)

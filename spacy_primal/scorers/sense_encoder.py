@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from spacy_primal.scorers.bilstm import BiLSTM, by_length
+from spacy_primal.scorers.bilstm import BiLSTM, ByLength, Padded
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.neural import Network, bags
-from spacy_primal.scorers.protocol import Batch, IntArray
+from spacy_primal.scorers.protocol import Batch
 from spacy_primal.scorers.units import PADDING, Vocabulary
 
 
@@ -24,14 +24,14 @@ class SenseEncoder(Network):
 
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions, hidden): the vector v_i of each sense."""
-        texts = self.vocabulary.descriptions(batch)
         probes = self.attention(bags(self, self.embeddings, *self.vocabulary.expressions(batch)))
+        probes = self.segments(batch).spread(probes)
 
-        def encode(rows: IntArray) -> Tensor:
-            ids = self.tensor(texts.padded(rows).T)
-            states, last = self.lstm(nn.functional.embedding(ids, self.embeddings), self.tensor(texts.lengths[rows]))
-            affinity = (states * probes[self.tensor(batch.owners[rows])]).sum(2)
-            weights = affinity.masked_fill(ids == PADDING, -torch.inf).softmax(0)  # (5)
+        def encode(texts: Padded) -> Tensor:
+            states, last = self.lstm(self.embeddings, texts)
+            affinity = (states * probes.index_select(0, texts.rows)).sum(2)
+            weights = affinity.masked_fill(texts.ids == PADDING, -torch.inf).softmax(0)  # (5)
             return torch.cat([last, (weights[:, :, None] * states).sum(0)], dim=1)  # (4)
 
-        return torch.tanh(self.merge(self.dropout(by_length(texts, encode))))  # (3)
+        read = ByLength.of(batch, self.vocabulary, self.device).map(encode)
+        return torch.tanh(self.merge(self.dropout(read)))  # (3)

@@ -2,12 +2,11 @@
 
 from torch import Tensor, nn
 
-from spacy_primal.scorers.bilstm import BiLSTM, by_length
+from spacy_primal.scorers.bilstm import BiLSTM, ByLength
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.neural import NeuralScorer
-from spacy_primal.scorers.protocol import Batch, IntArray
+from spacy_primal.scorers.protocol import Batch
 from spacy_primal.scorers.umfs import UmfsWe
-from spacy_primal.scorers.units import UnitIds
 
 
 class SkipThought(NeuralScorer):
@@ -22,17 +21,11 @@ class SkipThought(NeuralScorer):
         self.lstm = BiLSTM(preset)
         self.projection = nn.Linear(2 * preset.hidden_size, preset.embedding_size, bias=False)
 
-    def thoughts(self, texts: UnitIds) -> Tensor:
+    def thoughts(self, texts: ByLength) -> Tensor:
         """(texts, embedding)"""
-
-        def encode(rows: IntArray) -> Tensor:
-            embedded = nn.functional.embedding(self.tensor(texts.padded(rows).T), self.space.embeddings)
-            last: Tensor = self.lstm(embedded, self.tensor(texts.lengths[rows]))[1]
-            return last
-
-        thoughts: Tensor = self.projection(by_length(texts, encode))
+        thoughts: Tensor = self.projection(texts.map(lambda group: self.lstm(self.space.embeddings, group)[1]))
         return thoughts
 
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions,)"""
-        return self.space.similarity(batch, self.thoughts(self.space.vocabulary.descriptions(batch)))
+        return self.space.similarity(batch, self.thoughts(ByLength.of(batch, self.space.vocabulary, self.device)))

@@ -25,4 +25,4 @@ class UmfsWe(NeuralScorer):
     def similarity(self, batch: Batch, vectors: Tensor) -> Tensor:
         """Equation 1: the cosine between each description's vector and its expression's mean embedding."""
         expressions = bags(self, self.embeddings, *self.vocabulary.expressions(batch))
-        return torch.cosine_similarity(vectors, expressions[self.tensor(batch.owners)])
+        return torch.cosine_similarity(vectors, self.segments(batch).spread(expressions))

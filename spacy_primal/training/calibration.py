@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.optimize import minimize
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.evidence import order_signals
 from spacy_primal.model import Model
 from spacy_primal.scorers.paper_hybrid import MEMBERS
-from spacy_primal.scorers.protocol import FloatArray, Scorer
+from spacy_primal.scorers.protocol import Scorer
 from spacy_primal.training.examples import Lesson
 from spacy_primal.training.ranking import record
 
@@ -25,13 +26,12 @@ def fit_weights(
     """
     batch = lesson.batch
     signals = signals - batch.maxima(signals)[batch.owners]
-    wanted = lesson.gold / batch.sums(lesson.gold.astype(np.float64))[batch.owners]
-    worth = lesson.weights[batch.owners]
+    wanted, worth = lesson.wanted, lesson.weights[batch.owners]
 
     def objective(weights: FloatArray) -> tuple[float, FloatArray]:
         shares = batch.softmax(signals @ weights)
-        loss = -(worth * wanted) @ np.log(shares + 1e-300) + pull / 2 * np.square(weights - start).sum()
-        return float(loss), (worth * (shares - wanted)) @ signals + pull * (weights - start)
+        loss = -wanted @ np.log(shares + 1e-300) + pull / 2 * np.square(weights - start).sum()
+        return float(loss), (worth * shares - wanted) @ signals + pull * (weights - start)
 
     fitted: FloatArray = minimize(objective, start, jac=True, bounds=[(least, None)] * len(start)).x
     return fitted

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 
-from spacy_primal.scorers.protocol import IntArray
+from spacy_primal.arrays import IntArray, ranges
+from spacy_primal.batching import batches
 from spacy_primal.scorers.units import UnitIds, Vocabulary, split_units
 
 MOST_CHARACTERS = 50_000_000
@@ -15,6 +15,7 @@ MOST_CHARACTERS = 50_000_000
 
 _SENTENCE_END = re.compile(r"\n|(?<=。)|(?<=[.!?;।]) |(?<=[!?])(?![\x00-\x7f])")
 _LEAST_COUNT = 2
+_CHARACTERS_AT_ONCE = 100_000
 
 
 def sample_documents(documents: Iterable[str], random: np.random.Generator) -> list[str]:
@@ -40,8 +41,8 @@ def split_sentences(text: str) -> list[str]:
 def count_units(texts: Iterable[str]) -> Counter[str]:
     """How often each unit occurs."""
     counts: Counter[str] = Counter()
-    for text in texts:
-        counts.update(split_units(text))
+    for some in batches(texts, len, _CHARACTERS_AT_ONCE):
+        counts.update(split_units(" ".join(some)))
     return counts
 
 
@@ -56,8 +57,7 @@ class Corpus:
     def __init__(self, documents: Iterable[str], vocabulary: Vocabulary) -> None:
         ids, lengths = [], []
         sizes: list[int] = []
-        stream = iter(documents)
-        while group := list(islice(stream, 1000)):
+        for group in batches(documents, len, _CHARACTERS_AT_ONCE):
             split = list(map(split_sentences, group))
             encoded = vocabulary.encode(sentence for sentences in split for sentence in sentences)
             ids.append(encoded.ids.astype(np.int32))
@@ -71,8 +71,7 @@ class Corpus:
     def sentences(self, numbers: IntArray) -> UnitIds:
         """The chosen sentences."""
         lengths = self.units.lengths[numbers]
-        places = np.repeat(self._starts[numbers] - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
-        return UnitIds(self.units.ids[places].astype(np.int64), lengths)
+        return UnitIds(self.units.ids[ranges(self._starts[numbers], lengths)].astype(np.int64), lengths)
 
     def neighbours(self, numbers: IntArray, step: int) -> IntArray:
         """For each sentence, the one `step` further in its document, or -1."""

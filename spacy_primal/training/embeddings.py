@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.factorisation import factorise
-from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.scorers.units import UNKNOWN
 from spacy_primal.training.corpus import Corpus
 

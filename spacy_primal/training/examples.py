@@ -11,9 +11,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.blinding import blind
 from spacy_primal.entries import Entry
-from spacy_primal.scorers.protocol import Batch, FloatArray, IntArray, Query
+from spacy_primal.scorers.protocol import Batch, Query
 from spacy_primal.text import expression_key
 
 WEAK_WEIGHT = 0.1
@@ -76,6 +77,11 @@ class Lesson:
         self.gold: NDArray[np.bool_] = np.zeros(len(self.batch.owners), dtype=bool)
         self.gold[[start + i for start, e in zip(self.batch.offsets, examples, strict=False) for i in e.gold]] = True
         self.weights: FloatArray = np.array([1 if e.known else WEAK_WEIGHT for e in examples], dtype=np.float32)
+
+    @property
+    def wanted(self) -> FloatArray:
+        """For each description, its share of its entry's weight: an even one among the gold senses, else none."""
+        return self.gold * (self.weights / self.batch.sums(self.gold.astype(np.float64)))[self.batch.owners]
 
 
 class ExampleFile:

@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from spacy_primal.arrays import FloatArray
 from spacy_primal.model import HeadConfig, Model
 from spacy_primal.scorers.encoded import EncoderHead, Head
-from spacy_primal.scorers.protocol import FloatArray
 from spacy_primal.sentence_encoder import SentenceEncoder
 from spacy_primal.training.calibration import fit_fusion
 from spacy_primal.training.loop import Schedule, Trainer

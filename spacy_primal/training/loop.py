@@ -12,9 +12,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from spacy_primal.arrays import IntArray
 from spacy_primal.outputs import replacing_file
 from spacy_primal.progress import Progress
-from spacy_primal.scorers.protocol import IntArray
 
 _LARGEST_GRADIENT = 5
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from spacy_primal.arrays import IntArray
 from spacy_primal.errors import PrimalError
-from spacy_primal.scorers.protocol import IntArray
 from spacy_primal.training.examples import Example, ExampleFile, Lesson
 
 HELD_OUT_SHARE = 0.15

@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spacy_primal.arrays import IntArray
+from spacy_primal.scorers.bilstm import ByLength
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.neural import Network
-from spacy_primal.scorers.protocol import IntArray
 from spacy_primal.scorers.skip_thought import SkipThought
 from spacy_primal.scorers.units import PADDING, UNKNOWN, UnitIds
 from spacy_primal.training.corpus import Corpus
@@ -32,7 +33,7 @@ class _Decoder(Network):
 
     def forward(self, thoughts: Tensor, texts: UnitIds, embeddings: Tensor) -> Tensor:
         """The mean cross-entropy of the texts' units, each against the other units in these texts."""
-        wanted = texts.padded(np.arange(len(texts.lengths))).T
+        wanted = texts.padded(np.arange(len(texts.lengths)))
         previous = np.vstack([np.full_like(wanted[:1], PADDING), wanted[:-1]])
         states = self.lstm(nn.functional.embedding(self.tensor(previous), embeddings))[0] + thoughts
         scored = np.flatnonzero(wanted > UNKNOWN)
@@ -53,7 +54,7 @@ def skip_thought_task(encoder: SkipThought, corpus: Corpus, preset: Preset, rand
     decoders = nn.ModuleList(_Decoder(preset.embedding_size, len(embeddings)) for _ in range(2)).to(embeddings.device)
 
     def loss(sentences: IntArray) -> Tensor:
-        thoughts = encoder.thoughts(corpus.sentences(sentences))
+        thoughts = encoder.thoughts(ByLength(corpus.sentences(sentences), encoder.device))
         losses = []
         for decoder, step in zip(decoders, (-1, 1), strict=True):
             neighbours = corpus.neighbours(sentences, step)

@@ -6,12 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
+from spacy_primal.arrays import unit
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.space.bags import Floats, Integers
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
 from spacy_primal.linking.space.dendrogram import Dendrogram
-from spacy_primal.linking.space.forms import Form, Improved, unit
+from spacy_primal.linking.space.forms import Form, Improved
 from spacy_primal.linking.space.induction import induced_codebook
 from spacy_primal.linking.space.neighbours import Neighbours, definition
 from spacy_primal.linking.space.space import Space

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from spacy_primal.arrays import unit
 from spacy_primal.linking.space.bags import Floats, Integers
-from spacy_primal.linking.space.forms import unit
 
 _BLOCK = 512
 

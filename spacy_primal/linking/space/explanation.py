@@ -5,6 +5,7 @@ import re
 import numpy as np
 from msgspec import Struct
 
+from spacy_primal.display import shorten
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
@@ -83,8 +84,7 @@ class Explanation(Struct, frozen=True, kw_only=True):
         lines.append("Senses, by distance")
         for sense in self.senses:
             near = "" if sense.nearest_cluster is None else f"#{sense.nearest_cluster:<4} "
-            text = " ".join(sense.description.split())
-            text = text if len(text) <= 60 else text[:59] + "…"
+            text = shorten(sense.description, 60)
             lines.append(f"  {sense.distance:.3f}  {near}prior {sense.prior:.2f}  {sense.id}: {text}")
         if self.codes:
             lines.append(f"Codes that put {self.senses[0].id} ahead of {self.senses[1].id}")

@@ -5,17 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from spacy_primal.arrays import unit
 from spacy_primal.linking.space.bags import Bags, Floats, Integers
 
 _BAND = 500
 _LEAST_ACTIVATED = 10
-
-
-def unit(vectors: Floats) -> Floats:
-    """The vector, or each row, at length 1. Zeros stay zeros."""
-    squares = vectors @ vectors if vectors.ndim == 1 else np.einsum("ij,ij->i", vectors, vectors)[:, None]
-    scaled: Floats = vectors * (squares + np.float32(1e-24)) ** np.float32(-0.5)
-    return scaled
 
 
 class Activation(NamedTuple):

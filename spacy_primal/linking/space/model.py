@@ -19,7 +19,7 @@ from spacy_primal.linking.space.forms import Published
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
 
 if TYPE_CHECKING:
-    from spacy_primal.scorers.protocol import FloatArray
+    from spacy_primal.arrays import FloatArray
 
 _MENTIONS_AT_ONCE = 64
 

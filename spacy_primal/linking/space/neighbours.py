@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from spacy_primal.linking.memo import Memo
 from spacy_primal.linking.mentions import CACHED_WORDS, Mention, Passage
 from spacy_primal.linking.words import split_words
+from spacy_primal.memo import Memo
 from spacy_primal.text import fold
 
 _FOLDED: Memo[str, str] = Memo(lambda word: fold(word) if word[:1].isalnum() else "", CACHED_WORDS)

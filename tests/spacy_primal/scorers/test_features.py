@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from spacy_primal import Batch, Query
 from spacy_primal.scorers.masking import MASK, masked
 from spacy_primal.scorers.ngrams import hashed_ngrams
-from spacy_primal.scorers.units import split_units
+from spacy_primal.scorers.units import SPECIAL_UNITS, UNKNOWN, Vocabulary, split_units
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,11 @@ def test_n_grams_ignore_the_name_and_the_neighbouring_texts():
     buckets, counts, values = hashed_ngrams(Batch([Query("fig", ("A fig is a fruit", "Something else"))]))
     assert buckets[: counts[0]].tolist() == alone[0].tolist()
     assert np.linalg.norm(values[: counts[0]]) == pytest.approx(1)
+
+
+@given(st.lists(st.text(st.sampled_from("aAb 1果,\n𠀀") | st.characters(), max_size=12), max_size=5))
+def test_texts_are_encoded_together_as_each_is_split_alone(texts):
+    known = [*SPECIAL_UNITS, "a", "ab", "1", "11", "果", ",", "𠀀"]
+    expected = [[known.index(u) if u in known else UNKNOWN for u in split_units(t)[:3]] or [UNKNOWN] for t in texts]
+    ids, lengths = Vocabulary(known, 3).encode(texts)
+    assert (ids.tolist(), lengths.tolist()) == ([id_ for own in expected for id_ in own], list(map(len, expected)))
