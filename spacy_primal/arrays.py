@@ -26,7 +26,8 @@ def starts_run(values: NDArray[Any]) -> NDArray[np.bool_]:
 
 def ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     """The numbers of several ranges, one range after another."""
-    return (starts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum())
+    numbers: IntArray = (starts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum())
+    return numbers
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

@@ -1,7 +1,7 @@
 """Static multilingual embeddings of word pieces, on numpy alone."""
 
+from array import array
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -51,8 +51,12 @@ class PieceEmbeddings:
 
     def split(self, folded_texts: Sequence[str], most: int | None = None) -> tuple[IntArray, IntArray]:
         """The ids of the first `most` pieces of each text, one text after another, and how many each has."""
-        split = [self.tokenizer.encode(text)[:most] for text in folded_texts]  # given a list, it starts a thread
-        return np.fromiter(chain.from_iterable(split), np.int64), np.fromiter(map(len, split), np.int64)
+        ids, lengths = array("q"), array("q")
+        for text in folded_texts:  # given a list, the tokenizer starts a thread
+            own = self.tokenizer.encode(text)[:most]
+            ids.fromlist(own)
+            lengths.append(len(own))
+        return np.asarray(ids), np.asarray(lengths)
 
     def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:
         """(pieces, width)"""

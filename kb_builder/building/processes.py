@@ -25,6 +25,8 @@ _ENVIRONMENT = {
     # glibc would hand each task's tensors back to the kernel, and fault the same pages in for the next.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+    # oneDNN would keep an LSTM kernel for each of the last 1,024 shapes of input, and memory would creep up.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "16",
 }
 _Process = subprocess.Popen[bytes]
 

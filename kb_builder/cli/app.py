@@ -1,5 +1,7 @@
 """The entry point: finds the commands, and turns errors into messages."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import signal
@@ -13,6 +15,8 @@ import typer
 
 from kb_builder.cli import commands
 from spacy_primal.errors import PrimalError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     name="primal", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -57,6 +61,11 @@ def _ending_quietly() -> Iterator[None]:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. What a user can repair ends with one message and exit status 1."""
+    if arguments is None:
+        # The process is the command's own. Imports make objects that never die, which the collector would walk
+        # again and again, and once more on the way out: with torch, that is a third of a short run.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
         with _ending_quietly():
             app(arguments, prog_name="primal")

@@ -7,12 +7,13 @@ from zlib import crc32
 
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from spacy_primal.arrays import FloatArray
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.linking.grammar import is_common_chinese
 from spacy_primal.linking.units import word_rows
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings, quantize
 from spacy_primal.text import has_han
 
 BUNDLED_TABLES = Path(__file__).parent.parent / "data" / "linking.safetensors"
@@ -24,6 +25,7 @@ MEANING, TOPIC = 128, 64
 RARITY_BITS = 18
 """How many of a term's top bits index its rarity."""
 
+_WORDS_AT_ONCE = 1000
 _REMAKE = "install spacy-primal again, or run `python -m bundle.linking`"
 
 
@@ -39,13 +41,11 @@ def packed(name: str, vectors: FloatArray) -> dict[str, np.ndarray]:
     return {f"{name}_codes": low | high << 4, f"{name}_scales": scales}
 
 
-def unpacked(name: str, arrays: dict[str, np.ndarray]) -> FloatArray:
-    """What `packed` was given, nearly."""
-    codes = arrays[f"{name}_codes"]
-    vectors: FloatArray = np.concatenate([codes & 15, codes >> 4], axis=1).astype(np.float32)
-    vectors -= 7.5
-    vectors *= arrays[f"{name}_scales"]
-    return vectors
+def unpacked(name: str, arrays: dict[str, np.ndarray]) -> tuple[NDArray[np.int8], FloatArray]:
+    """Bytes, and a scale for each row. Their product is nearly what `packed` was given."""
+    halves = arrays[f"{name}_codes"]
+    codes = np.concatenate([halves & 15, halves >> 4], axis=1).view(np.int8)
+    return 2 * codes - 15, arrays[f"{name}_scales"].astype(np.float32) / 2
 
 
 class Tables:
@@ -61,19 +61,20 @@ class Tables:
         count, spelled = len(pieces.codes), arrays["word_pieces"]
         self.rows = word_rows(pieces.tokenizer, spelled)
 
-        self.vectors = np.empty((count + len(spelled), MEANING + TOPIC), np.float16)
-        """By id, for one row: a piece that stands in two rows has half of its vector in each."""
-        np.multiply(pieces.codes, (pieces.scales / arrays["rows"])[:, None], out=self.vectors[:count, :MEANING])
-        self.vectors[:count, MEANING:] = self.vectors[:count, :TOPIC]
-        self.vectors[arrays["topic_ids"], MEANING:] = unpacked("topic", arrays)
+        # Vectors stay bytes, with a scale for each block of TOPIC columns. Only those that a text needs become floats.
+        self._codes = codes = np.zeros((count + len(spelled), MEANING + TOPIC), np.int8)
+        self._scales = scales = np.empty((len(codes), (MEANING + TOPIC) // TOPIC), np.float32)
+        codes[:count, :MEANING], codes[:count, MEANING:] = pieces.codes, pieces.codes[:, :TOPIC]
+        scales[:count] = (pieces.scales / arrays["rows"])[:, None]  # a piece that stands in two rows has half in each
+        codes[arrays["topic_ids"], MEANING:], scales[arrays["topic_ids"], -1:] = unpacked("topic", arrays)
+        meanings, scales[count:] = unpacked("word", arrays)
+        codes[count:, : meanings.shape[1]] = meanings
         sizes = np.count_nonzero(spelled, axis=1)
-        meanings = unpacked("word", arrays)
-        self.vectors[count:, :MEANING] = np.pad(meanings, ((0, 0), (0, MEANING - meanings.shape[1])))
-        topics = sum(self.vectors[column, MEANING:].astype(np.float32) for column in spelled.T)
-        # The pieces' topics were trained, but may mislead ("park" in "parked"), so the word's own columns count half.
-        self.vectors[count:, MEANING:] = (topics / sizes[:, None] + meanings[:, :TOPIC]) / 2
+        for start in range(0, len(spelled), _WORDS_AT_ONCE):
+            some = slice(start, start + _WORDS_AT_ONCE)
+            self._fill_topics(codes[count:][some], scales[count:][some], spelled[some], sizes[some])
 
-        self.slots = unpacked("slot", arrays)
+        self.slots: FloatArray = np.multiply(*unpacked("slot", arrays))
         """Kinds of meaning. `after[id]` indexes the one that tends to follow, and `before[id]` the one to precede."""
         slot_of, half = arrays["slot_of"].astype(np.intp), len(self.slots) // 2
         self.after = np.concatenate([slot_of, slot_of[spelled[np.arange(len(sizes)), sizes - 1]]])
@@ -86,14 +87,17 @@ class Tables:
         """A logistic regression for being a proper name: on a description's meaning, on its `name_cues`, and a bias."""
         self._everyday = frozenset(arrays["everyday"].tolist())
 
+    def _fill_topics(self, codes: np.ndarray, scales: np.ndarray, spelled: np.ndarray, sizes: np.ndarray) -> None:
+        """A whole word's topic is half its pieces', which may mislead ("park" in "parked"), and half its own."""
+        shares = self._scales[spelled, -1] / sizes[:, None].astype(np.float32)
+        topics = (shares[:, None] @ self._codes[spelled, MEANING:])[:, 0] + codes[:, :TOPIC] * scales[:, :1]
+        codes[:, MEANING:], scales[:, -1] = quantize(topics / 2)
+
     def embed(self, ids: np.ndarray) -> FloatArray:
         """(ids, MEANING + TOPIC)"""
-        # numpy converts half precision slowly. Moving the bits and correcting the exponent gives the same numbers.
-        bits = self.vectors.take(ids, axis=0).view(np.int16).astype(np.int32)
-        bits <<= 13
-        bits &= ~0x70000000
-        vectors: FloatArray = bits.view(np.float32)
-        vectors *= 2.0**112
+        vectors: FloatArray = self._codes.take(ids, axis=0).astype(np.float32)
+        blocks = vectors.reshape(-1, TOPIC)
+        blocks *= self._scales.take(ids, axis=0).reshape(-1, 1)
         return vectors
 
     def is_everyday(self, key: str) -> bool:

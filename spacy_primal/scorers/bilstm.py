@@ -50,7 +50,7 @@ class ByLength:
     @classmethod
     def of(cls, batch: Batch, vocabulary: Vocabulary, device: torch.device) -> "ByLength":
         """The batch's descriptions, grouped once for all scorers."""
-        return batch.shared((cls, vocabulary, device), lambda _: cls(vocabulary.descriptions(batch), device))
+        return batch.shared((vocabulary, device), lambda _: cls(vocabulary.descriptions(batch), device))
 
     def map(self, encode: Callable[[Padded], Tensor]) -> Tensor:
         """The rows that `encode` gives for each group, in the texts' order."""

@@ -27,21 +27,16 @@ class NGrams(NeuralScorer):
 
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions,)"""
-        return bags(self, self.weights, *batch.shared(hashed_ngrams, hashed_ngrams))[:, 0]
+        texts = masked(batch)
+        parts = (hashed_ngrams(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE))
+        return torch.cat([bags(self, self.weights, *part) for part in parts])[:, 0]
 
 
-def hashed_ngrams(batch: Batch) -> tuple[IntArray, IntArray, FloatArray]:
-    """Each description's distinct buckets, how many it has, and their values, which have unit length.
+def hashed_ngrams(descriptions: list[str]) -> tuple[IntArray, IntArray, FloatArray]:
+    """Each masked description's distinct buckets, how many it has, and their values, which have unit length.
 
     An n-gram in the lead counts double.
     """
-    texts = masked(batch)
-    parts = [_hashed(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)]
-    buckets, counts, values = map(np.concatenate, zip(*parts, strict=True))
-    return buckets, counts, values
-
-
-def _hashed(descriptions: list[str]) -> tuple[IntArray, IntArray, FloatArray]:
     # \x02 marks the start. Zeros at the end keep an n-gram from reaching into the next text.
     texts = [f"\x02{text[:_CHARACTERS]}" + "\0" * _LONGEST for text in descriptions]
     sizes = np.fromiter(map(len, texts), np.int64)
@@ -50,11 +45,11 @@ def _hashed(descriptions: list[str]) -> tuple[IntArray, IntArray, FloatArray]:
 
     # One sort of (text, bucket, late) finds each bucket's first use in each text.
     frame = edges[:-1].repeat(sizes) | (ranges(np.zeros_like(sizes), sizes) > _LEAD_CHARACTERS)
-    keys = np.empty((_LONGEST, len(frame)), np.uint32)
+    grams = np.empty((_LONGEST, len(frame)), np.uint32)
     hashes = np.zeros(len(frame), np.uint32)
     for n in range(_LONGEST):
-        keys[n] = hashes = ((hashes ^ (hashes >> 15)) + codes[n : n + len(frame)] + np.uint32(1)) * _MULTIPLIER
-    keys = (keys >> (32 - _BITS) << 1 | frame).compress(codes[: len(frame)] != 0, axis=1).ravel()
+        grams[n] = hashes = ((hashes ^ (hashes >> 15)) + codes[n : n + len(frame)] + np.uint32(1)) * _MULTIPLIER
+    keys = (grams >> (32 - _BITS) << 1 | frame).compress(codes[: len(frame)] != 0, axis=1).ravel()
     keys.sort()
     keys = keys[starts_run(keys >> 1)]
 

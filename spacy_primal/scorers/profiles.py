@@ -54,7 +54,7 @@ class Profiler(Network):
         names = normalize(bags(self, self._table, *self.pieces.split([q.expression.casefold() for q in batch])))
         queries, both = self.segments(batch), torch.cat([whole, lead], dim=1)
         targets = torch.cat([queries.spread(names), queries.mean_of_others(both)], dim=1)
-        similarities = (targets.view(-1, 3, 1, self.width) * both.view(-1, 1, 2, self.width)).sum(3).flatten(1)
+        similarities = (targets.view(-1, 3, self.width) @ both.view(-1, 2, self.width).mT).flatten(1)
         counted = np.hstack([description_cues(batch), self._mentions(batch, ids, lengths, leading)], dtype=np.float32)
         facts = torch.cat([self.tensor(counted), 4 * similarities], dim=1)
         return Profiles(whole, lead, torch.cat([facts, (facts - queries.mean_of_others(facts)) / 2], dim=1))

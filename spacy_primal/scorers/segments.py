@@ -18,7 +18,7 @@ class Segments:
     @classmethod
     def of(cls, batch: Batch, device: torch.device) -> "Segments":
         """The batch's, made once for all scorers."""
-        return batch.shared((cls, device), lambda _: cls(batch, device))
+        return batch.shared(("segments", device), lambda _: cls(batch, device))
 
     def sums(self, rows: Tensor) -> Tensor:
         """(descriptions, width) to (queries, width)."""

@@ -16,7 +16,7 @@ from spacy_primal.text import HAN
 _SINGLE = HAN + "\u3040-\u30ff\uac00-\ud7af\u0e00-\u109f\u1780-\u17ff"
 _PUNCTUATION = r"!-/:-@\[-`{-~" + "\u00a1-\u00bf\u060c\u061f\u06d4\u0964\u0965\u2010-\u2bff\u3000-\u303f"
 # A word is defined by what ends it, because \w leaves out the vowel signs of Indic scripts.
-_KINDS = re.compile(rf"(\s)|(\d)|([{_SINGLE}{_PUNCTUATION}])|(.)")
+_KINDS = re.compile(rf"(\s)|(\d)|([{_SINGLE}{_PUNCTUATION}])")
 _SPACE, _DIGIT, _ALONE, _LETTER = range(1, 5)
 _LONG_WORD = 16
 
@@ -32,7 +32,8 @@ def _bounds(codes: IntArray) -> tuple[IntArray, IntArray]:
     kinds = _kind_of.take(codes)
     if not kinds.all():
         for code in set(codes[kinds == 0].tolist()):
-            _kind_of[code] = next(_KINDS.finditer(chr(code))).lastindex
+            match = _KINDS.match(chr(code))
+            _kind_of[code] = (match and match.lastindex) or _LETTER
         kinds = _kind_of.take(codes)
     (cuts,) = (starts_run(kinds) | (kinds == _ALONE)).nonzero()
     (units,) = (kinds[cuts] != _SPACE).nonzero()

@@ -16,6 +16,8 @@ TEXT = "a the fruit film song river town band company novel tree small old red F
 
 # The command, with tasks of a few entries and a checkpoint after each, so that a small input shows everything.
 COMMAND = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has its background jobs ignore it
 from kb_builder.building import tasks
 from kb_builder.cli.app import main
 from spacy_primal.kb import writer

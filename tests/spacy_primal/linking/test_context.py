@@ -9,7 +9,8 @@ from spacy_primal.linking.fast import STRETCH_WORDS
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions import Passage
 from spacy_primal.linking.resources import STARTER_KB
-from spacy_primal.linking.tables import BUNDLED_TABLES, Tables, bundled_tables, packed, unpacked
+from spacy_primal.linking.tables import BUNDLED_TABLES, MEANING, Tables, bundled_tables, packed, unpacked
+from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 
 TELLING = {
     "She baked the apple in a pie.": "fruit",
@@ -146,7 +147,7 @@ def test_most_of_the_model_written_sentences_do(root, lang):
 
 def test_vectors_keep_their_direction_in_four_bits():
     vectors = np.random.default_rng(0).normal(size=(20, 64)).astype(np.float32)
-    assert np.abs(unpacked("v", packed("v", vectors)) - vectors).max() < np.abs(vectors).max() / 15
+    assert np.abs(np.multiply(*unpacked("v", packed("v", vectors))) - vectors).max() < np.abs(vectors).max() / 15
 
 
 def test_tables_refuse_other_piece_embeddings(tmp_path):
@@ -155,6 +156,7 @@ def test_tables_refuse_other_piece_embeddings(tmp_path):
         Tables(tmp_path / "pieces", BUNDLED_TABLES)
 
 
-def test_embedding_gives_the_tables_numbers_exactly():
-    tables, ids = bundled_tables(), np.arange(0, 60_000, 7)
-    assert np.array_equal(tables.embed(ids), tables.vectors[ids].astype(np.float32))
+def test_a_piece_means_to_the_linker_what_it_does_to_the_ranker():
+    pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
+    ids = pieces.split(["a river and its bank"])[0]
+    assert bundled_tables().embed(ids)[:, :MEANING] == pytest.approx(pieces.vectors(ids))

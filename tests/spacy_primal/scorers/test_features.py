@@ -34,8 +34,8 @@ def test_the_mask_covers_the_name_and_not_words_that_contain_it():
 
 
 def test_n_grams_ignore_the_name_and_the_neighbouring_texts():
-    alone = hashed_ngrams(Batch([Query("pear", ("A pear is a fruit",))]))
-    buckets, counts, values = hashed_ngrams(Batch([Query("fig", ("A fig is a fruit", "Something else"))]))
+    alone = hashed_ngrams(masked(Batch([Query("pear", ("A pear is a fruit",))])))
+    buckets, counts, values = hashed_ngrams(masked(Batch([Query("fig", ("A fig is a fruit", "Something else"))])))
     assert buckets[: counts[0]].tolist() == alone[0].tolist()
     assert np.linalg.norm(values[: counts[0]]) == pytest.approx(1)
 
