@@ -83,7 +83,7 @@ def fold(text: str) -> str:
 
 def expression_key(expression: str) -> str:
     """The form under which an expression is grouped and looked up: folded, with single spaces."""
-    return " ".join(fold(expression).split())
+    return " ".join((expression.lower() if expression.isascii() else fold(expression)).split())
 
 
 @cache
@@ -99,6 +99,7 @@ def language_tag(lang: str | None) -> str | None:
     return match["language"] + (match["script"] or "").title() + (match["region"] or "").upper() + rest
 
 
+@cache
 def base_language(lang: str | None) -> str:
     """The language without script or region (`zh-Hant` gives `zh`); empty where there is none."""
     return (language_tag(lang) or "").partition("-")[0]

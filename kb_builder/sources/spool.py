@@ -15,7 +15,7 @@ from kb_builder.sources.merging import check_size, entry_key, merge
 from kb_builder.sources.meter import metered
 from kb_builder.sources.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.scratch import Inserter, scratch_database, sorted_by_key
+from kb_builder.sources.scratch import Inserter, insert_rows, scratch_database, sorted_by_key
 from kb_builder.sources.sense_numbers import IdCheck
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
@@ -78,7 +78,7 @@ class _Spool:
         # Aliases are made from merged senses, so that an entity has one id and one description under all its names.
         if self._aliases and self._has_other_names:
             merged = progress.track(self._merged(table, place), "Grouping")
-            self._db.executemany("INSERT INTO with_aliases VALUES (?, ?, ?, ?)", _with_aliases(merged))
+            insert_rows(self._db, "with_aliases", _with_aliases(merged))
             table = "with_aliases"
         (expected,) = self._db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} GROUP BY key)").fetchone()
         summary.entries += expected
@@ -105,17 +105,12 @@ class _Spool:
                 evidence.add(entry)
             if check_ids:
                 self._ids.add(key.partition("\t")[0], batch, entry)
-            is_plain = 1 < len(entry.senses) <= limits.SENSES
-            for sense in entry.senses:
-                if sense.aliases or sense.title:
-                    self._has_other_names = True
-                if sense.by_alias or not sense.description:  # the summary counts these
-                    is_plain = False
-            if is_plain:
-                packed = pack(key, entry)
-                parts.add(key, batch, packed.content, _encode_facts(packed[2:]))
-            else:
-                parts.add(key, batch, encode_entry(entry), b"")
+            if not self._has_other_names:
+                for sense in entry.senses:
+                    if sense.aliases or sense.title:
+                        self._has_other_names = True
+            # A lone sense is mostly one row of several.
+            parts.add(*_row(key, batch, entry) if len(entry.senses) > 1 else (key, batch, encode_entry(entry), b""))
         parts.flush()
         if evidence.shows_order:
             self._ordered.add(batch)
@@ -159,6 +154,16 @@ class _Spool:
         return entry
 
 
+def _row(key: str, batch: int, entry: Entry | Packed) -> _Row:
+    """The row of a part that may well be a whole entry."""
+    if isinstance(entry, Entry):
+        for sense in entry.senses:
+            if sense.by_alias or not sense.description or len(entry.senses) > limits.SENSES:  # these must be looked at
+                return key, batch, encode_entry(entry), b""
+        entry = pack(key, entry)
+    return key, batch, entry.content, _encode_facts(entry[2:])
+
+
 def _packed(row: _Row) -> Packed:
     return Packed(row[0], row[2], *_decode_facts(row[3]))
 
@@ -166,18 +171,18 @@ def _packed(row: _Row) -> Packed:
 def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Row]:
     """Each entry, and a part for each other name of its senses. An export has those entries already."""
     for key, entry in entries:
+        yield _row(key, _SETTLED, entry)
         if isinstance(entry, Packed):
-            yield key, _SETTLED, entry.content, _encode_facts(entry[2:])
             entry = unpack(entry)
-        else:
-            yield key, _SETTLED, encode_entry(entry), b""
         for sense in () if entry.ranking else entry.senses:
-            if sense.by_alias or not (sense.aliases or sense.title):
+            if sense.by_alias or not (sense.aliases or sense.title not in (None, entry.expression)):
                 continue
             # The copy leaves the aliases behind: with them, an entity's records would grow as the square of its names.
             copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True),)
             for name in (sense.title, *sense.aliases):
-                if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
+                if not name or (name := name.strip()) in ("", entry.expression):
+                    continue
+                if (alias_key := entry_key(entry.lang, name)) != key:
                     yield alias_key, _SETTLED, encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)), b""
 
 

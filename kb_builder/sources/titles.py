@@ -13,9 +13,9 @@ _SQUARE_QUALIFIER = re.compile(r"(?<=.)\[([^\[\]]+)\]$")
 
 def split_title(title: str, *, square: bool = False) -> tuple[str, str]:
     """The name and its qualifier, which may be empty: `Apple (band)`, 苹果（水果）, and with `square` 苹果[水果]."""
-    last = title[-1:]
-    pattern = _QUALIFIER if last in (")", "）") else _SQUARE_QUALIFIER if square and last == "]" else None
-    match = pattern.search(title) if pattern else None
+    if not title.endswith((")", "）", "]") if square else (")", "）")):
+        return title, ""
+    match = (_SQUARE_QUALIFIER if title[-1] == "]" else _QUALIFIER).search(title)
     if match is None or not (name := title[: match.start()].strip()):
         return title, ""
     return name, match[match.lastindex or 0].strip()
