@@ -19,6 +19,7 @@ import torch
 
 from benchmarks.encyclopedia import write_encyclopedia
 from benchmarks.measure import Usage, cpu_seconds, print_table, run_python
+from benchmarks.trained import paper_size_ranker
 from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
 from kb_builder.building.reuse import numbered
@@ -27,15 +28,11 @@ from kb_builder.grouping import group_packed
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.packing import Packed, unpack
 from kb_builder.sources.summary import SourceSummary
-from spacy_primal import Ranker
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import drafting
-from spacy_primal.model import Calibration, Model
 from spacy_primal.progress import SILENT
-from spacy_primal.scorers.config import PAPER
-from spacy_primal.scorers.units import Vocabulary
 
-_SAMPLE_TASKS = 10
+_SAMPLE_TASKS = 20
 
 
 def run_build(*arguments: str | Path) -> Usage:
@@ -59,11 +56,10 @@ def grouped(source: Path) -> list[Packed]:
 
 
 def paper_rate(entries: list[Packed], choice: Choice) -> float:
-    """Senses a second on one core, for the paper's hybrid at the paper's sizes. Training does not change it."""
-    bundled = choice.ranker().model
-    vocabulary = Vocabulary(bundled.vocabulary.units, PAPER.max_length)
-    ranker = Ranker(Model(PAPER, vocabulary, bundled.profiler.pieces, Calibration()).eval(), "paper-hybrid")
-    sample = [unpack(item.entry) for item in next(in_tasks(numbered(entries, choice)))]
+    """Senses a second on one core, for the paper's hybrid at the paper's sizes."""
+    ranker = paper_size_ranker()
+    tasks = islice(in_tasks(numbered(entries, choice)), 3)
+    sample = [unpack(item.entry) for task in tasks for item in task]
     return sum(len(entry.senses) for entry in sample) / cpu_seconds(lambda: list(ranker.rank_entries(sample)))
 
 

@@ -44,7 +44,9 @@ sys.exit(status)
 def run_python(*arguments: str | os.PathLike[str]) -> Usage:
     """Run a fresh interpreter with these arguments, such as `-m kb_builder …`, and say what it used."""
     command = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
+    # An installed package has its bytecode, so a checkout may keep its own.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise RuntimeError(f"{' '.join(map(str, arguments))} failed:\n{done.stderr}")
     wall, cpu, peak = map(float, done.stdout.split())

@@ -4,7 +4,7 @@ import torch
 
 import kb_builder
 from benchmarks.measure import cpu_seconds, print_table
-from benchmarks.trained import ranking_set, trained
+from benchmarks.trained import paper_size_ranker, ranking_set
 from spacy_primal import Ranker
 
 ENTRIES = 300
@@ -18,7 +18,7 @@ def rate(ranker: Ranker, entries, repeats: int) -> float:
 
 def main() -> None:
     torch.set_num_threads(1)
-    paper = Ranker.load(trained("zh-wiki", "--preset", "paper")[0], scorer="paper-hybrid", device="cpu")
+    paper = paper_size_ranker()
     compact, encoder = (Ranker.load(scorer=name, device="cpu") for name in ("hybrid", "sentence-transformers"))
     rows = [["Senses a second", "Paper preset", "Bundled hybrid", "Ratio", "sentence-transformers"]]
     for name in ("zh-wiki", "en-wiki", "ko-wiki"):

@@ -22,9 +22,7 @@ from xopen import xopen
 from benchmarks import source_files
 from benchmarks.measure import cpu_seconds, print_table, run_python
 from kb_builder.sources.formats import batches
-from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Reading
-from kb_builder.sources.summary import SourceSummary
 
 _GROUP = """
 import sys
@@ -96,7 +94,7 @@ BARE_PARSERS: dict[str, tuple[str, Callable[[Path], Iterable]]] = {
 
 def read(path: Path) -> Iterator:
     """All that comes before grouping: telling the format, parsing, cleaning and joining."""
-    reading = Reading(ReadOptions(), SourceSummary())
+    reading = Reading()
     for batch in batches(path, reading):
         yield from batch.format.read(batch.sources, reading)
 

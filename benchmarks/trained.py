@@ -4,6 +4,11 @@ import json
 from pathlib import Path
 
 from benchmarks.measure import SHARED, Usage, run_python
+from spacy_primal import Ranker
+from spacy_primal.model import Calibration, Model
+from spacy_primal.model_folder import load_model
+from spacy_primal.scorers.config import PAPER
+from spacy_primal.scorers.units import Vocabulary
 
 MODELS = Path("output/benchmark-models")
 
@@ -20,3 +25,10 @@ def trained(name: str, *options: str) -> tuple[Path, Usage]:
         used = run_python("-m", "kb_builder", "train", ranking_set(name, "train"), "-o", folder, *options)
         usage.write_text(json.dumps(used))
     return folder, Usage(*json.loads(usage.read_text()))
+
+
+def paper_size_ranker() -> Ranker:
+    """The paper's hybrid at the paper's sizes, for timing. It is untrained, which does not change its speed."""
+    bundled = load_model()
+    vocabulary = Vocabulary(bundled.vocabulary.units, PAPER.max_length)
+    return Ranker(Model(PAPER, vocabulary, bundled.profiler.pieces, Calibration()).eval(), "paper-hybrid")

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from kb_builder.corpora import read_corpus
 from kb_builder.sources import read
-from kb_builder.sources.streams import numbered_lines, source_files
+from kb_builder.sources.files import source_files
+from kb_builder.sources.streams import numbered_lines
 from spacy_primal.entries import Entry
 from spacy_primal.text import expression_key
 from spacy_primal.training.examples import Example, make_example

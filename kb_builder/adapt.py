@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from kb_builder.documents import Document
 from kb_builder.link import documents_in, read_passage
-from kb_builder.sources.streams import Sources
+from kb_builder.sources.files import Sources
+from spacy_primal.counts import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import NewPriors, Priors
@@ -27,7 +28,7 @@ def adaptation(corpus: Sources, encoding: str | None = None, progress: Progress 
                 "The corpus mentions no expression of the KB that has several senses.\n"
                 "Give --adapt running text in the KB's language."
             )
-        progress.note(f"Adapted the priors of {len(priors):,} entries to the corpus.")
+        progress.note(f"Adapted the priors of {counted(len(priors), 'entry')} to the corpus.")
         return priors
 
     return new_priors

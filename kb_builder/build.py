@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kb_builder.grouping import group_packed
-from kb_builder.review.marks import Marks, review_sheets
+from kb_builder.review.marks import Marks
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.packing import Packed, pack, unpack
-from kb_builder.sources.streams import Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo
@@ -73,7 +73,7 @@ def build(
         raise PrimalError("--jobs counts this machine's processes, and --scheduler uses none.\nPass one of them.")
     options = ReadOptions(**read_options)
     files = source_files(sources)
-    marks = Marks([*review_sheets(files), *source_files(labels)], options.lang)
+    marks = Marks(labels, options.lang, among=files)
     corpus = source_files(adapt)
     refuse_input_as_output(output, [*files, *marks.files, *corpus])
     summary = SourceSummary()

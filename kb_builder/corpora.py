@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kb_builder.documents import read_documents
-from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.files import Sources, source_files
 
 
 def read_corpus(sources: Sources, encoding: str | None = None) -> Iterator[str]:

@@ -9,8 +9,10 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from kb_builder.sources.streams import decode_json, numbered_lines
+from kb_builder.sources.json_records import decode_json
+from kb_builder.sources.streams import numbered_lines
 from spacy_primal.errors import BadRecord
+from spacy_primal.text import language_tag
 
 
 class Span(Struct, kw_only=True):
@@ -44,7 +46,7 @@ class Document(Struct, kw_only=True):
     text: str
     spans: list[Span] | None = None
     extra: dict[str, Any] = {}
-    """The record's other keys. `lang` among them is the text's language."""
+    """The record's other keys."""
     place: str = "a document"
     """Where it was read, for messages."""
 
@@ -54,6 +56,12 @@ class Document(Struct, kw_only=True):
                 fault = "is empty" if span.end <= span.start else f"is outside its text of {len(self.text)} characters"
                 repair = "Count offsets in Unicode code points from 0, not in bytes; the end is exclusive."
                 raise BadRecord(self.place, f"the span from {span.start} to {span.end} {fault}.", repair)
+
+    @property
+    def lang(self) -> str | None:
+        """The text's language tag, if the record states one."""
+        stated = self.extra.get("lang")
+        return language_tag(stated) if isinstance(stated, str) else None
 
     def to_dict(self) -> dict[str, Any]:
         """The `document` record of the JSON Lines formats."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.predictions import read_predictions
 from kb_builder.sources import read
-from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in, link
-from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.files import Sources, source_files
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.matches import Link, Matches, precision_and_recall
 from spacy_primal.kb.store import KnowledgeBase

@@ -91,11 +91,8 @@ def _gave_input(name: str, kb: KnowledgeBase) -> bool:
 
 
 def _is_export(path: Path) -> bool:
-    source = Source(path)
-    try:
+    with Source(path) as source:
         return any(sign in source.head_text for sign in _SIGNS)
-    finally:
-        source.release()
 
 
 def _format(target: Path, given: str | None) -> str:

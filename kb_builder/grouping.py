@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Iterator
 
+from kb_builder.sources.files import Sources
 from kb_builder.sources.formats import batches
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.packing import Packed
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.spool import merged_entries, packed_entries
-from kb_builder.sources.streams import Sources
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.progress import SILENT, Progress

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from kb_builder.documents import Document, Span, read_documents
 from kb_builder.rdf.nif import is_rdf, read_nif
-from kb_builder.sources.streams import Sources, source_files
+from kb_builder.sources.files import Sources, source_files
 from spacy_primal.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import language_fault
-from spacy_primal.text import base_language
+from spacy_primal.text import linked_language
 
 if TYPE_CHECKING:
     from spacy_primal.linking.linker import Linker
@@ -41,9 +41,7 @@ def read_passage(linker: "Linker", document: Document) -> tuple["Passage", list[
     """The document's passage, and its spans as mentions (None where the KB has no entry) or the mentions found."""
     from spacy_primal.linking.mentions import Passage
 
-    lang = document.extra.get("lang")
-    language = base_language(lang) if isinstance(lang, str) else ""
-    finder = linker.finders[language] if language else linker.finder
+    finder = linker.finders[linked_language(lang)] if (lang := document.lang) else linker.finder
     passage = Passage.of(document.text)
     if document.spans is None:
         passage.mentions = finder.find(passage)

@@ -9,7 +9,8 @@ from zlib import crc32
 
 import msgspec
 
-from kb_builder.sources.streams import decode_json, numbered_lines
+from kb_builder.sources.json_records import decode_json
+from kb_builder.sources.streams import numbered_lines
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.text import base_language, expression_key

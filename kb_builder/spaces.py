@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.corpora import read_corpus
 from kb_builder.grouping import group
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath, refuse_input_as_output

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.corpora import read_corpus
 from kb_builder.grouping import group
-from kb_builder.review.marks import Marks, review_sheets
+from kb_builder.review.marks import Marks
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import Sources, source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
@@ -51,8 +51,9 @@ def train(
     from spacy_primal.training.material import Material
     from spacy_primal.training.run import Settings, train_model
 
+    options = ReadOptions(**read_options)
     files, dev_files, corpus_files = map(source_files, (sources, dev, corpus))
-    marks = Marks([*review_sheets(files), *source_files(labels)], read_options.get("lang"))
+    marks = Marks(labels, options.lang, among=files)
     refuse_input_as_output(output, [*files, *dev_files, *corpus_files, *marks.files])
     MODEL_FOLDER.refuse_foreign(output)
     base = load_model()
@@ -66,7 +67,7 @@ def train(
     device = str(choose_device(device))
     sentence_encoder = SentenceEncoder(encoder, device) if scorer == ENCODER_SCORER else None
 
-    options, summary = ReadOptions(**read_options), SourceSummary()
+    summary = SourceSummary()
     entries = marks.apply(group(files, options, summary, aliases=False, progress=progress))
     held_out = group(dev_files, options, summary, aliases=False)
     material = Material(

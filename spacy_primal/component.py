@@ -112,7 +112,7 @@ class PrimalMeaning(Pipe):
         check_context(context)
         check_threshold(threshold)
         self.name = name
-        self.lang = None if lang in ("xx", "mul") else lang
+        self.lang = lang
         self.mentions = ENTS if mentions == "doc.ents" else mentions
         self.spans_key = spans_key
         self.context = context

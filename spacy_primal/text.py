@@ -103,3 +103,8 @@ def language_tag(lang: str | None) -> str | None:
 def base_language(lang: str | None) -> str:
     """The language without script or region (`zh-Hant` gives `zh`); empty where there is none."""
     return (language_tag(lang) or "").partition("-")[0]
+
+
+def linked_language(lang: str | None) -> str:
+    """The base language of the entries that a text is linked to. It is empty, for all, with spaCy's `xx` too."""
+    return "" if (language := base_language(lang)) in ("xx", "mul") else language

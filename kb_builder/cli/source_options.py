@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from kb_builder.sources.columns import FIELDS
+from kb_builder.sources.files import STDIN
 from kb_builder.sources.formats import FORMATS
 from kb_builder.sources.options import DEFAULT_REJECTS, ReadOptions
-from kb_builder.sources.streams import STDIN
 from spacy_primal.errors import PrimalError
 
 SourcesArgument = Annotated[

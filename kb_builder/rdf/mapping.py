@@ -39,7 +39,7 @@ def _dataset(n: Notation, iris: Iris, info: KbInfo) -> Iterator[str]:
         [
             f"{t['a']} {t['void:Dataset']}",
             f"{t['primal:formatVersion']} {n.integer(EXPORT_VERSION)}",
-            f"{t['primal:model']} {n.text(info.model)}",
+            *([f"{t['primal:model']} {n.text(info.model)}"] if info.model else []),
             f"{t['primal:scorer']} {n.text(info.scorer)}",
             *(f"{t['void:vocabulary']} <{NAMESPACES[name].rstrip('#')}>" for name in ("ontolex", "primal")),
             *(f"{t['dct:source']} <{source}>" for source in sources),

@@ -13,11 +13,9 @@ from kb_builder.rdf.gold import gold_ids
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris, usable_iri
 from kb_builder.rdf.notation import Notation, expand, language_suffix
 from kb_builder.rdf.syntaxes import SYNTAXES, GraphText, format_suffix, write_graph
-from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Fault, StrictReading
 from kb_builder.sources.scratch import scratch_database
 from kb_builder.sources.streams import Source
-from kb_builder.sources.summary import SourceSummary
 from kb_builder.sources.triples import Facts, TripleTable, triple_table
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.kb.store import KnowledgeBase
@@ -71,10 +69,10 @@ def _whole(document: Document) -> str:
 
 def _strings(n: Notation, document: Document, context: str, entity: Callable[[str, str], str]) -> Iterator[str]:
     t, text = n.terms, document.text
-    lang, id_ = map(document.extra.get, ("lang", "id"))
+    id_ = document.extra.get("id")
     whole = _whole(document)
     stem = context.removesuffix(whole).replace("#", "%23")
-    suffix = language_suffix(language_tag(lang) if isinstance(lang, str) else None)
+    suffix = language_suffix(document.lang)
 
     def offsets(start: int, end: int) -> list[str]:
         return [
@@ -112,7 +110,7 @@ def read_nif(path: Path, kb: KnowledgeBase, encoding: str | None = None) -> Iter
     """
     source = Source(path, encoding)
     with (
-        triple_table([source], StrictReading(ReadOptions(), SourceSummary())) as table,
+        triple_table([source], StrictReading()) as table,
         scratch_database("CREATE TABLE contexts (iri UNIQUE); CREATE TABLE mentions (context, iri)") as db,
     ):
         gold: set[str] = set()

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from kb_builder.review.reader import Mark, open_sheet, read_marks
 from kb_builder.sources import read
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.merging import entry_key
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Reading, StrictReading
-from kb_builder.sources.streams import Source, Sources, source_files
-from kb_builder.sources.summary import SourceSummary
+from kb_builder.sources.streams import Source
+from spacy_primal.counts import counted
 from spacy_primal.display import shorten
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
@@ -22,14 +23,12 @@ _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 def review_sheets(files: Iterable[Path]) -> list[Path]:
     """The review sheets among a run's sources, whose marks must outrank the other sources' labels."""
 
-    def is_sheet(source: Source) -> bool:
-        try:
-            return open_sheet(source, Reading(ReadOptions(), SourceSummary())) is not None
-        finally:
-            source.release()
+    def is_sheet(path: Path) -> bool:
+        with Source(path) as source:
+            return open_sheet(source, Reading()) is not None
 
     # A pipe can be read only once, and a folder of dumps is not worth opening twice.
-    return [path for path in files if path.suffix.lower() in _TABLES and path.is_file() and is_sheet(Source(path))]
+    return [path for path in files if path.suffix.lower() in _TABLES and path.is_file() and is_sheet(path)]
 
 
 class Marks:
@@ -38,10 +37,10 @@ class Marks:
     The files are read at once, so that a fault in one is found before a long run starts.
     """
 
-    def __init__(self, sources: Sources, lang: str | None = None) -> None:
-        """`lang` is the language of marks that state none, as `--lang` is for the sources."""
-        self.files = source_files(sources)
-        self._reading = StrictReading(ReadOptions(lang=lang), SourceSummary())
+    def __init__(self, labels: Sources, lang: str | None = None, *, among: Iterable[Path] = ()) -> None:
+        """The review sheets `among` a run's sources count too. `lang` is the language of marks that state none."""
+        self.files = [*review_sheets(among), *source_files(labels)]
+        self._reading = StrictReading(ReadOptions(lang=lang))
         self._waiting = {
             entry_key(mark.lang, mark.expression): (mark, path.name) for path in self.files for mark in self._read(path)
         }
@@ -52,18 +51,16 @@ class Marks:
     def _read(self, path: Path) -> list[Mark]:
         if not path.is_file():  # telling a sheet from another source would use up the start of a pipe
             raise PrimalError(f"The labels {path} are not a plain file.\nSave them as one.")
-        source = Source(path)
-        if grid := open_sheet(source, self._reading):
-            marks = list(read_marks(grid, self._reading))
-        else:
-            source.release()
-            marks = [
-                Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
-                for entry in read(path, self._reading.options)
-                if entry.labels is not None
-            ]
-            if not marks:
-                self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
+        with Source(path) as source:
+            if grid := open_sheet(source, self._reading):
+                return list(read_marks(grid, self._reading))
+        marks = [
+            Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
+            for entry in read(path, self._reading.options)
+            if entry.labels is not None
+        ]
+        if not marks:
+            self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
         return marks
 
     def __contains__(self, key: str) -> bool:
@@ -108,7 +105,7 @@ class Marks:
         lines = list(self._reading.summary.notes)
         if self._total:
             names = ", ".join(path.name for path in self.files)
-            lines.append(f"Applied {self.applied:,} of {self._total:,} marks from {names}.")
+            lines.append(f"Applied {self.applied:,} of {counted(self._total, 'mark')} from {names}.")
         if unmatched := self.unmatched:
             lines += ["Warning: these marks match no sense. Mark them again in a new sheet from `primal review`."]
             lines += [f"  {line}" for line in unmatched]

@@ -7,10 +7,8 @@ from pathlib import Path
 from kb_builder.review.certainty import entry_with_certainty, least_certain
 from kb_builder.review.reader import open_sheet
 from kb_builder.review.sheet import COLUMNS, MARK, NOTE, Key, column_names, to_cell
-from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.streams import Source
-from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
@@ -76,9 +74,8 @@ def _refuse_to_lose_work(path: Path) -> None:
     if not path.is_file() or path.stat().st_size == 0:
         return
     repair = "Choose another output path"
-    source = Source(path)
-    try:
-        grid = open_sheet(source, Reading(ReadOptions(), SourceSummary()))
+    with Source(path) as source:
+        grid = open_sheet(source, Reading())
         if grid is None:
             raise PrimalError(f"{path} exists and is not a review sheet.\n{repair}, or remove it first.")
         ours = {at for at, name in enumerate(column_names(grid.header)) if name in set(COLUMNS) - {MARK, NOTE}}
@@ -88,5 +85,3 @@ def _refuse_to_lose_work(path: Path) -> None:
                     f"{grid.place(number)} holds a mark or a note, which a new sheet would lose.\n"
                     f"{repair}; `primal build` takes --labels for each sheet."
                 )
-    finally:
-        source.release()

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 
+from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.reading import Reading
-from kb_builder.sources.streams import HEAD_BYTES, Source, Sources, source_files
+from kb_builder.sources.streams import HEAD_BYTES, Source
 from kb_builder.sources.workbooks import is_workbook
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError

@@ -19,6 +19,7 @@ Row = tuple[int, list[str]]
 IsHeader = Callable[[list[str]], bool]
 
 _DELIMITERS = "\t,;|，"
+_CELL_END = re.compile(rb"[\r\n\t,;]")
 _TITLE_ROWS = 30
 _DELIMITER_HINT = re.compile(r"sep=(.)\r?\n")
 
@@ -97,12 +98,15 @@ def table_encoding(source: Source) -> str:
         return source.unicode_encoding
     import chardet
 
+    # An English table with a few Chinese terms would be judged by its English.
+    cells = (cell for cell in _CELL_END.split(source.head) if not cell.isascii())
+    sample = source.head if b"\0" in source.head else b" ".join(cells)  # in UTF-16, bytes do not show the cells
     found = chardet.detect(
-        source.head,
+        sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         compat_names=False,
-        max_bytes=len(source.head),
+        max_bytes=len(sample),
     )
     return found["encoding"] or "utf-8"
 

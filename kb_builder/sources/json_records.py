@@ -9,12 +9,13 @@ import msgspec
 
 from kb_builder.sources import limits
 from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import HEAD_BYTES, JSON_ERRORS, Source, json_fault, too_long
+from kb_builder.sources.streams import HEAD_BYTES, Source, too_long
 from spacy_primal.errors import PrimalError
 
 R = TypeVar("R")
 T = TypeVar("T")
 
+_JSON_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError)
 _NOT_BY_LINE = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
@@ -50,8 +51,8 @@ def json_records(
     for number, text in json_texts(source) if texts is None else texts:
         try:
             converted = convert(decode(text))
-        except (Fault, *JSON_ERRORS) as error:
-            fault = error if isinstance(error, Fault) else json_fault(error)
+        except (Fault, *_JSON_ERRORS) as error:
+            fault = error if isinstance(error, Fault) else _json_fault(error)
             reading.reject(fault.at(f"{source.name}, line {number}"), text)
         else:
             yield converted
@@ -71,7 +72,7 @@ def _values(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
         try:
             start = parse(window, at)[1]
         except RecursionError as error:
-            raise json_fault(error).at(f"{source.name}, line {line}") from error
+            raise _json_fault(error).at(f"{source.name}, line {line}") from error
         except json.JSONDecodeError as error:
             # A value that the window cuts fails at the window's end, or at the start of its last string.
             cut = len(window) - error.pos < 16 or error.msg.startswith("Unterminated")
@@ -88,3 +89,22 @@ def _values(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
         else:
             yield line, window[at:start]
             line += window.count("\n", at, start)
+
+
+def _json_fault(error: Exception) -> Fault:
+    """What one of `_JSON_ERRORS` means to a user."""
+    if isinstance(error, msgspec.ValidationError):
+        return Fault(f"{error}.", "Correct the record.")
+    if isinstance(error, UnicodeError) or "UTF-8" in str(error):
+        return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
+    if isinstance(error, RecursionError):
+        return Fault("the JSON is nested too deeply.", "Flatten the record.")
+    return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")
+
+
+def decode_json(place: str, line: str, decoder: "msgspec.json.Decoder[T]") -> T:
+    """One line of JSON Lines as the decoder's type."""
+    try:
+        return decoder.decode(line)
+    except _JSON_ERRORS as error:
+        raise _json_fault(error).at(place) from error

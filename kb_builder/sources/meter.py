@@ -4,7 +4,8 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from kb_builder.sources.streams import STDIN, Source
+from kb_builder.sources.files import STDIN
+from kb_builder.sources.streams import Source
 from spacy_primal.progress import Progress
 
 _MEGABYTE = 10**6

@@ -20,9 +20,9 @@ _LANGUAGE_NAMES = {
 class Reading:
     """One pass over some sources."""
 
-    def __init__(self, options: ReadOptions, summary: SourceSummary) -> None:
-        self.options = options
-        self.summary = summary
+    def __init__(self, options: ReadOptions | None = None, summary: SourceSummary | None = None) -> None:
+        self.options = options = options or ReadOptions()
+        self.summary = summary = summary or SourceSummary()
         self.used = summary.used
         self.left_out = summary.left_out
         self.default_lang = options.default_lang

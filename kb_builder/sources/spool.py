@@ -8,16 +8,15 @@ from operator import itemgetter
 import msgspec
 from msgspec.structs import replace
 
-from kb_builder.order import OrderEvidence
 from kb_builder.sources import limits
 from kb_builder.sources.formats import Batch
 from kb_builder.sources.merging import check_size, entry_key, merge
 from kb_builder.sources.meter import metered
+from kb_builder.sources.order import OrderEvidence
 from kb_builder.sources.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.scratch import Inserter, insert_rows, scratch_database, sorted_by_key
 from kb_builder.sources.sense_numbers import IdCheck
-from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.progress import Progress
 
@@ -87,7 +86,7 @@ class _Spool:
             if isinstance(entry, Packed):
                 summary.senses += entry.senses
             else:
-                counted(entry, summary)
+                summary.count_senses(entry)
             yield key, entry
         summary.entries -= expected  # those that were rejected
 
@@ -194,14 +193,3 @@ def _qualify_ids(entry: Entry) -> Entry:
         labels=entry.labels and tuple([ids[label] for label in entry.labels]),
         derivations=tuple([(ids[parent], ids[child]) for parent, child in entry.derivations]),
     )
-
-
-def counted(entry: Entry, summary: SourceSummary) -> Entry:
-    """Add a finished entry's senses to the summary."""
-    summary.senses += len(entry.senses)
-    for sense in entry.senses:
-        if sense.by_alias:
-            summary.aliases += 1
-        elif not sense.description:
-            summary.remarks["Senses with no description"] += 1
-    return entry

@@ -1,53 +1,25 @@
-"""From what a user names to bytes and lines of text."""
+"""A file, plain or compressed, as bytes and as lines of text."""
 
 import codecs
 import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, AnyStr, TypeVar
-
-import msgspec
+from typing import IO, TYPE_CHECKING, AnyStr, Self
 
 from kb_builder.sources import limits
-from kb_builder.sources.reading import Fault
+from kb_builder.sources.files import STDIN
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import StrPath
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-Sources = StrPath | Iterable[StrPath]
-T = TypeVar("T")
-
-STDIN = Path("-")
 HEAD_BYTES = 2**18
-
-
-def source_files(sources: Sources) -> list[Path]:
-    """The files that the sources name. A folder gives its files at any depth, by name, less hidden ones."""
-    files: list[Path] = []
-    for path in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
-        if path.is_dir():
-            # Excel keeps a lock file, ~$name.xlsx, beside each open workbook.
-            inside = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-            ]
-            if not inside:
-                raise PrimalError(f"The folder {path} holds no files.\nName a file, or a folder that has some.")
-            files += inside
-        elif path == STDIN or path.exists():
-            files.append(path)
-        else:
-            raise PrimalError(f"There is no file {path}.\nCheck the path.")
-    return files
 
 
 class _Unpacked(io.RawIOBase):
@@ -134,6 +106,12 @@ class Source:
             self._unpacked.close()
             self._unpacked = None
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         """The bytes, from the start."""
@@ -193,25 +171,3 @@ def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[st
     with source.text() as text:
         for number, line in source.lines(text):
             yield f"{source.name}, line {number}", line
-
-
-JSON_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError)
-
-
-def json_fault(error: Exception) -> Fault:
-    """What one of `JSON_ERRORS` means to a user."""
-    if isinstance(error, msgspec.ValidationError):
-        return Fault(f"{error}.", "Correct the record.")
-    if isinstance(error, UnicodeError) or "UTF-8" in str(error):
-        return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
-    if isinstance(error, RecursionError):
-        return Fault("the JSON is nested too deeply.", "Flatten the record.")
-    return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")
-
-
-def decode_json(place: str, line: str, decoder: "msgspec.json.Decoder[T]") -> T:
-    """One line of JSON Lines as the decoder's type."""
-    try:
-        return decoder.decode(line)
-    except JSON_ERRORS as error:
-        raise json_fault(error).at(place) from error

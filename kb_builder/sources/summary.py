@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spacy_primal.counts import counted, totals
+from spacy_primal.entries import Entry
+
 
 @dataclass
 class SourceSummary:
@@ -32,27 +35,27 @@ class SourceSummary:
         """The number of records read."""
         return self.used.total() + self.left_out.total() + self.rejected
 
+    def count_senses(self, entry: Entry) -> None:
+        """Add a finished entry's senses."""
+        self.senses += len(entry.senses)
+        for sense in entry.senses:
+            if sense.by_alias:
+                self.aliases += 1
+            elif not sense.description:
+                self.remarks["Senses with no description"] += 1
+
     def lines(self) -> list[str]:
         """The summary as commands print it."""
-        files = ", ".join(f"{_counted(n, 'file')} of {name}" for name, n in self.files.items())
+        files = ", ".join(f"{counted(n, 'file')} of {name}" for name, n in self.files.items())
         account = [(n, "used", what) for what, n in self.used.most_common()]
         account += [(n, "left out", why) for why, n in self.left_out.most_common()]
         account += [(self.rejected, "rejected", f"bad records, written to {self.rejects}")]
         width = len(f"{self.records:,}") + 2
         aliases = f", {self.aliases:,} of them under an alias" if self.aliases else ""
         return [
-            f"Read {_counted(self.records, 'record')} from {files or 'empty files'}:",
+            f"Read {counted(self.records, 'record')} from {files or 'empty files'}:",
             *(f"{n:>{width},}  {fate:<8}  {what}" for n, fate, what in account if n),
             f"They make {totals(self.entries, self.senses)}{aliases}.",
             *(f"{what}: {n:,}." for what, n in self.remarks.items() if n),
             *dict.fromkeys(self.notes),
         ]
-
-
-def totals(entries: int, senses: int) -> str:
-    """As in "1 entry with 2 senses"."""
-    return f"{_counted(entries, 'entry', 'entries')} with {_counted(senses, 'sense')}"
-
-
-def _counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

@@ -19,6 +19,8 @@ from spacy_primal.errors import PrimalError
 
 _TUTORIAL_COLUMNS = {"id": 1, "expression": 2, "description": 3}
 _TOTALS = ("total", "grand total", "summe", "gesamt", "合计", "总计")
+_RULE = re.compile(r"\s*(?::?-{2,}:?|:-:?|-:)?\s*")
+"""A cell of the line that a Markdown table has under its header."""
 _ENTITY_ID = re.compile(r"[A-Za-z_:]{0,12}\d+")
 
 
@@ -96,6 +98,9 @@ def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[E
                 cells += [""] * (width - len(cells))
             if cells == header:
                 reading.left_out["repeated headers"] += 1
+                continue
+            if number == grid.header_number + 1 and all(map(_RULE.fullmatch, cells)):
+                reading.left_out["rules under the header"] += 1
                 continue
             entry = entry_of(cells)
             if not entry.senses[0].description and entry.expression.casefold() in _TOTALS:

@@ -12,7 +12,7 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import spelled_priors
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.text import base_language, fold, simplify
+from spacy_primal.text import base_language, fold, linked_language, simplify
 
 _ENTRIES_IN_A_BATCH = 500
 
@@ -24,7 +24,7 @@ def to_spacy(kb: KnowledgeBase, vocab: Vocab, entity_vector_length: int) -> InMe
         raise PrimalError(f"entity_vector_length is {entity_vector_length}.\nGive 1 to {pieces.codes.shape[1]}.")
     table = pieces.vectors()[:, :entity_vector_length]
     target = InMemoryLookupKB(vocab, entity_vector_length)
-    entries = _entries(kb, "" if vocab.lang in ("xx", "mul") else base_language(vocab.lang))
+    entries = _entries(kb, linked_language(vocab.lang))
     while batch := list(islice(entries, _ENTRIES_IN_A_BATCH)):
         new = {sense.id: sense for entry in batch for sense in entry.senses if not target.contains_entity(sense.id)}
         ids, lengths = pieces.split([fold(sense.description) for sense in new.values()])

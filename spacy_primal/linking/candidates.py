@@ -44,6 +44,11 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     stands_out: bool
     """Whether these words count as a mention where nobody has marked them: `US` does, `us` does not."""
 
+    @property
+    def is_common(self) -> bool:
+        """Whether the KB spells some sense in lower case, as it does a common noun."""
+        return any(map(str.islower, _spellings(self.entry)))
+
 
 class Lexicon:
     """The entries of a KB in one base language and those with none (all, if it is empty), read when first needed.

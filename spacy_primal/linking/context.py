@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import base_language
+from spacy_primal.text import linked_language
 
 if TYPE_CHECKING:
     from spacy_primal.arrays import FloatArray
@@ -73,7 +73,7 @@ def unused_option(context: str, space: object, encoder: object) -> str | None:
 def language_fault(kb: "KnowledgeBase", lang: str | None) -> str | None:
     """Why text in this language can get no link from the KB, if that is so."""
     languages = kb.info.languages
-    if not lang or "" in languages or base_language(lang) in languages:
+    if "" in languages or linked_language(lang) in ("", *languages):
         return None
     return f'{kb.path.name} has no entries in "{lang}", only in {", ".join(languages)}.'
 

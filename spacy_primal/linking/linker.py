@@ -12,7 +12,7 @@ from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
 from spacy_primal.memo import Memo
 from spacy_primal.outputs import StrPath
-from spacy_primal.text import base_language
+from spacy_primal.text import linked_language
 
 MISSING_SENSE = 0.1
 """The odds, before its context is read, that a mention means something that the KB lacks, for an entry of one sense.
@@ -40,7 +40,7 @@ class Linker:
         check_threshold(threshold)
         self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
         """By base language, for texts that say what theirs is."""
-        self.finder = self.finders[base_language(lang)]
+        self.finder = self.finders[linked_language(lang)]
         options = ContextOptions(None if space is None else Path(space), encoder, device)
         self.model = load_context(context, kb, options)
         self.threshold = threshold

@@ -54,8 +54,11 @@ class _Word(Struct, frozen=True, gc=False):
     """What the trie says about a word by itself."""
 
     key: str
-    matches: tuple[tuple[str, int, int], ...]
-    """The keys that it may stand for, best first, with the range of the word that each covers."""
+    matches: tuple[tuple[str, int, int, bool], ...]
+    """The keys that it may stand for, best first, with the range of the word that each covers.
+
+    The flag marks the stem of a word with a capital. That is a name (Steve Jobs), except where a sentence opens.
+    """
     opens: bool
     """Whether a longer key starts with it."""
 
@@ -89,10 +92,11 @@ class MentionFinder:
                     found.append(phrase)
                     resume = phrase.stop
                     continue
-            for key, left, right in word.matches:
+            for key, left, right, must_open in word.matches:
                 written = text[start + left : start + right]
-                match = candidates[key, written, written[0].isupper() and opens_sentence(text, start)]
-                if match is not None and match.stands_out:
+                opens = written[0].isupper() and opens_sentence(text, start)
+                match = candidates[key, written, opens]
+                if match is not None and match.stands_out and (not must_open or (opens and match.is_common)):
                     found.append(Mention(start + left, start + right, first, first + 1, match))
                     break
         return found
@@ -120,16 +124,18 @@ class MentionFinder:
         forms = [key, *stems(word, self._lexicon.language)]
         if word == key and key in function_words(self._lexicon.language) and self._lexicon.language:
             forms = []  # it could never stand out, and such words are half of a text
-        matches = [(form, 0, size) for form in forms if form in self._trie]
+        matches = [(form, 0, size, False) for form in forms if form in self._trie]
+        if word.istitle() and word.isascii():
+            matches += [(form, 0, size, True) for form in stems(key, self._lexicon.language) if form in self._trie]
         if not matches and size > 3 and has_han(word):
-            matches = [(word[a:b], a, b) for a, b in compound_parts(word) if word[a:b] in self._trie]
+            matches = [(word[a:b], a, b, False) for a, b in compound_parts(word) if word[a:b] in self._trie]
         return _Word(key, tuple(matches), any(longer != key for longer in self._trie.iterkeys(key)))
 
     def _with_lemma(self, known: _Word, word: str, start: int, lemmas: Mapping[int, str]) -> _Word:
         if start not in lemmas or (lemma := self._words[lemmas[start]].key) not in self._trie:
             return known
         own = [match for match in known.matches if match[0] == known.key]
-        return _Word(known.key, (*own, (lemma, 0, len(word))), known.opens)
+        return _Word(known.key, (*own, (lemma, 0, len(word), False)), known.opens)
 
     def _longest_phrase(
         self, passage: Passage, known: list[_Word], first: int, lemmas: Mapping[int, str] | None

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from spacy_primal.errors import check_format_version
+from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.store import KnowledgeBase
 
 STARTER_KB = Path(__file__).parent.parent / "data" / "starter.kb"
@@ -48,7 +48,10 @@ class Resources:
 
     def from_disk(self, folder: Path) -> "Resources":
         """The copies in a folder, except where the config has been given another path since they were saved."""
-        saved = msgspec.json.decode((folder / _SETTINGS).read_bytes())
+        try:
+            saved = msgspec.json.decode((folder / _SETTINGS).read_bytes(), type=dict[str, Any])
+        except (OSError, msgspec.DecodeError) as error:
+            raise PrimalError(f"The pipe at {folder} is damaged: {error}.\nCopy it again, or {_SAVE_AGAIN}.") from error
         check_format_version(folder, saved.get("format_version"), FORMAT_VERSION, _SAVE_AGAIN)
         settings = {name: own or saved[name] for name, own in self._settings.items()}
         kb, space = (

@@ -51,7 +51,7 @@ def test_plain_text_is_a_document_on_each_line(primal, kb, tmp_path):
     assert first["spans"][0].pop("confidence") > 0.5
     assert first == {"text": f"😀 {LOAN}", "spans": [{"start": 6, "end": 10, "expression": "bank", "id": "lender"}]}
     assert second == {"text": "Nothing.", "spans": []}
-    assert "Linked 1 of 1 mentions in 2 documents" in outcome.err
+    assert "Linked 1 of 1 mention in 2 documents" in outcome.err
 
 
 def test_standard_input_and_a_compressed_output(primal, kb, tmp_path, monkeypatch):
@@ -73,6 +73,16 @@ def test_given_spans_are_linked_in_their_order_and_other_keys_pass_through(prima
 def test_a_span_in_a_blank_text_gets_no_link(primal, kb, jsonl):
     path = jsonl([{"text": "  ", "spans": [{"start": 0, "end": 1, "expression": "bank"}]}])
     assert ids(primal("link", kb, path)) == [[None]]
+
+
+def test_spacys_code_for_any_language_uses_every_entry(primal, kb, jsonl):
+    path = jsonl([{"text": "Bank"}, {"text": "Bank", "lang": "xx"}])
+    assert ids(primal("link", kb, path, "--lang", "xx")) == [["shore"], ["shore"]]
+
+
+def test_documents_in_a_language_that_the_kb_lacks_are_counted(primal, kb, jsonl):
+    done = primal("link", kb, jsonl([{"text": "bank", "lang": "fr"}, {"text": "bank", "lang": "en"}]))
+    assert (ids(done), "only in de, en, so 1 document in another" in done.err) == ([[], ["shore"]], True)
 
 
 def test_a_documents_language_chooses_the_entry(primal, kb, jsonl):

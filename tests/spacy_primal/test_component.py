@@ -80,7 +80,7 @@ def test_lemmas_find_irregular_forms(pipeline, kb_of):
         ["Apples", "for", "mice", "and", "field", "mice"],
         ["apple", "for", "mouse", "and", "field", "mouse"],
     )
-    assert links(nlp(Doc(nlp.vocab, words))) == []
+    assert links(nlp(Doc(nlp.vocab, words))) == [("Apples", "apple")]
     found = [("Apples", "apple"), ("mice", "mouse"), ("field mice", "field mouse")]
     assert links(nlp(Doc(nlp.vocab, words, lemmas=lemmas))) == found
 

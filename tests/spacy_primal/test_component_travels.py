@@ -36,6 +36,13 @@ def expected(nlp):
     return links
 
 
+def test_a_damaged_pipe_folder_gets_an_error_with_the_repair(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    (tmp_path / "primal_meaning/settings.json").write_text("{")
+    with pytest.raises(PrimalError, match=r"is damaged.*\nCopy it again"):
+        spacy.load(tmp_path)
+
+
 def test_a_saved_pipeline_needs_no_original_kb_and_can_be_saved_over_itself(nlp, expected, apple_kb, tmp_path):
     nlp.to_disk(tmp_path)
     apple_kb.unlink()

@@ -11,7 +11,7 @@ from kb_builder.cli.link_options import AdaptOption
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, LabelsOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.summary import totals
+from spacy_primal.counts import counted, totals
 
 _UPDATE = "Rank only the entries that changed since the KB was built."
 _JOBS = "Processes that rank. The default is one for each core, if the input is large enough."
@@ -53,5 +53,5 @@ def build(
         for note in summary.sources.lines():
             progress.note(note)
         if update:
-            progress.note(f"Ranked {summary.ranked:,} entries, and kept {summary.unchanged:,} unchanged.")
+            progress.note(f"Ranked {counted(summary.ranked, 'entry')}, and kept {summary.unchanged:,} unchanged.")
         progress.note(f"Wrote {output}: {totals(summary.kb.entries, summary.kb.senses)}.")

@@ -13,8 +13,9 @@ from kb_builder.cli.model_options import SCORER_HELP, DeviceOption, EncoderOptio
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.corpora import read_corpus
 from kb_builder.evaluate_linking import LINKING_NOTE, linking_rows
+from kb_builder.sources.files import source_files
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import source_files
+from spacy_primal.counts import counted
 from spacy_primal.errors import PrimalError
 
 
@@ -93,8 +94,8 @@ def evaluate(
         figures = evaluation.figures()
         print(json.dumps(figures) if as_json else markdown_table(result_rows(figures)), flush=True)
         progress.note(
-            f"Scored {len(evaluation.entries):,} entries; {evaluation.skipped:,} more have no label or one sense. "
-            "Intervals are 95%, by bootstrap, and paired for differences."
+            f"Scored {counted(len(evaluation.entries), 'entry')}; {evaluation.skipped:,} more have no label or one "
+            "sense. Intervals are 95%, by bootstrap, and paired for differences."
         )
         if report is not None:
             documents = progress.track(read_corpus(texts, reading.encoding), "Counting expressions") if texts else None

@@ -9,7 +9,7 @@ import kb_builder
 from kb_builder.cli.console import console_progress
 from kb_builder.export import FORMATS
 from kb_builder.rdf.iris import DEFAULT_BASE
-from kb_builder.sources.summary import totals
+from spacy_primal.counts import totals
 from spacy_primal.kb.store import KnowledgeBase
 
 BaseOption = Annotated[str, typer.Option(metavar="IRI", help="Where RDF's IRIs are minted, if the source gave none.")]

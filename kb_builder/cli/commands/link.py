@@ -17,11 +17,12 @@ from kb_builder.link import check_language, documents_in
 from kb_builder.link import link as link_documents
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
+from kb_builder.sources.files import source_files
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import source_files
+from spacy_primal.counts import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, unused_option
+from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, language_fault, unused_option
 from spacy_primal.outputs import refuse_input_as_output, result_stream
 
 
@@ -65,20 +66,27 @@ def link(
             opened, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
         )
         documents = progress.track(documents_in(files, opened, encoding), "Linking")
-        linked = _counted(link_documents(documents, linker), counts)
+        linked = _tallied(link_documents(documents, linker), opened, counts)
         if output is not None and is_rdf(output):
             write_nif(linked, output, opened, base=base, progress=progress)
         else:
             with result_stream(output) as stream:
                 for document in linked:
                     stream.write(msgspec.json.encode(document.to_dict()) + b"\n")
+        if counts["foreign"]:
+            progress.note(
+                f"Warning: {kb.name} has entries only in {', '.join(opened.info.languages)}, so "
+                f"{counted(counts['foreign'], 'document')} in another language got no link."
+            )
         progress.note(
-            f"Linked {counts['links']:,} of {counts['spans']:,} mentions in {counts['documents']:,} documents."
+            f"Linked {counts['links']:,} of "
+            f"{counted(counts['spans'], 'mention')} in {counted(counts['documents'], 'document')}."
         )
 
 
-def _counted(documents: Iterable[Document], counts: Counter[str]) -> Iterator[Document]:
+def _tallied(documents: Iterable[Document], kb: KnowledgeBase, counts: Counter[str]) -> Iterator[Document]:
     for document in documents:
         spans = document.spans or ()
         counts.update(documents=1, spans=len(spans), links=sum(span.id is not None for span in spans))
+        counts["foreign"] += language_fault(kb, document.lang) is not None
         yield document

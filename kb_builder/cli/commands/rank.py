@@ -10,8 +10,8 @@ from kb_builder.cli.console import console_progress
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources import read
+from kb_builder.sources.files import source_files
 from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.streams import source_files
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import is_kb

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from spacy_primal.counts import counted
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -19,7 +20,7 @@ def report(
 
     with KnowledgeBase.open(kb) as store:
         shown = write_kb_page(store, output, megabytes=megabytes)
-    held = f"all {shown:,} entries."
+    held = f"{counted(shown, 'entry')}."
     if shown < len(store):
         held = f"{shown:,} of {len(store):,} entries: the least certain, and those with most senses. "
         held += "Raise --megabytes for more."

@@ -43,7 +43,7 @@ def test_the_scorer_sees_only_changed_entries(records, jsonl, output, spy, prima
     assert len(spy.take()) == 100
     records[7]["senses"].pop()
     assert (
-        "Ranked 1 entries, and kept 99"
+        "Ranked 1 entry, and kept 99"
         in primal("build", jsonl(records), "-o", output, "--scorer", spy.name, "--update").err
     )
     assert list(spy.take()) == ["w07"]

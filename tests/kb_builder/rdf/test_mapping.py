@@ -140,7 +140,7 @@ def test_exports_meet_the_shapes(graph, root, tmp_path):
         (FIRM_SENSE, PRIMAL.derivedFrom, KB["sense/en/springfield/s1"]),
         (FRUIT, DCTERMS.identifier, None),
         (FRUIT, SKOS.definition, None),
-        (KB.dataset, PRIMAL.model, None),
+        (KB.dataset, PRIMAL.scorer, None),
     ],
 )
 def test_a_broken_graph_fails_the_shapes(graph, subject, predicate, value):

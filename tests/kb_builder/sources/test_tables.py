@@ -49,6 +49,22 @@ def test_a_sheet_as_excel_saves_it_reads_like_a_clean_file(grouped, file, rows, 
     assert grouped(saved).entries == grouped(file(table(rows, lineterminator="\n"))).entries
 
 
+@pytest.mark.parametrize(
+    ("term", "encoding"), [("苹果", "gbk"), ("電腦", "big5"), ("café", "cp1252"), ("苹果", "utf-8")]
+)
+def test_one_foreign_term_in_an_english_table_decides_its_encoding(grouped, file, term, encoding):
+    rows = [[f"{term}{n}" if n == 7 else f"word{n}", "A thing that is found in many houses.", ""] for n in range(50)]
+    assert f"{term}7" in grouped(file(table(rows), encoding=encoding)).expressions
+
+
+def test_a_markdown_table_reads_like_a_clean_file(grouped, file):
+    markdown = "# Terms\n\n| term | definition |\n| :--- | --- |\n| bank | a slope, by a river |\n| -- | a dash |\n"
+    assert (
+        grouped(file(markdown)).entries
+        == grouped(file(table([["bank", "a slope, by a river"], ["--", "a dash"]], ["term", "definition"]))).entries
+    )
+
+
 def test_chinese_headers_are_understood(grouped, file):
     found = grouped(file("词条,释义（必填）,别名,简称\n北京大学,一所大学,京师大学堂、燕园,北大\n"))
     assert found.senses("北京大学", "aliases") == [("京师大学堂", "燕园", "北大")]

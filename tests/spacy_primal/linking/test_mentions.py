@@ -64,6 +64,11 @@ def test_function_words_and_parts_of_words_are_no_mentions(find, text, expressio
     assert find(text, *expressions) == []
 
 
+def test_a_plural_with_a_capital_is_a_common_noun_only_where_a_sentence_opens(find):
+    text = "Apples are sweet, said Steve Jobs. Williams agreed."
+    assert find(text, "apple", "job", "William") == [("Apples", "apple")]
+
+
 def test_capitals_make_a_name_of_function_words(find):
     assert find("Tell us if the US likes The Who", "US", "The Who") == [("US", "US"), ("The Who", "The Who")]
 

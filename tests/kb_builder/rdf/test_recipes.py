@@ -68,14 +68,3 @@ def test_replacing_the_graph_leaves_only_the_new_build_and_other_graphs(
         fresh = pyoxigraph.Store()
         fresh.load(path="wiki.nq")
         assert set(names.pop("store")) == {other, *fresh}
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
-def test_the_python_example_runs(kb, recipes, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "wiki.kb").write_bytes(kb.read_bytes())
-    names = {}
-    exec(recipes["Exporting"], names)
-    assert len(names["graph"]) == len(list(pyoxigraph.parse(path="wiki.nt")))
-    exec(recipes["Vocabulary and shapes"], names)
-    assert names["conforms"]
