@@ -1,18 +1,20 @@
-"""Every speed benchmark in one run: `python -m benchmarks`. It takes about an hour on 2 cores.
+"""Every speed benchmark in one run: `python -m benchmarks`. It takes about half an hour on 2 cores.
 
-Each part also runs alone, as `python -m benchmarks.NAME`.
+Each part also runs alone, as `python -m benchmarks.NAME`. A part that fails does not stop the others.
 """
 
 import subprocess
 import sys
 
+from benchmarks.measure import SHARED
+
 SPACES = "output/spaces"
 PARTS = (
     ["commands"],
+    ["functions"],
     ["ranking_speed"],
     ["readers"],
     ["rdf"],
-    ["reviewing"],
     ["linking_speed", "--spacy-load"],
     ["spaces", SPACES],
     ["space_speed", SPACES],
@@ -20,6 +22,11 @@ PARTS = (
     ["training_size"],
 )
 
+if not SHARED.is_dir():
+    sys.exit(f"The benchmarks need the public data that docs/results.md lists, in {SHARED}.")
+failed = []
 for name, *arguments in PARTS:
     print(f"## {name}\n", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments]).returncode:
+        failed.append(name)
+sys.exit(f"These parts failed: {', '.join(failed)}." if failed else 0)

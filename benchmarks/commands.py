@@ -1,84 +1,100 @@
-"""Each command and the public functions that no other benchmark times, on a small and a large input, beside a floor.
+"""Every command in a fresh process, on a small and a large input, beside its floor: `python -m benchmarks.commands`."""
 
-A command's floor is an interpreter that only imports the library it cannot do without, plus, for the commands that
-rank, the time that ranking alone takes in a warm process.
-"""
-
-import sqlite3
 import tempfile
-from itertools import cycle, islice
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+import msgspec
 import torch
 
 import kb_builder
 from benchmarks.encyclopedia import write_encyclopedia
-from benchmarks.measure import cpu_seconds, print_table, run_python
-from spacy_primal import KnowledgeBase, Ranker
+from benchmarks.floors import fetching, least, segmenting, starting, tabulating
+from benchmarks.linking_sets import linking_set
+from benchmarks.measure import SHARED, cpu_seconds, print_table
+from kb_builder.corpora import read_corpus
+from kb_builder.export import FORMATS
+from kb_builder.link import link
+from spacy_primal import Ranker
+from spacy_primal.linking.linker import Linker
 
-SIZES = {"small": 0.0002, "large": 0.02}
-LOOKUPS = 100_000
+SHARES = (0.0002, 0.05)
+"""Of the paper's size."""
+LINKER = ("numpy", "rjieba", "sentencepiece")
 
-
-def least(*arguments, repeats: int = 3):
-    return min((run_python(*arguments) for _ in range(repeats)), key=lambda used: used.cpu_seconds)
-
-
-def command_rows(folder: Path, ranker: Ranker):
-    imports = {name: least("-c", f"import {name}").cpu_seconds for name in ("typer", "torch", "numpy")}
-
-    def row(size, floor, *arguments, repeats=1):
-        used = least("-m", "kb_builder", *arguments, repeats=repeats)
-        figures = f"{used.cpu_seconds:.2f}", f"{floor:.2f}", f"{used.cpu_seconds / floor:.1f}"
-        return [f"primal {arguments[0]}", size, *figures, f"{used.peak_megabytes:.0f}"]
-
-    yield row("", imports["typer"], "--help", repeats=5)
-    for name, share in SIZES.items():
-        source, kb = folder / f"{name}.jsonl", folder / f"{name}.kb"
-        size = f"{write_encyclopedia(source, share):,} senses"
-        entries = list(kb_builder.read(source))
-        labelled = [entry for entry in entries if entry.labels]
-        ranking, scoring = (
-            cpu_seconds(lambda part=part: list(ranker.rank_entries(part))) for part in (entries, labelled)
-        )
-        yield row(size, imports["torch"] + ranking, "rank", source)
-        yield row(size, imports["torch"] + scoring, "evaluate", source)
-        yield row(size, imports["torch"] + ranking, "build", source, "-o", kb, "--jobs", "1")
-        yield row(size, imports["typer"], "lookup", kb, entries[0].expression, repeats=5)
-        (folder / "one.txt").write_text(entries[0].senses[0].description, "utf-8")
-        yield row(
-            f"one sentence; {size}", imports["numpy"] + imports["typer"], "link", kb, folder / "one.txt", repeats=3
-        )
+# The suggestion of near names is what a miss costs, and its message is the expected result.
+_MISS = """
+from kb_builder.cli.app import main
+try:
+    main()
+except SystemExit as stop:
+    assert "has no entry" in stop.code
+"""
 
 
-def function_rows(folder: Path, ranker: Ranker):
-    def row(name, size, seconds, floor):
-        return [name, size, f"{seconds:.4f}", f"{floor:.4f}", f"{seconds / floor:.1f}", ""]
-
-    entries = list(kb_builder.read(folder / "large.jsonl"))
-    three = [entry for entry in entries if len(entry.senses) == 3][:100]
-    alone = cpu_seconds(lambda: [ranker.rank(entry.expression, entry.senses) for entry in three], 2)
-    together = cpu_seconds(lambda: list(ranker.rank_entries(three)), 2)
-    yield row("Ranker.rank (floor: its share of a batch)", "one entry", alone / len(three), together / len(three))
-
-    names = list(islice(cycle(entry.expression for entry in three), LOOKUPS))
-    db = sqlite3.connect(folder / "large.kb")
-    query = "SELECT * FROM entries JOIN senses USING (entry) WHERE key = ?"
-    with KnowledgeBase.open(folder / "large.kb") as kb:
-        keys = [kb.query("SELECT key FROM entries WHERE expression = ?", [name])[0][0] for name in names[: len(three)]]
-        keys = list(islice(cycle(keys), LOOKUPS))
-        seconds = cpu_seconds(lambda: [len(kb.lookup(name).senses) for name in names])
-    floor = cpu_seconds(lambda: [len(db.execute(query, [key]).fetchall()) for key in keys])
-    yield row("KnowledgeBase.lookup (floor: the bare query)", f"{LOOKUPS:,} lookups", seconds, floor)
+def row(name: str, floor: float, *arguments, entry=("-m", "kb_builder")) -> tuple[str, str]:
+    used = least(*entry, *arguments)
+    return name, f"{used.cpu_seconds:.2f} s ({used.cpu_seconds / floor:.1f}×), {used.peak_megabytes:.0f} MB"
 
 
-def main() -> None:
+def entry_rows(source: Path, ranker: Ranker) -> Iterator[tuple[str, str]]:
+    entries, kb = list(kb_builder.read(source)), source.with_suffix(".kb")
+    labelled = [entry for entry in entries if entry.labels]
+    ranking, scoring = (cpu_seconds(lambda e=part: deque(ranker.rank_entries(e), 0)) for part in (entries, labelled))
+    start, cpu = starting("torch"), ("--device", "cpu")
+    yield row("rank", start + ranking, "rank", source, *cpu)
+    yield row("evaluate", start + scoring, "evaluate", source, *cpu)
+    yield row("evaluate --report", start + scoring, "evaluate", source, "--report", kb.with_suffix(".html"), *cpu)
+    # A step of training costs about three forward passes.
+    yield row("train --epochs 1", start + 3 * scoring, "train", source, "-o", kb.with_name("m"), "--epochs", "1", *cpu)
+    yield row("build --jobs 1", start + ranking, "build", source, "-o", kb, "--jobs", "1", *cpu)
+
+    start, rows, table = starting(), fetching(kb), tabulating(kb)
+    yield row("lookup", start, "lookup", kb, entries[0].expression)
+    yield row("lookup, a miss", start, "lookup", kb, entries[0].expression + "x", entry=("-c", _MISS))
+    yield row("report", starting("jinja2") + rows, "report", kb, "-o", kb.with_suffix(".html"))
+    yield row("review", start + table, "review", kb, "-o", kb.with_name(f"{kb.stem}-review.csv"))
+    for name in FORMATS:
+        yield row(f"export .{name}", start + table, "export", kb, "-o", kb.with_name(f"export.{name}"))
+
+
+def text_rows(folder: Path, documents: int | None, lines: int) -> Iterator[tuple[str, str]]:
+    _, kb, marked = linking_set("zh-namesakes")
+    marked, texts, corpus, space = marked[:documents], folder / "docs.jsonl", folder / "corpus.jsonl", folder / "space"
+    texts.write_bytes(msgspec.json.Encoder().encode_lines([document.to_dict() for document in marked]))
+    articles = islice(read_corpus(SHARED / "data/corpora/zh-wiki.jsonl.gz"), lines)
+    corpus.write_bytes(msgspec.json.Encoder().encode_lines([{"text": text} for text in articles]))
+
+    start, linker = starting(*LINKER), Linker(kb)
+    linking = cpu_seconds(lambda: deque(link(marked, linker), 0), 2)
+    yield row("link", start + linking, "link", kb.path, texts)
+    yield row("link -o .ttl", start + linking, "link", kb.path, texts, "-o", folder / "linked.ttl")
+    yield row("evaluate --kb", start + 2 * linking, "evaluate", texts, "--kb", kb.path, "--context", "fast")
+    floor = starting(*LINKER, "scipy.cluster.hierarchy") + segmenting(corpus)
+    dictionary = SHARED / "data/dictionaries/zh-one-sense.jsonl.gz"
+    yield row("space", floor, "space", corpus, "--dictionary", dictionary, "-o", space)
+    text, span = marked[0].text, marked[0].spans[0]
+    yield row("explain", start, "explain", kb.path, text, "--mention", text[span.start : span.end], "--space", space)
+    yield row("draw", starting("numpy"), "draw", space)
+
+
+def print_sides(header: list[str], small, large) -> None:
+    print_table([header, *([f"`{name}`", a, b] for (name, a), (_, b) in zip(small, large, strict=True))])
+
+
+def main(folder: Path) -> None:
     torch.set_num_threads(1)
     ranker = Ranker.load(device="cpu")
-    with tempfile.TemporaryDirectory() as folder:
-        rows = [*command_rows(Path(folder), ranker), *function_rows(Path(folder), ranker)]
-    print_table([["", "Input", "CPU s", "Floor", "Ratio", "Peak MB"], *rows])
+    sources = [folder / f"{name}.jsonl" for name in ("small", "large")]
+    sizes = [f"{write_encyclopedia(*pair):,} senses" for pair in zip(sources, SHARES, strict=True)]
+    print(*row("`primal --help`:", least("-c", "import typer").cpu_seconds, "--help"), end="\n\n")
+    print_sides(["`primal`", *sizes], *(list(entry_rows(source, ranker)) for source in sources))
+    header = ["`primal`", "1 text; 20 articles", "All of zh-namesakes; 2,000 articles"]
+    print_sides(header, list(text_rows(folder, 1, 20)), list(text_rows(folder, None, 2000)))
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

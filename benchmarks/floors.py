@@ -1,0 +1,48 @@
+"""The least that a job could cost: the CPU seconds of starting the libraries that it needs, and of its bare work."""
+
+import csv
+import io
+import sqlite3
+from collections import deque
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from benchmarks.measure import Usage, cpu_seconds, run_python
+from kb_builder.corpora import read_corpus
+from spacy_primal.linking.words import split_words
+
+_EMPTY_COMMAND = "import typer\ndef main(name: str): pass\ntyper.run(main)"
+_ROWS = "SELECT * FROM entries JOIN senses USING (entry)"
+
+
+def least(*arguments) -> Usage:
+    """The quickest of up to five runs of a fresh interpreter, as many as fit in three seconds."""
+    runs = [run_python(*arguments)]
+    while len(runs) < 5 and sum(used.wall_seconds for used in runs) < 3:
+        runs.append(run_python(*arguments))
+    return min(runs, key=lambda used: used.cpu_seconds)
+
+
+@cache
+def starting(*libraries: str) -> float:
+    """A Typer command that imports these and does nothing. Like `primal`, it does not wait for the collector."""
+    imports = "".join(f"import {name}\n" for name in libraries)
+    return least("-c", f"import gc\ngc.disable()\n{imports}gc.freeze()\n{_EMPTY_COMMAND}", "x").cpu_seconds
+
+
+def fetching(kb: Path) -> float:
+    """Taking every row from SQLite."""
+    with closing(sqlite3.connect(kb)) as db:
+        return cpu_seconds(lambda: deque(db.execute(_ROWS), 0), 2)
+
+
+def tabulating(kb: Path) -> float:
+    """Handing every row from SQLite to `csv.writer`."""
+    with closing(sqlite3.connect(kb)) as db:
+        return cpu_seconds(lambda: csv.writer(io.StringIO()).writerows(db.execute(_ROWS)), 2)
+
+
+def segmenting(corpus: Path) -> float:
+    """Reading a corpus and splitting it into words."""
+    return cpu_seconds(lambda: deque(map(split_words, read_corpus(corpus)), 0), 2)

@@ -1,0 +1,102 @@
+"""The public functions that no command times, in a warm process, beside a floor: `python -m benchmarks.functions`.
+
+Memory is the peak of what Python and numpy allocate during the call.
+"""
+
+import sqlite3
+import tempfile
+import tracemalloc
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+import rdflib
+import safetensors.torch
+import spacy
+import torch
+from sentencepiece import SentencePieceProcessor
+from spacy.kb import InMemoryLookupKB
+
+import kb_builder
+from benchmarks.encyclopedia import write_encyclopedia
+from benchmarks.floors import fetching
+from benchmarks.measure import cpu_seconds, print_table
+from spacy_primal import KnowledgeBase, Ranker
+from spacy_primal.model_folder import BUNDLED
+from spacy_primal.text import expression_key
+
+SHARES = (0.0002, 0.01)
+LOOKUPS = 100_000
+
+
+def row(name: str, floor_name: str, job: Callable[[], object], floor: float, calls: int = 1) -> list[str]:
+    seconds = cpu_seconds(job, 2)
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return [name, floor_name, f"{1000 * seconds / calls:,.1f}", f"{seconds / floor:.1f}", f"{peak / 2**20:.0f}"]
+
+
+def ranker_rows(source: Path) -> Iterator[list[str]]:
+    def read_weights() -> None:
+        safetensors.torch.load_file(BUNDLED / "model.safetensors")
+        pieces = safetensors.torch.load_file(BUNDLED / "pieces.safetensors")
+        SentencePieceProcessor(model_proto=pieces["tokenizer"].numpy().tobytes())
+
+    yield row("`Ranker.load`", "Reading the weights", lambda: Ranker.load(device="cpu"), cpu_seconds(read_weights, 2))
+    ranker = Ranker.load(device="cpu")
+    three = [entry for entry in kb_builder.read(source) if len(entry.senses) == 3][:100]
+    together = cpu_seconds(lambda: deque(ranker.rank_entries(three), 0), 2)
+
+    def alone() -> None:
+        for entry in three:
+            ranker.rank(entry.expression, entry.senses)
+
+    yield row("`Ranker.rank`, three senses", "Its share of a batch", alone, together, len(three))
+
+
+def lookup_rows(path: Path) -> Iterator[list[str]]:
+    def connect() -> None:
+        sqlite3.connect(path).execute("SELECT * FROM info").fetchall()
+
+    yield row("`KnowledgeBase.open`", "A first query", lambda: KnowledgeBase.open(path), cpu_seconds(connect, 2))
+    kb, db = KnowledgeBase.open(path), sqlite3.connect(path)
+    names = list(islice(cycle([entry.expression for entry in kb if len(entry.senses) == 3]), LOOKUPS))
+    query, keys = "SELECT * FROM entries JOIN senses USING (entry) WHERE key = ?", list(map(expression_key, names))
+    floor = cpu_seconds(lambda: deque((db.execute(query, [key]).fetchall() for key in keys), 0))
+    yield row(f"`kb.lookup`, {LOOKUPS:,} times", "The bare query", lambda: deque(map(kb.lookup, names), 0), floor)
+
+
+def whole_kb_rows(path: Path) -> Iterator[list[str]]:
+    kb = KnowledgeBase.open(path)
+    size, entries, triples = f"{kb.info.senses:,} senses", list(kb), list(kb_builder.to_graph(kb))
+    yield row(f"`iter(kb)`, {size}", "The bare query", lambda: deque(kb, 0), fetching(path))
+    vocab = spacy.blank("zh").vocab
+
+    def fill_spacys_kb() -> None:
+        target = InMemoryLookupKB(vocab, 64)
+        for entry in entries:
+            for sense in entry.senses:
+                target.add_entity(sense.id, 1, [0.0] * 64)
+            target.add_alias(entry.expression, [s.id for s in entry.senses], [s.prior for s in entry.senses])
+
+    yield row(f"`kb.to_spacy`, {size}", "Adding zero vectors", lambda: kb.to_spacy(vocab), cpu_seconds(fill_spacys_kb))
+    floor = cpu_seconds(lambda: deque(map(rdflib.Graph().add, triples), 0))
+    yield row(f"`to_graph`, {size}", "Adding ready triples", lambda: kb_builder.to_graph(kb), floor)
+
+
+def main(folder: Path) -> None:
+    torch.set_num_threads(1)
+    rows = []
+    for share in SHARES:
+        write_encyclopedia(source := folder / f"{share}.jsonl", share)
+        kb_builder.build(source, kb := folder / f"{share}.kb", jobs=1)
+        rows += whole_kb_rows(kb)
+    print_table([["Function", "Floor", "CPU ms", "Ratio", "Peak MB"], *ranker_rows(source), *lookup_rows(kb), *rows])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
