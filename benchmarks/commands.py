@@ -11,7 +11,7 @@ import torch
 
 import kb_builder
 from benchmarks.encyclopedia import write_encyclopedia
-from benchmarks.floors import fetching, least, segmenting, starting, tabulating
+from benchmarks.floors import clustering, fetching, least, segmenting, starting, tabulating
 from benchmarks.linking_sets import linking_set
 from benchmarks.measure import SHARED, cpu_seconds, print_table
 from kb_builder.corpora import read_corpus
@@ -47,8 +47,8 @@ def entry_rows(source: Path, ranker: Ranker) -> Iterator[tuple[str, str]]:
     yield row("rank", start + ranking, "rank", source, *cpu)
     yield row("evaluate", start + scoring, "evaluate", source, *cpu)
     yield row("evaluate --report", start + scoring, "evaluate", source, "--report", kb.with_suffix(".html"), *cpu)
-    # A step of training costs about three forward passes.
-    yield row("train --epochs 1", start + 3 * scoring, "train", source, "-o", kb.with_name("m"), "--epochs", "1", *cpu)
+    # A step of training costs about three forward passes. These labels show the order to count, so all entries train.
+    yield row("train --epochs 1", start + 3 * ranking, "train", source, "-o", kb.with_name("m"), "--epochs", "1", *cpu)
     yield row("build --jobs 1", start + ranking, "build", source, "-o", kb, "--jobs", "1", *cpu)
 
     start, rows, table = starting(), fetching(kb), tabulating(kb)
@@ -72,8 +72,9 @@ def text_rows(folder: Path, documents: int | None, lines: int) -> Iterator[tuple
     yield row("link", start + linking, "link", kb.path, texts)
     yield row("link -o .ttl", start + linking, "link", kb.path, texts, "-o", folder / "linked.ttl")
     yield row("evaluate --kb", start + 2 * linking, "evaluate", texts, "--kb", kb.path, "--context", "fast")
-    floor = starting(*LINKER, "scipy.cluster.hierarchy") + segmenting(corpus)
     dictionary = SHARED / "data/dictionaries/zh-one-sense.jsonl.gz"
+    shape = len((built := kb_builder.build_space(corpus, space, dictionary=dictionary)).words), len(built.contexts)
+    floor = starting(*LINKER, "scipy.cluster.hierarchy") + segmenting(corpus) + clustering(*shape)
     yield row("space", floor, "space", corpus, "--dictionary", dictionary, "-o", space)
     text, span = marked[0].text, marked[0].spans[0]
     yield row("explain", start, "explain", kb.path, text, "--mention", text[span.start : span.end], "--space", space)

@@ -46,7 +46,7 @@ def print_ranking(source: Path, paper: Path) -> None:
 
 def print_builds(source: Path, senses: int) -> None:
     rows = [[f"Building {senses:,} senses", "Seconds"]]
-    for options in (["--device", "cpu"], ["--device", "cuda", "--jobs", "1"], ["--device", "cuda", "--jobs", "4"], []):
+    for options in ([], ["--device", "cuda"], ["--device", "cuda", "--jobs", "8"]):
         used = run_python("-m", "kb_builder", "build", source, "-o", source.with_suffix(".kb"), *options)
         rows.append([" ".join(options) or "No options", f"{used.wall_seconds:.0f}"])
     print_table(rows)

@@ -8,6 +8,9 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+
 from benchmarks.measure import Usage, cpu_seconds, run_python
 from kb_builder.corpora import read_corpus
 from spacy_primal.linking.words import split_words
@@ -46,3 +49,10 @@ def tabulating(kb: Path) -> float:
 def segmenting(corpus: Path) -> float:
     """Reading a corpus and splitting it into words."""
     return cpu_seconds(lambda: deque(map(split_words, read_corpus(corpus)), 0), 2)
+
+
+def clustering(words: int, codes: int) -> float:
+    """The cosines of so many vectors, and SciPy's dendrogram of them."""
+    random = np.random.default_rng(0)
+    vectors, distances = random.random((words, codes), np.float32), random.random(words * (words - 1) // 2)
+    return cpu_seconds(lambda: (vectors @ vectors.T, linkage(distances, "ward")))

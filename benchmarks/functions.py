@@ -39,11 +39,15 @@ def row(name: str, floor_name: str, job: Callable[[], object], floor: float, cal
     return [name, floor_name, f"{1000 * seconds / calls:,.1f}", f"{seconds / floor:.1f}", f"{peak / 2**20:.0f}"]
 
 
+def read_pieces() -> SentencePieceProcessor:
+    pieces = safetensors.torch.load_file(BUNDLED / "pieces.safetensors")
+    return SentencePieceProcessor(model_proto=pieces["tokenizer"].numpy().tobytes())
+
+
 def ranker_rows(source: Path) -> Iterator[list[str]]:
     def read_weights() -> None:
         safetensors.torch.load_file(BUNDLED / "model.safetensors")
-        pieces = safetensors.torch.load_file(BUNDLED / "pieces.safetensors")
-        SentencePieceProcessor(model_proto=pieces["tokenizer"].numpy().tobytes())
+        read_pieces()
 
     yield row("`Ranker.load`", "Reading the weights", lambda: Ranker.load(device="cpu"), cpu_seconds(read_weights, 2))
     ranker = Ranker.load(device="cpu")
@@ -76,13 +80,17 @@ def whole_kb_rows(path: Path) -> Iterator[list[str]]:
     vocab = spacy.blank("zh").vocab
 
     def fill_spacys_kb() -> None:
+        tokenizer = read_pieces()
         target = InMemoryLookupKB(vocab, 64)
         for entry in entries:
             for sense in entry.senses:
+                tokenizer.encode(sense.description)
                 target.add_entity(sense.id, 1, [0.0] * 64)
             target.add_alias(entry.expression, [s.id for s in entry.senses], [s.prior for s in entry.senses])
 
-    yield row(f"`kb.to_spacy`, {size}", "Adding zero vectors", lambda: kb.to_spacy(vocab), cpu_seconds(fill_spacys_kb))
+    yield row(
+        f"`kb.to_spacy`, {size}", "Tokenizing, and adding", lambda: kb.to_spacy(vocab), cpu_seconds(fill_spacys_kb)
+    )
     floor = cpu_seconds(lambda: deque(map(rdflib.Graph().add, triples), 0))
     yield row(f"`to_graph`, {size}", "Adding ready triples", lambda: kb_builder.to_graph(kb), floor)
 

@@ -17,7 +17,7 @@ from spacy_primal import Ranker
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
 from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
 from spacy_primal.evaluation.table import with_interval
-from spacy_primal.model import ENCODER_SCORER
+from spacy_primal.sentence_encoder import ENCODER_SCORER
 from spacy_primal.training.examples import lot
 from spacy_primal.training.material import HELD_OUT_SHARE
 

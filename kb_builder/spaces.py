@@ -41,6 +41,7 @@ def build_space(
     Without a thesaurus, word classes are induced from the corpus. `reading` takes the fields of `ReadOptions`.
     """
     from kb_builder.thesauri import read_thesaurus
+    from spacy_primal.folders import SPACE_FOLDER
     from spacy_primal.linking.space import building, folder
     from spacy_primal.linking.space.corpus import Corpus
     from spacy_primal.linking.space.forms import FORMS
@@ -53,7 +54,7 @@ def build_space(
         raise PrimalError(f"{words:,} words cannot make {clusters:,} clusters.\nAsk for 2 to {words:,}.")
     options, files = ReadOptions(**reading), source_files(corpora)
     refuse_input_as_output(output, [*files, *source_files(dictionary), *filter(None, [thesaurus])])
-    folder.FOLDER.refuse_foreign(output)
+    SPACE_FOLDER.refuse_foreign(output)
     codes = None if thesaurus is None else read_thesaurus(Path(thesaurus))
     with tempfile.TemporaryFile() as spool:
         corpus = Corpus(progress.track(read_corpus(files, options.encoding), "Reading the corpus"), spool)

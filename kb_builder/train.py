@@ -42,11 +42,11 @@ def train(
 ) -> None:
     """Train a model and put its folder at `output`. The arguments are those of `primal train`."""
     from spacy_primal.devices import choose_device
-    from spacy_primal.model import ENCODER_SCORER
-    from spacy_primal.model_folder import MODEL_FOLDER, load_model, save_model
+    from spacy_primal.folders import MODEL_FOLDER
+    from spacy_primal.model_folder import load_model, save_model
     from spacy_primal.ranker import check_encoder_is_used
     from spacy_primal.scorers.config import COMPACT, PRESETS
-    from spacy_primal.sentence_encoder import SentenceEncoder
+    from spacy_primal.sentence_encoder import ENCODER_SCORER, SentenceEncoder
     from spacy_primal.training.card import model_card
     from spacy_primal.training.material import Material
     from spacy_primal.training.run import Settings, train_model

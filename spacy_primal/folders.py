@@ -73,3 +73,7 @@ class FolderFormat:
             raise PrimalError(
                 f"The {self.noun} at {folder} is damaged: {cause}.\nCopy it again, or {remake}."
             ) from error
+
+
+MODEL_FOLDER = FolderFormat("model", 1, "primal train")
+SPACE_FOLDER = FolderFormat("space", 1, "primal space")

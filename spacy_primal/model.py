@@ -22,7 +22,6 @@ from spacy_primal.scorers.skip_thought import SkipThought
 from spacy_primal.scorers.umfs import UmfsWe
 from spacy_primal.scorers.units import Vocabulary
 
-ENCODER_SCORER = "sentence-transformers"
 STARTING_FUSION = {"skip-thought": 0.2, "pattern": 0.1, "relation": 0.1, "n-grams": 0.5, "profile": 0.5}
 
 

@@ -7,14 +7,13 @@ import safetensors.torch
 import torch
 
 from spacy_primal.fingerprints import model_fingerprint
-from spacy_primal.folders import FolderFormat
+from spacy_primal.folders import MODEL_FOLDER
 from spacy_primal.model import Calibration, Model
 from spacy_primal.outputs import StrPath
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings, quantize
 from spacy_primal.scorers.config import Preset
 from spacy_primal.scorers.units import Vocabulary
 
-MODEL_FOLDER = FolderFormat("model", 1, "primal train")
 BUNDLED = BUNDLED_PIECES.parent
 
 _WEIGHTS, _PIECES, _UNITS, _CARD = "model.safetensors", BUNDLED_PIECES.name, "units.txt", "README.md"

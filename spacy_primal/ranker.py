@@ -14,12 +14,12 @@ from spacy_primal.devices import choose_device
 from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
 from spacy_primal.errors import PrimalError
 from spacy_primal.evidence import weigh_evidence
-from spacy_primal.model import ENCODER_SCORER, Model
+from spacy_primal.model import Model
 from spacy_primal.model_folder import load_model
 from spacy_primal.outputs import StrPath
 from spacy_primal.scorers.custom import import_scorer
 from spacy_primal.scorers.protocol import Batch, Scorer
-from spacy_primal.sentence_encoder import SentenceEncoder
+from spacy_primal.sentence_encoder import ENCODER_SCORER, SentenceEncoder
 from spacy_primal.text import language_tag
 from spacy_primal.verdict import Opinion, verdict
 

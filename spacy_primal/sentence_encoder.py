@@ -8,6 +8,7 @@ import numpy as np
 from spacy_primal.arrays import FloatArray
 from spacy_primal.errors import PrimalError
 
+ENCODER_SCORER = "sentence-transformers"
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_TOKENS = 64
 """A description says what its sense is at the start, and time grows with length."""

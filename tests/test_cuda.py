@@ -61,6 +61,11 @@ def test_the_gpu_is_the_default_and_can_be_declined(primal, sample):
     assert not uses_gpu(lambda: primal("rank", sample, "--device", "cpu"))
 
 
+def test_a_build_with_the_compact_model_leaves_the_gpu_alone_unless_told(sample, tmp_path):
+    assert not uses_gpu(lambda: kb_builder.build(sample, tmp_path / "a.kb"))
+    assert uses_gpu(lambda: kb_builder.build(sample, tmp_path / "a.kb", device="cuda"))
+
+
 @pytest.mark.parametrize("options", [{}, {"from_scratch": True}, {"preset": "paper"}], ids=["warm", "scratch", "paper"])
 def test_training_is_repeatable_and_its_model_serves_a_cpu(jsonl, toy_entries, tmp_path, options):
     def enriched(number, entry):

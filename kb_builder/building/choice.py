@@ -2,7 +2,6 @@
 
 import inspect
 import secrets
-import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,10 +9,14 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 import spacy_primal
 from spacy_primal.errors import PrimalError
 from spacy_primal.fingerprints import files_fingerprint, model_fingerprint
+from spacy_primal.folders import MODEL_FOLDER
 from spacy_primal.outputs import StrPath
+from spacy_primal.scorers.config import COMPACT, Preset
 
 if TYPE_CHECKING:
     from spacy_primal.ranker import Ranker
@@ -34,16 +37,18 @@ class Choice:
         device: str | None,
     ) -> None:
         from spacy_primal.pieces import BUNDLED_PIECES
+        from spacy_primal.sentence_encoder import ENCODER_SCORER
 
         if ranker is not None and (model, scorer, encoder, device) != (None, "hybrid", None, None):
             raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
         folder = BUNDLED_PIECES.parent if model is None else Path(model).absolute()
+        if device in (None, "auto") and scorer != ENCODER_SCORER and _is_compact(folder):
+            device = "cpu"  # half of its work is on text, so a GPU does not make up for the other cores
         self._load = partial(_load, folder, scorer, encoder, device)
         self._by_name = ranker is None and isinstance(scorer, str)
         self._ranker = ranker
         self.scorer, self.model, self.on_gpu = "hybrid", "", False
-        on_cpu = device == "cpu" or (device in (None, "auto") and not shutil.which("nvidia-smi"))
-        if ranker is None and (scorer, encoder) == ("hybrid", None) and on_cpu:
+        if ranker is None and (scorer, encoder, device) == ("hybrid", None, "cpu"):
             with suppress(OSError):  # loading says what is wrong with the folder
                 self.model = model_fingerprint(folder)
         if not self.model:
@@ -101,6 +106,11 @@ def code_fingerprint() -> str:
     return files_fingerprint(Path(spacy_primal.__file__).parent.rglob("*.py"))
 
 
+def _is_compact(folder: Path) -> bool:
+    with MODEL_FOLDER.reading(folder) as config:
+        return msgspec.convert(config.get("preset"), Preset).name == COMPACT.name
+
+
 def _load(
     folder: Path, scorer: "str | Scorer", encoder: str | None, device: str | None, fingerprint: str | None = None
 ) -> "Ranker":
@@ -114,7 +124,7 @@ def _load(
 
 def _own_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
     """Of what the model's fingerprint does not cover. Where there is no telling, it is new each time."""
-    from spacy_primal.model import ENCODER_SCORER
+    from spacy_primal.sentence_encoder import ENCODER_SCORER
 
     scorer = ranker.scorer
     if not ranker.model.fingerprint:

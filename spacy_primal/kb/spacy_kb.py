@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from scipy.sparse import csr_array
 from spacy.kb import InMemoryLookupKB
 from spacy.vocab import Vocab
 
+from spacy_primal.arrays import unit
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
@@ -22,15 +24,15 @@ def to_spacy(kb: KnowledgeBase, vocab: Vocab, entity_vector_length: int) -> InMe
     pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
     if not 0 < entity_vector_length <= pieces.codes.shape[1]:
         raise PrimalError(f"entity_vector_length is {entity_vector_length}.\nGive 1 to {pieces.codes.shape[1]}.")
-    table = pieces.vectors()[:, :entity_vector_length]
+    table = pieces.codes[:, :entity_vector_length] * pieces.scales[:, None]
     target = InMemoryLookupKB(vocab, entity_vector_length)
     entries = _entries(kb, linked_language(vocab.lang))
     while batch := list(islice(entries, _ENTRIES_IN_A_BATCH)):
         new = {sense.id: sense for entry in batch for sense in entry.senses if not target.contains_entity(sense.id)}
         ids, lengths = pieces.split([fold(sense.description) for sense in new.values()])
-        for sense, end, length in zip(new.values(), lengths.cumsum(), lengths, strict=True):
-            vector = table[ids[end - length : end]].sum(axis=0)
-            target.add_entity(sense.id, sense.count or 1, (vector / (np.linalg.norm(vector) or 1)).tolist())
+        bags = csr_array((np.ones(len(ids), np.float32), ids, np.r_[0, lengths.cumsum()]), (len(new), len(table)))
+        for sense, vector in zip(new.values(), unit(np.asarray(bags @ table)).tolist(), strict=True):
+            target.add_entity(sense.id, sense.count or 1, vector)
         for entry in batch:
             for spelling in _spellings(entry):
                 if not target.contains_alias(spelling):

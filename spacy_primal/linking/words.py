@@ -47,10 +47,12 @@ def _split_chinese(runs: list[str], run_starts: list[int]) -> tuple[list[str], l
     starts: list[int] = []
     for run, start in zip(runs, run_starts, strict=True):
         # Guessing at unknown words would join a name that only the KB knows to its neighbours.
-        for word in cut(run, False) if len(run) > 1 and has_han(run) else (run,):
-            words.append(word)
+        if len(run) > 1 and has_han(run):
+            words += (own := cut(run, False))
+            starts += accumulate(map(len, own[:-1]), initial=start)
+        else:
+            words.append(run)
             starts.append(start)
-            start += len(word)
     return words, starts
 
 

@@ -8,13 +8,14 @@ import typer
 import kb_builder
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import AdaptOption
-from kb_builder.cli.model_options import DeviceOption, EncoderOption, LabelsOption, ModelOption, ScorerOption
+from kb_builder.cli.model_options import EncoderOption, LabelsOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources.options import ReadOptions
 from spacy_primal.counts import counted, totals
 
 _UPDATE = "Rank only the entries that changed since the KB was built."
 _JOBS = "Processes that rank. The default is one for each core, if the input is large enough."
+_DEVICE = "cpu, cuda or cuda:N. By default, an encoder or the paper preset takes a GPU if there is one."
 _SCHEDULER = "Rank on the Dask cluster that has this scheduler, such as tcp://host:8786."
 
 
@@ -31,7 +32,7 @@ def build(
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", help=_JOBS)] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help=_SCHEDULER)] = None,
     encoder: EncoderOption = None,
-    device: DeviceOption = None,
+    device: Annotated[str | None, typer.Option(metavar="NAME", help=_DEVICE)] = None,
 ) -> None:
     """Rank the senses of every expression and write a KB. An interrupted build goes on where it stopped."""
     with console_progress() as progress:

@@ -8,13 +8,11 @@ import numpy as np
 import safetensors.numpy
 from msgspec.structs import asdict
 
-from spacy_primal.folders import FolderFormat
+from spacy_primal.folders import SPACE_FOLDER
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.forms import Form
 from spacy_primal.linking.space.space import Space
 from spacy_primal.outputs import StrPath
-
-FOLDER = FolderFormat("space", 1, "primal space")
 
 _WORDS, _ARRAYS = "words.json", "space.safetensors"
 
@@ -33,14 +31,14 @@ class _Words(msgspec.Struct):
 def save_space(space: Space, path: StrPath) -> None:
     """Write the folder, and put it in place once it is whole."""
     arrays = {name: value for name, value in asdict(space).items() if isinstance(value, np.ndarray)}
-    with FOLDER.writing(path, _Config(space.form, space.lang, space.threshold)) as folder:
+    with SPACE_FOLDER.writing(path, _Config(space.form, space.lang, space.threshold)) as folder:
         (folder / _WORDS).write_bytes(msgspec.json.encode(_Words(space.words, space.codebook)))
         (folder / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
 
 
 def load_space(path: StrPath) -> Space:
     """The space in a folder."""
-    with FOLDER.reading(folder := Path(path)) as config:
+    with SPACE_FOLDER.reading(folder := Path(path)) as config:
         words = msgspec.json.decode((folder / _WORDS).read_bytes(), type=_Words)
         arrays: dict[str, Any] = safetensors.numpy.load((folder / _ARRAYS).read_bytes())
         return Space(**asdict(msgspec.convert(config, _Config)), **asdict(words), **arrays)
