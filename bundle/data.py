@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from kb_builder.corpora import read_corpus
 from kb_builder.sources import read
 from kb_builder.sources.files import source_files
-from kb_builder.sources.streams import numbered_lines
+from kb_builder.sources.streams import Source
 from spacy_primal.entries import Entry
 from spacy_primal.text import expression_key
 from spacy_primal.training.examples import Example, make_example
@@ -39,7 +39,7 @@ def evaluation_expressions(data: Path) -> frozenset[str]:
     found = set()
     for path in source_files([data / "ranking", data / "linking"]):
         if path.name.startswith(("dev.", "unlabelled.")):
-            for _, text in numbered_lines(path):
+            for _, text in Source(path).placed_lines():
                 line = msgspec.json.decode(text, type=_Line)
                 found.add(line.expression or "")
                 found.update(span.expression or line.text[span.start : span.end] for span in line.spans)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from kb_builder.sources.json_records import decode_json
-from kb_builder.sources.streams import numbered_lines
+from kb_builder.sources.json_records import decode_json, json_texts
+from kb_builder.sources.streams import Source
 from spacy_primal.errors import BadRecord
 from spacy_primal.text import language_tag
 
@@ -87,16 +86,17 @@ _SPAN_KEYS = (*_SpanRecord.__struct_fields__, "confidence")
 
 
 def read_documents(path: Path, encoding: str | None = None) -> Iterator[Document]:
-    """Stream a file of JSON Lines, or of plain text with a document on each line."""
-    lines = numbered_lines(path, encoding)
-    if (first := next(lines, None)) is None:
-        return
-    is_json = {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'\s*\{\s*"', first[1])
-    for place, line in chain([first], lines):
-        yield _document(place, line) if is_json else Document(text=line.rstrip("\r\n"), place=place)
+    """Stream a file of JSON Lines, a JSON array, or plain text with a document on each line."""
+    source = Source(path, encoding)
+    if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
+        for number, record in json_texts(source):
+            yield _document(f"{source.name}, line {number}", record)
+    else:
+        for place, line in source.placed_lines():
+            yield Document(text=line.rstrip("\r\n"), place=place)
 
 
-def _document(place: str, line: str) -> Document:
+def _document(place: str, line: str | bytes) -> Document:
     record, whole = decode_json(place, line, _TYPED), decode_json(place, line, _WHOLE)
     del whole["text"]
     given = whole.pop("spans", None)

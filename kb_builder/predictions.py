@@ -10,7 +10,7 @@ from zlib import crc32
 import msgspec
 
 from kb_builder.sources.json_records import decode_json
-from kb_builder.sources.streams import numbered_lines
+from kb_builder.sources.streams import Source
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.text import base_language, expression_key
@@ -48,7 +48,7 @@ def read_predictions(path: Path, entries: Sequence[Entry]) -> list[RankedEntry]:
     """The file's ranking of each entry, found by expression and ids. Lines may stand in any order."""
     decoder = msgspec.json.Decoder(_Prediction)
     by_key: dict[str, list[_Line]] = defaultdict(list)
-    for place, line in numbered_lines(path):
+    for place, line in Source(path).placed_lines():
         record = decode_json(place, line, decoder)
         senses = [sense if isinstance(sense, _Sense) else _Sense(sense) for sense in record.senses]
         expression = str(record.expression)

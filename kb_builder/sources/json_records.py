@@ -102,7 +102,7 @@ def _json_fault(error: Exception) -> Fault:
     return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")
 
 
-def decode_json(place: str, line: str, decoder: "msgspec.json.Decoder[T]") -> T:
+def decode_json(place: str, line: str | bytes, decoder: "msgspec.json.Decoder[T]") -> T:
     """One line of JSON Lines as the decoder's type."""
     try:
         return decoder.decode(line)

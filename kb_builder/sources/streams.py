@@ -144,6 +144,12 @@ class Source:
             if not line.isspace():
                 yield number, line
 
+    def placed_lines(self) -> Iterator[tuple[str, str]]:
+        """Each line that is not blank, after its place (`file, line 3`)."""
+        with self.text() as text:
+            for number, line in self.lines(text):
+                yield f"{self.name}, line {number}", line
+
     def all_lines(self, text: IO[str]) -> Iterator[str]:
         """Every line of this source's open text. For short lines this is much faster than `lines`."""
 
@@ -163,11 +169,3 @@ def too_long(place: str) -> PrimalError:
         f"{place}: the record is longer than the limit of {limits.RECORD_BYTES // 2**20} MB.\n"
         "Check the file's format, or split the record."
     )
-
-
-def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    """Each line of a plain or compressed file that is not blank, after its place (`file, line 3`)."""
-    source = Source(path, encoding)
-    with source.text() as text:
-        for number, line in source.lines(text):
-            yield f"{source.name}, line {number}", line

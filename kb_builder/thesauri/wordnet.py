@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_builder.sources.streams import numbered_lines
+from kb_builder.sources.streams import Source
 from spacy_primal.errors import BadRecord
 from spacy_primal.text import expression_key
 
@@ -55,7 +55,7 @@ def read_database(folder: Path) -> WordNet:
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
-    return numbered_lines(path) if path.exists() else iter(())
+    return Source(path).placed_lines() if path.exists() else iter(())
 
 
 def _synset(place: str, line: str, letter: str) -> Synset:

@@ -75,6 +75,13 @@ def test_a_span_in_a_blank_text_gets_no_link(primal, kb, jsonl):
     assert ids(primal("link", kb, path)) == [[None]]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_of_documents_links_as_json_lines_do(primal, kb, jsonl, tmp_path, indent):
+    documents = [{"text": LOAN, "id": 1}, {"text": "Nothing."}]
+    (tmp_path / "array").write_text(json.dumps(documents, indent=indent))
+    assert records(primal("link", kb, tmp_path / "array")) == records(primal("link", kb, jsonl(documents))) != []
+
+
 def test_spacys_code_for_any_language_uses_every_entry(primal, kb, jsonl):
     path = jsonl([{"text": "Bank"}, {"text": "Bank", "lang": "xx"}])
     assert ids(primal("link", kb, path, "--lang", "xx")) == [["shore"], ["shore"]]
