@@ -2,6 +2,7 @@
 
 import inspect
 import secrets
+import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,8 +43,10 @@ class Choice:
         if ranker is not None and (model, scorer, encoder, device) != (None, "hybrid", None, None):
             raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
         folder = BUNDLED_PIECES.parent if model is None else Path(model).absolute()
-        if device in (None, "auto") and scorer != ENCODER_SCORER and _is_compact(folder):
-            device = "cpu"  # half of its work is on text, so a GPU does not make up for the other cores
+        # Half of the compact model's work is on text, so a GPU does not make up for the other cores.
+        is_open = device in (None, "auto") and scorer != ENCODER_SCORER
+        if is_open and (not shutil.which("nvidia-smi") or _is_compact(folder)):
+            device = "cpu"
         self._load = partial(_load, folder, scorer, encoder, device)
         self._by_name = ranker is None and isinstance(scorer, str)
         self._ranker = ranker

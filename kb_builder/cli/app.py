@@ -65,7 +65,8 @@ def main(arguments: list[str] | None = None) -> None:
         # The process is the command's own. Imports make objects that never die, which the collector would walk
         # again and again, and once more on the way out: with torch, that is a third of a short run.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
+        if not any(word.startswith("--scorer") for word in sys.argv):  # a user's may hold files that must be closed
+            atexit.register(gc.freeze)
     try:
         with _ending_quietly():
             app(arguments, prog_name="primal")

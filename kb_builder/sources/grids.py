@@ -1,5 +1,6 @@
 """The header and rows of a table, however it was saved."""
 
+import codecs
 import csv
 import io
 import re
@@ -19,7 +20,9 @@ Row = tuple[int, list[str]]
 IsHeader = Callable[[list[str]], bool]
 
 _DELIMITERS = "\t,;|，"
-_CELL_END = re.compile(rb"[\r\n\t,;]")
+_WORDS = re.compile(rb"[\x40-\xff]+").findall
+_ASCII_AND_MARKS = bytes(range(0xA1))
+"""Windows has its curly quotes and dashes right after ASCII."""
 _TITLE_ROWS = 30
 _DELIMITER_HINT = re.compile(r"sep=(.)\r?\n")
 
@@ -98,9 +101,7 @@ def table_encoding(source: Source) -> str:
         return source.unicode_encoding
     import chardet
 
-    # An English table with a few Chinese terms would be judged by its English.
-    cells = (cell for cell in _CELL_END.split(source.head) if not cell.isascii())
-    sample = source.head if b"\0" in source.head else b" ".join(cells)  # in UTF-16, bytes do not show the cells
+    sample = _foreign_words(source.head) or source.head
     found = chardet.detect(
         sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -109,6 +110,14 @@ def table_encoding(source: Source) -> str:
         max_bytes=len(sample),
     )
     return found["encoding"] or "utf-8"
+
+
+def _foreign_words(head: bytes) -> bytes:
+    """The words in another script. An English table with a few Chinese terms must be judged by those alone."""
+    if b"\0" in head or head.startswith(codecs.BOM_UTF8):  # the file as a whole shows its form of Unicode
+        return b""
+    # Such a word has more other bytes than accents would give it.
+    return b" ".join(w for w in _WORDS(head) if len(w.translate(None, _ASCII_AND_MARKS)) >= max(3, len(w) / 2))
 
 
 def _dialects(sample: str) -> Iterator[dict[str, Any]]:

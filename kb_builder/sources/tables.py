@@ -19,7 +19,7 @@ from spacy_primal.errors import PrimalError
 
 _TUTORIAL_COLUMNS = {"id": 1, "expression": 2, "description": 3}
 _TOTALS = ("total", "grand total", "summe", "gesamt", "合计", "总计")
-_RULE = re.compile(r"\s*(?::?-{2,}:?|:-:?|-:)?\s*")
+_RULE = re.compile(r"\s*(?::?-+:?)?\s*")
 """A cell of the line that a Markdown table has under its header."""
 _ENTITY_ID = re.compile(r"[A-Za-z_:]{0,12}\d+")
 
@@ -87,10 +87,12 @@ def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[E
     header, width = grid.header, len(grid.header)
     entry_of = row_reader(header, columns, reading)
     needed = max(columns.single["expression"], columns.single["description"]) + 1
+    named = max(at for at, name in enumerate(header, 1) if name.strip())
+    under_header = grid.header_number + 1
     for number, cells in grid.rows:
         try:
             if len(cells) != width:
-                if len(cells) < needed or "".join(cells[width:]).strip():
+                if len(cells) < needed or "".join(cells[named if len(cells) > width else width :]).strip():
                     raise Fault(
                         f"the header has {width} cells, and this row has {len(cells)}.",
                         "Add what is missing, and put a cell that holds the separator in quotation marks.",
@@ -98,8 +100,9 @@ def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[E
                 cells += [""] * (width - len(cells))
             if cells == header:
                 reading.left_out["repeated headers"] += 1
+                under_header = number + 1
                 continue
-            if number == grid.header_number + 1 and all(map(_RULE.fullmatch, cells)):
+            if number == under_header and all(map(_RULE.fullmatch, cells)):
                 reading.left_out["rules under the header"] += 1
                 continue
             entry = entry_of(cells)

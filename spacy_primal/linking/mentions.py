@@ -10,7 +10,7 @@ from spacy_primal.entries import RankedSense
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates, Lexicon
 from spacy_primal.linking.grammar import compound_parts, function_words, stems
-from spacy_primal.linking.words import opens_sentence, split_words
+from spacy_primal.linking.words import is_first_word, opens_sentence, split_words
 from spacy_primal.memo import Memo
 from spacy_primal.text import expression_key, has_han
 
@@ -94,9 +94,10 @@ class MentionFinder:
                     continue
             for key, left, right, must_open in word.matches:
                 written = text[start + left : start + right]
-                opens = written[0].isupper() and opens_sentence(text, start)
-                match = candidates[key, written, opens]
-                if match is not None and match.stands_out and (not must_open or (opens and match.is_common)):
+                match = candidates[key, written, written[0].isupper() and opens_sentence(text, start)]
+                if match is not None and match.stands_out:
+                    if must_open and not (match.is_common and is_first_word(text, start, start + right)):
+                        continue
                     found.append(Mention(start + left, start + right, first, first + 1, match))
                     break
         return found

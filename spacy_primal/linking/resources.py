@@ -53,9 +53,9 @@ class Resources:
         except (OSError, msgspec.DecodeError) as error:
             raise PrimalError(f"The pipe at {folder} is damaged: {error}.\nCopy it again, or {_SAVE_AGAIN}.") from error
         check_format_version(folder, saved.get("format_version"), FORMAT_VERSION, _SAVE_AGAIN)
-        settings = {name: own or saved[name] for name, own in self._settings.items()}
+        settings = {name: own or saved.get(name) for name, own in self._settings.items()}
         kb, space = (
-            folder / copy if settings[name] == saved[name] else settings[name]
+            folder / copy if settings[name] == saved.get(name) else settings[name]
             for name, copy in (("kb", _KB), ("space", _SPACE))
         )
         loaded = Resources(kb, settings["space"] and space)

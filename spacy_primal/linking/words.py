@@ -19,6 +19,8 @@ def _pattern(letters: str, other_words: str = "") -> re.Pattern[str]:
 
 
 _ASCII_WORD = _pattern(r"\w+")
+_SENTENCE_ENDED = re.compile(r"(?:^|\n|(?:\w{4}|\b[a-z\d]\w+)[.!?] )\s*\Z")
+_RUNS_ON = re.compile(r" [a-z]")
 
 
 @cache
@@ -60,3 +62,8 @@ def opens_sentence(text: str, start: int) -> bool:
     """Whether a capital letter at this offset may be there only because a sentence or a line begins."""
     before = text[max(start - 6, 0) : start].rstrip(" \t\xa0([*#>-–—•")
     return not before or before[-1] in '.!?:…\n\r"“‘`¿¡。！？'
+
+
+def is_first_word(text: str, start: int, end: int) -> bool:
+    """Whether a word surely has its capital from the start of a sentence: not in Mr. Banks, or in Windows 10."""
+    return bool(_SENTENCE_ENDED.search(text, max(start - 30, 0), start) and _RUNS_ON.match(text, end))

@@ -11,7 +11,6 @@ import typer
 from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
-from kb_builder.cli.model_options import DeviceOption
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in
 from kb_builder.link import link as link_documents
@@ -43,7 +42,10 @@ def link(
     encoder: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers context model.")
     ] = None,
-    device: DeviceOption = None,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Where that encoder runs: cpu, cuda, or by default a GPU if there is one."),
+    ] = None,
     threshold: ThresholdOption = 0.0,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,

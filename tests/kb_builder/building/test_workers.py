@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
@@ -7,9 +8,11 @@ import pytest
 
 from kb_builder import build
 from kb_builder.building import pools
+from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
 from kb_builder.building.processes import Processes
 from spacy_primal import PrimalError
+from spacy_primal.model_folder import BUNDLED
 
 
 @pytest.fixture
@@ -108,3 +111,20 @@ def test_a_container_gets_only_its_share(tmp_path, monkeypatch, name, limit):
     assert usable_cores(tmp_path) == 2
     (tmp_path / name).write_text(limit)
     assert usable_cores(tmp_path) == 1
+
+
+@pytest.mark.parametrize(
+    ("preset", "has_gpu", "loaded"), [("compact", True, False), ("paper", False, False), ("paper", True, True)]
+)
+def test_only_a_model_that_may_go_to_a_gpu_is_loaded_to_find_out(tmp_path, monkeypatch, preset, has_gpu, loaded):
+    config = shutil.copytree(BUNDLED, tmp_path / "model") / "config.json"
+    config.write_text(config.read_text().replace('"compact"', f'"{preset}"'))
+    monkeypatch.setattr("shutil.which", lambda _: has_gpu)
+    assert (Choice(None, tmp_path / "model", "hybrid", None, None)._ranker is not None) == loaded
+
+
+def test_a_file_that_a_users_scorer_leaves_open_is_written(source, start, tmp_path):
+    scorer = "log = open('log', 'w')\nclass S:\n def score(self, b): log.write('x'); return [0] * len(b.descriptions)"
+    (tmp_path / "mine.py").write_text(scorer)
+    start("primal", "rank", source, "--scorer", "mine:S", cwd=tmp_path).communicate()
+    assert (tmp_path / "log").read_text() == "x"

@@ -50,19 +50,37 @@ def test_a_sheet_as_excel_saves_it_reads_like_a_clean_file(grouped, file, rows, 
 
 
 @pytest.mark.parametrize(
-    ("term", "encoding"), [("苹果", "gbk"), ("電腦", "big5"), ("café", "cp1252"), ("苹果", "utf-8")]
+    ("term", "encoding"),
+    [
+        ("苹果", "gbk"),
+        ("電腦", "big5"),
+        *((term, "cp1252") for term in ("café", "naïve", "déjà vu", "“x”")),
+        ("яблоко", "cp1251"),
+        ("苹果", "utf-8"),
+    ],
 )
 def test_one_foreign_term_in_an_english_table_decides_its_encoding(grouped, file, term, encoding):
     rows = [[f"{term}{n}" if n == 7 else f"word{n}", "A thing that is found in many houses.", ""] for n in range(50)]
     assert f"{term}7" in grouped(file(table(rows), encoding=encoding)).expressions
 
 
+def test_a_byte_order_mark_does_not_hide_a_quoted_header(grouped, file):
+    saved = file(table(CHINESE, ["term, or word", "gloss", ""], quoting=csv.QUOTE_ALL), encoding="utf-8-sig")
+    assert grouped(saved, columns={"expression": "term, or word"}).expressions == {"苹果", "小米"}
+
+
 def test_a_markdown_table_reads_like_a_clean_file(grouped, file):
-    markdown = "# Terms\n\n| term | definition |\n| :--- | --- |\n| bank | a slope, by a river |\n| -- | a dash |\n"
+    markdown = "# Terms\n\n| term | definition |\n| :--- | --- |\n| bank | a slope, by a river |\n\n"
+    markdown += "| term | definition |\n|-|-|\n| -- | a dash |\n"
     assert (
         grouped(file(markdown)).entries
         == grouped(file(table([["bank", "a slope, by a river"], ["--", "a dash"]], ["term", "definition"]))).entries
     )
+
+
+def test_a_cell_that_spills_under_an_unnamed_last_column_is_not_cut(grouped, file):
+    with pytest.raises(PrimalError, match="row 3: the header has 4 cells, and this row has 5"):
+        grouped(file("| term | definition |\n|-|-|\n| or | written a \\| b |\n"))
 
 
 def test_chinese_headers_are_understood(grouped, file):

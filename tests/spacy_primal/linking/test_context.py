@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from kb_builder.documents import read_documents
 from kb_builder.evaluate_linking import marked_figures
@@ -9,7 +10,7 @@ from spacy_primal.linking.fast import STRETCH_WORDS
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions import Passage
 from spacy_primal.linking.resources import STARTER_KB
-from spacy_primal.linking.tables import BUNDLED_TABLES, MEANING, Tables, bundled_tables, packed, unpacked
+from spacy_primal.linking.tables import BUNDLED_TABLES, MEANING, TOPIC, Tables, bundled_tables, packed, unpacked
 from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 
 TELLING = {
@@ -160,3 +161,12 @@ def test_a_piece_means_to_the_linker_what_it_does_to_the_ranker():
     pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
     ids = pieces.split(["a river and its bank"])[0]
     assert bundled_tables().embed(ids)[:, :MEANING] == pytest.approx(pieces.vectors(ids))
+
+
+def test_a_whole_words_topic_is_half_its_pieces_and_half_its_own():
+    tables, arrays = bundled_tables(), safetensors.numpy.load_file(BUNDLED_TABLES)
+    for number in (0, 12_345, len(arrays["word_pieces"]) - 1):
+        (word,) = tables.embed(np.array([len(arrays["rows"]) + number]))
+        pieces = tables.embed(np.trim_zeros(arrays["word_pieces"][number]))[:, MEANING:]
+        expected = (pieces.mean(axis=0) + word[:TOPIC]) / 2
+        assert word[MEANING:] == pytest.approx(expected, abs=float(np.abs(expected).max()) / 100)
