@@ -88,19 +88,19 @@ commands:
   - name: assemble
     help: "Save a pipeline that carries vars.kb"
     script:
-      - "python -m spacy assemble configs/pipeline.cfg '${vars.output}/pipeline' --paths.kb '${vars.kb}' --nlp.lang ${vars.lang}"
+      - "python -m spacy assemble configs/pipeline.cfg '${vars.output}/${vars.lang}-pipeline' --paths.kb '${vars.kb}' --nlp.lang ${vars.lang}"
     deps:
       - "configs/pipeline.cfg"
       - "${vars.kb}"
     outputs:
-      - "${vars.output}/pipeline"
+      - "${vars.output}/${vars.lang}-pipeline"
 
   - name: wheel
-    help: "Package that pipeline as a wheel, which links wherever spacy-primal is installed"
+    help: "Package that pipeline as a wheel, which links wherever spacy-primal is installed. It needs `pip install build`"
     script:
-      - "python -m spacy package '${vars.output}/pipeline' '${vars.output}' --name ${vars.package_name} --version ${vars.package_version} --build wheel --force"
+      - "python -m spacy package '${vars.output}/${vars.lang}-pipeline' '${vars.output}' --name ${vars.package_name} --version ${vars.package_version} --build wheel --force"
     deps:
-      - "${vars.output}/pipeline"
+      - "${vars.output}/${vars.lang}-pipeline"
     outputs:
       - "${vars.output}/${vars.lang}_${vars.package_name}-${vars.package_version}/dist"
 

@@ -1,4 +1,4 @@
-"""Training, ranking and building on a GPU, beside the same machine's CPU, by the clock: `python -m benchmarks.cuda`."""
+"""Training and ranking on a GPU, beside the same machine's CPU, by the clock: `python -m benchmarks.cuda`."""
 
 import tempfile
 import time
@@ -44,19 +44,10 @@ def print_ranking(source: Path, paper: Path) -> None:
     print_table(rows)
 
 
-def print_builds(source: Path, senses: int) -> None:
-    rows = [[f"Building {senses:,} senses", "Seconds"]]
-    for options in ([], ["--device", "cuda"], ["--device", "cuda", "--jobs", "8"]):
-        used = run_python("-m", "kb_builder", "build", source, "-o", source.with_suffix(".kb"), *options)
-        rows.append([" ".join(options) or "No options", f"{used.wall_seconds:.0f}"])
-    print_table(rows)
-
-
 if __name__ == "__main__":
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}\n")
     with tempfile.TemporaryDirectory() as scratch:
         encyclopedia = Path(scratch, "entries.jsonl")
-        size = write_encyclopedia(encyclopedia, 0.5)
+        write_encyclopedia(encyclopedia, 0.5)
         print_training(Path(scratch))
         print_ranking(encyclopedia, Path(scratch, "paper"))
-        print_builds(encyclopedia, size)

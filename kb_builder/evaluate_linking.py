@@ -1,5 +1,6 @@
 """Measuring links against labelled documents."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in, link
 from kb_builder.sources.files import Sources, source_files
+from spacy_primal.counts import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.matches import Link, Matches, precision_and_recall
 from spacy_primal.kb.store import KnowledgeBase
@@ -52,6 +54,7 @@ def evaluate_linking(
                 f'No span in {", ".join(map(str, files))} has an "id".\n'
                 'Give documents such as {"text": "an apple", "spans": [{"start": 3, "end": 8, "id": "Q89"}]}.'
             )
+        _note_unknown_ids(documents, opened, progress)
         figures = {}
         for context in progress.track(dict.fromkeys(contexts or (DEFAULT_CONTEXT, "prior")), "Linking"):
             linker = Linker(
@@ -63,6 +66,16 @@ def evaluate_linking(
 
 def _links(document: Document) -> set[Link]:
     return {(span.start, span.end, span.id) for span in document.spans or () if span.id is not UNSET}
+
+
+def _note_unknown_ids(documents: Sequence[Document], kb: KnowledgeBase, progress: Progress) -> None:
+    gold = {id_ for document in documents for _, _, id_ in _links(document) if id_ is not None}
+    found = kb.query("SELECT id FROM senses WHERE id IN (SELECT value FROM json_each(?))", [json.dumps([*gold])])
+    if unknown := gold.difference(id_ for (id_,) in found):
+        progress.note(
+            f"Warning: {kb.path.name} lacks {len(unknown):,} of the {counted(len(gold), 'gold id')}, such as "
+            f'"{min(unknown)}". Their mentions count as errors.'
+        )
 
 
 def marked_figures(documents: Sequence[Document], linker: "Linker") -> dict[str, Any]:

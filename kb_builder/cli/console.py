@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from spacy_primal.progress import Progress
@@ -79,3 +80,9 @@ def console_progress() -> Iterator[ConsoleProgress]:
         yield progress
     finally:
         progress.close()
+
+
+def note_written(output: Path | None) -> None:
+    """Name the file that has the results, unless they went to standard output."""
+    if output not in (None, Path("-")):
+        print(f"Wrote {output}.", file=sys.stderr)

@@ -109,4 +109,11 @@ class Marks:
         if unmatched := self.unmatched:
             lines += ["Warning: these marks match no sense. Mark them again in a new sheet from `primal review`."]
             lines += [f"  {line}" for line in unmatched]
+        languages = {mark.lang for mark, _ in self._waiting.values()}
+        if (
+            not (self.applied or self._problems or self._reading.options.lang)
+            and len(languages) == 1
+            and all(languages)
+        ):
+            lines.append(f"If the marked KB was built with --lang {languages.pop()}, just pass that again.")
         return lines

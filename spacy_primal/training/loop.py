@@ -100,7 +100,8 @@ class Trainer:
             if improved := task.keep_last or reached > quality:
                 quality, best = reached, _weights(network)
             _save(checkpoint, network, optimizer, epoch, quality, best)
-            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{' (kept)' if improved else ''}")
+            verdict = "" if task.keep_last else " (the best yet)" if improved else f" (the best is {quality:.3f})"
+            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{verdict}")
         network.load_state_dict(best)
         network.eval()
 

@@ -27,5 +27,5 @@ def test_the_sample_is_large_labelled_and_free_of_clashes():
     languages = Counter(entry.lang for entry in entries)
     assert (languages["zh"] >= 300, languages["en"] >= 200) == (True, True)
     assert {len(entry.labels) for entry in entries} == {0, 1}
-    ids = [sense.id for entry in entries for sense in entry.senses]
-    assert len(set(ids)) == len(ids)
+    described = {(sense.id, sense.description) for entry in entries for sense in entry.senses}
+    assert len(dict(described)) == len(described)

@@ -163,6 +163,18 @@ def test_evaluation_scores_marked_spans_and_bare_text(primal, kb, jsonl):
     assert "| fast    | 75.0 (" in primal("evaluate", path, "--kb", kb).out
 
 
+def test_evaluation_says_when_the_kb_lacks_gold_ids(primal, kb, jsonl):
+    path = jsonl([{"text": LOAN, "spans": [{"start": 4, "end": 8, "id": id_}]} for id_ in ("Q22687", "lender", None)])
+    assert 'lacks 1 of the 2 gold ids, such as "Q22687"' in primal("evaluate", path, "--kb", kb).err
+
+
+@pytest.mark.parametrize(("name", "message"), [("other.kb", "is a KB"), ("links.csv", "writes JSON Lines")])
+def test_links_go_neither_over_a_kb_nor_under_another_formats_name(primal, kb, jsonl, tmp_path, name, message):
+    (tmp_path / "other.kb").write_bytes(kb.read_bytes())
+    done = primal("link", kb, jsonl([{"text": LOAN}]), "-o", tmp_path / name)
+    assert (done.status, message in done.err, (tmp_path / "other.kb").read_bytes()) == (1, True, kb.read_bytes())
+
+
 def test_evaluation_needs_labels(primal, kb, jsonl):
     outcome = primal("evaluate", jsonl([{"text": LOAN, "spans": [{"start": 4, "end": 8}]}]), "--kb", kb)
     assert outcome.status == 1 and 'has an "id"' in outcome.err

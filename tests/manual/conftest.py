@@ -26,7 +26,7 @@ TEXTS = {
     "transitive_redirects_en.ttl.bz2": (
         f"<http://dbpedia.org/resource/Malus> <http://dbpedia.org/ontology/wikiPageRedirects> {APPLE} .\n"
     ),
-    "glossary.csv": "词条,Meaning\n苹果,一种水果\n",
+    "terms.csv": "词条,Meaning\n苹果,一种水果\n",
     **dict.fromkeys(["docs.jsonl", "documents.jsonl", "labelled.jsonl", "news.jsonl.gz"], json.dumps(DOCUMENT)),
     **dict.fromkeys(["news.txt", "articles.txt"], "The apple is a fruit. It grows on a tree.\n" * 3),
 }

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kb_builder.cli.console import note_written
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import result_stream
 
@@ -25,3 +26,4 @@ def draw(
     figure = distance_figure(loaded) if word is None else dendrogram_figure(loaded, word, size)
     with result_stream(output) as stream:
         stream.write(figure.encode())
+    note_written(output)

@@ -9,8 +9,9 @@ import msgspec
 import typer
 
 from kb_builder.cli.commands.export import BaseOption
-from kb_builder.cli.console import console_progress
+from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
+from kb_builder.cli.results import refuse_bad_result_path
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in
 from kb_builder.link import link as link_documents
@@ -22,7 +23,7 @@ from spacy_primal.counts import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, language_fault, unused_option
-from spacy_primal.outputs import refuse_input_as_output, result_stream
+from spacy_primal.outputs import result_stream
 
 
 def link(
@@ -59,8 +60,7 @@ def link(
     if fault := unused_option(context, space, encoder):
         raise PrimalError(f"{fault}\nChange --context, or leave the option out.")
     files = source_files(docs)
-    if output is not None:
-        refuse_input_as_output(output, [kb, *files])
+    refuse_bad_result_path(output, [kb, *files])
     counts: Counter[str] = Counter()
     with KnowledgeBase.open(kb) as opened, console_progress() as progress:
         check_language(opened, lang := reading.default_lang)
@@ -84,6 +84,7 @@ def link(
             f"Linked {counts['links']:,} of "
             f"{counted(counts['spans'], 'mention')} in {counted(counts['documents'], 'document')}."
         )
+    note_written(output)
 
 
 def _tallied(documents: Iterable[Document], kb: KnowledgeBase, counts: Counter[str]) -> Iterator[Document]:

@@ -6,16 +6,15 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kb_builder.cli.console import console_progress
+from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
+from kb_builder.cli.results import refuse_bad_result_path
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources import read
 from kb_builder.sources.files import source_files
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.summary import SourceSummary
-from spacy_primal.errors import PrimalError
-from spacy_primal.kb.format import is_kb
-from spacy_primal.outputs import refuse_input_as_output, result_stream
+from spacy_primal.outputs import result_stream
 
 
 @reads_sources
@@ -33,12 +32,7 @@ def rank(
 ) -> None:
     """Predict each entry's ranking, as JSON Lines in input order."""
     files = source_files(sources)
-    if output is not None:
-        refuse_input_as_output(output, files)
-        if output.is_file() and is_kb(output):
-            raise PrimalError(
-                f"{output} is a KB, and rank writes JSON Lines.\nChoose another path, or use `primal build`."
-            )
+    refuse_bad_result_path(output, files)
 
     from spacy_primal.ranker import Ranker
 
@@ -50,3 +44,4 @@ def rank(
             stream.write(msgspec.json.encode(entry.to_dict(explain=explain)) + b"\n")
         stream.flush()
         progress.note("\n".join(summary.lines()))
+    note_written(output)

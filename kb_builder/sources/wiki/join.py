@@ -10,6 +10,7 @@ from kb_builder.sources.prose import resolve_conversions, without_html
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.scratch import Inserter, scratch_database
 from kb_builder.sources.titles import split_title
+from kb_builder.sources.wiki.disambiguation import is_qualified_so
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site
 from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.text import base_language, expression_key, standardize
@@ -150,6 +151,8 @@ class _Tables:
         site, name = page.site, split_title(page.title)[0]
         self._tables["lists"].add(*self._addresses(site, page.title), self._bare_key(site, page.title))
         for target, description in page.senses:
+            if is_qualified_so(target):
+                continue
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
             kind = _PRIMARY if page_name(target) == name else _LISTED

@@ -20,6 +20,12 @@ def test_marks_outrank_the_sources_labels(sheet, entries):
     assert marks.lines() == ["Applied 4 of 4 marks from review.csv."]
 
 
+def test_a_forgotten_lang_is_named_as_the_cause(sheet, entries):
+    marks = Marks(sheet.mark({"Q89": "x"}).save())
+    labels(marks, [replace(entry, lang=None) for entry in entries])
+    assert "built with --lang en" in marks.lines()[-1]
+
+
 def test_a_mark_names_its_file_and_ends_a_kept_ranking_and_contrary_derivations(sheet, entries, kb):
     apple = replace(entries[0], ranking=KnowledgeBase.open(kb).lookup("apple"), derivations=(("Q312", "Q89"),))
     (marked,) = Marks(sheet.mark({"Q89": "yes"}).save()).apply([apple])

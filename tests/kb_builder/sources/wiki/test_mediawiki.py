@@ -12,6 +12,7 @@ PAGES = [
         40,
         "Apple (disambiguation)",
         "'''Apple''' may be:\n* [[Apple Computer]], a firm\n* ''[[Apple (film)|Apple]]'', a film\n"
+        "* [[Apple Hill (disambiguation)]], places\n"
         "* Apple, a horse in [[Tale]]\n== See also ==\n* [[Pineapple]]\n{{Disambiguation|geo}}",
     ),
     (50, "Apple Computer", "#REDIRECT [[Apple Inc.]]"),
