@@ -1,5 +1,6 @@
 """Every command in a fresh process, on a small and a large input, beside its floor: `python -m benchmarks.commands`."""
 
+import os
 import tempfile
 from collections import deque
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 import torch
+from threadpoolctl import threadpool_limits
 
 import kb_builder
 from benchmarks.encyclopedia import write_encyclopedia
@@ -86,6 +88,9 @@ def print_sides(header: list[str], small, large) -> None:
 
 
 def main(folder: Path) -> None:
+    # Every job runs on one core. Threads that wait for work would count as CPU time.
+    os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    threadpool_limits(1)
     torch.set_num_threads(1)
     ranker = Ranker.load(device="cpu")
     sources = [folder / f"{name}.jsonl" for name in ("small", "large")]

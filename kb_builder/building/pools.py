@@ -82,7 +82,7 @@ class ThisMachine:
         self._submitted += 1
         if self._is_told:
             self._grow(self._submitted)
-        elif self._processes is not None:
+        elif self._processes is not None and self._processes.is_behind:
             self._grow(self._submitted // TASKS_FOR_A_WORKER)
         if self._processes is not None:
             return self._processes.submit(task)

@@ -60,6 +60,11 @@ class Processes:
         self._queue.put((task, future))
         return future
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether a task waits for a worker."""
+        return not self._queue.empty()
+
     def close(self) -> None:
         """End the workers at once."""
         with self._lock:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Generator, Iterable, Iterator
 from itertools import chain, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import msgspec
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ _Row = tuple[str, int, bytes, bytes]
 one is stored as a `Packed`: `entry` is its content, and `facts` the fields after that. Other parts have no facts."""
 _SETTLED = -1
 """The batch of entries whose ids and order stay as they are: exported ones, and those that were merged before."""
+_BY_ALIAS, _DESCRIPTION = attrgetter("by_alias"), attrgetter("description")
 _encode_facts = msgspec.msgpack.Encoder().encode
 _decode_facts = msgspec.msgpack.Decoder(tuple[str | None, bool, int, bool]).decode
 
@@ -156,9 +157,10 @@ class _Spool:
 def _row(key: str, batch: int, entry: Entry | Packed) -> _Row:
     """The row of a part that may well be a whole entry."""
     if isinstance(entry, Entry):
-        for sense in entry.senses:
-            if sense.by_alias or not sense.description or len(entry.senses) > limits.SENSES:  # these must be looked at
-                return key, batch, encode_entry(entry), b""
+        senses = entry.senses
+        # The summary counts senses that stand under an alias or lack a description, so those must be looked at.
+        if len(senses) > limits.SENSES or any(map(_BY_ALIAS, senses)) or not all(map(_DESCRIPTION, senses)):
+            return key, batch, encode_entry(entry), b""
         entry = pack(key, entry)
     return key, batch, entry.content, _encode_facts(entry[2:])
 
