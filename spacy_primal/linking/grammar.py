@@ -53,7 +53,9 @@ def function_words(language: str) -> frozenset[str]:
 def stems(word: str, language: str) -> list[str]:
     """What a word may be without an English plural ending or a Korean particle, for text that has no lemmas."""
     if word.isascii():
-        if language not in ("", "en") or len(word) < 4 or not word.islower() or word.endswith(_NOT_PLURAL):
+        if len(word) < 4 or word[-1] != "s" or word.endswith(_NOT_PLURAL):
+            return []
+        if language not in ("", "en") or not word.islower():
             return []
         endings = _ENDINGS["en"]
     else:
