@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 from kb_builder.sources import limits
@@ -116,7 +116,7 @@ def _foreign_words(head: bytes) -> bytes:
     """The words in another script. An English table with a few Chinese terms must be judged by those alone."""
     if b"\0" in head or head.startswith(codecs.BOM_UTF8):  # the file as a whole shows its form of Unicode
         return b""
-    words = _WORDS(b" ".join(filterfalse(bytes.isascii, head.split())))
+    words = _WORDS(b" ".join([word for word in head.split() if not word.isascii()]))
     # Such a word has more other bytes than accents would give it.
     return b" ".join(w for w in words if len(w.translate(None, _ASCII_AND_MARKS)) >= max(3, len(w) / 2))
 
