@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kb_builder.building import tasks
-from spacy_primal import KnowledgeBase, Ranker
+from spacy_primal import KnowledgeBase
 from spacy_primal.kb import writer
 from spacy_primal.progress import Progress
 
@@ -99,11 +99,6 @@ def until():
 def small_tasks(monkeypatch):
     monkeypatch.setattr(tasks, "_SENSES_IN_A_TASK", 30)
     monkeypatch.setattr(writer, "_SECONDS_BETWEEN_SAVES", 0)
-
-
-@pytest.fixture(scope="session")
-def ranker():
-    return Ranker.load()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from kb_builder import build, export, read, to_graph
 from kb_builder.export import FORMATS
-from spacy_primal import KnowledgeBase, PrimalError, Ranker
+from spacy_primal import KnowledgeBase, PrimalError
 
 
 def comparable(entries):
@@ -26,11 +26,6 @@ def comparable(entries):
 
 def rankings(path):
     return comparable(entry.ranking for entry in read(path))
-
-
-@pytest.fixture(scope="module")
-def ranker():
-    return Ranker.load()
 
 
 @pytest.fixture
