@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.measure import SHARED, print_table
-from bundle.augmentation import recombined, unpunctuated
+from benchmarks.measure import SHARED, print_table, share
+from bundle.augmentation import augmented
 from bundle.data import WIKI_SETS, permitted_examples
-from bundle.model import SETS, chinese_labels, untrained_model
-from spacy_primal.evaluation.statistics import bootstrap_interval
+from bundle.model import SETS, untrained_model
 from spacy_primal.progress import SILENT
 from spacy_primal.scorers.hybrid import Hybrid
 from spacy_primal.scorers.paper_hybrid import MEMBERS
@@ -28,11 +27,6 @@ ADDED = ("n-grams", "profile")
 
 def fold_of(example) -> int:
     return int(lot(example.query.expression) * 1e6) % FOLDS  # the low digits, which say nothing of what is held out
-
-
-def augmented(examples):
-    chinese = chinese_labels(examples)
-    return [*examples, *unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
 
 
 def fused(model, names, material):
@@ -87,8 +81,7 @@ def main() -> None:
     pooled = {row: np.concatenate(list(own.values())) for row, own in hits.items()}
     rows = [["P@1", *(f"{name} ({len(hits[FULL][name]):,})" for name in SETS), "All, less hybrid's"]]
     for row, own in hits.items():
-        gap = 100 * (pooled[row] - pooled[FULL])
-        change = "" if row == FULL else "{:+.1f} ({:+.1f} to {:+.1f})".format(gap.mean(), *bootstrap_interval(gap))
+        change = "" if row == FULL else share(pooled[row] - pooled[FULL], "+")
         rows.append([row, *(f"{100 * own[name].mean():.1f}" for name in SETS), change])
     print_table(rows)
 

@@ -10,9 +10,8 @@ import torch
 import typer
 
 from benchmarks.linking_sets import DEV_SETS, linking_set
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, share
 from kb_builder.link import read_passage
-from spacy_primal.evaluation.statistics import bootstrap_interval
 from spacy_primal.linking.candidates import TRUST
 from spacy_primal.linking.encoder import EncoderContext, EncoderWeights
 from spacy_primal.linking.fast import FastContext, Weights
@@ -118,8 +117,7 @@ def main(encoder: bool = False) -> None:
     rows = [["Accuracy", *DEV_SETS]]
     for label, uniform in (("Our priors", False), ("Uniform priors", True)):
         right = [torch.cat([hits(d.part(d.fold == k), w, uniform) for k, w in enumerate(by_fold)]) for d in sets]
-        figures = [100 * np.array([r.mean(), *bootstrap_interval(r.numpy())]) for r in right]
-        rows.append([label, *("{:.1f} ({:.1f} to {:.1f})".format(*own) for own in figures)])
+        rows.append([label, *(share(own.numpy()) for own in right)])
     print_table(rows)
     names = [*Weights._fields, *(EncoderWeights._fields if encoder else ()), "trust in the model"]
     print_table([names, [f"{weight:.2f}" for weight in fit(sets)]])

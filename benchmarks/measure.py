@@ -8,7 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_primal.evaluation.table import markdown_table
+import numpy as np
+
+from spacy_primal.evaluation.statistics import bootstrap_interval
+from spacy_primal.evaluation.table import markdown_table, with_interval
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -56,3 +59,8 @@ def run_python(*arguments: str | os.PathLike[str]) -> Usage:
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     """Print rows, of which the first is the header, as Markdown."""
     print(markdown_table([[str(cell) for cell in row] for row in rows]), end="\n\n", flush=True)
+
+
+def share(hits, sign: str = "") -> str:
+    """The mean of hits, or of paired differences, in per cent and with its interval."""
+    return with_interval({"mean": np.mean(hits), "intervals": {"mean": bootstrap_interval(hits)}}, "mean", sign)

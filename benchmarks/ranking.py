@@ -11,11 +11,11 @@ from scipy.stats import mannwhitneyu
 
 import kb_builder
 from benchmarks import ablation
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, share
 from benchmarks.trained import ranking_set, trained
 from spacy_primal import Ranker
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
-from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
+from spacy_primal.evaluation.statistics import calibration_error
 from spacy_primal.evaluation.table import with_interval
 from spacy_primal.sentence_encoder import ENCODER_SCORER
 from spacy_primal.training.examples import lot
@@ -25,10 +25,6 @@ WIKI = ("en-wiki", "ko-wiki", "zh-wiki")
 BUNDLED_SETS = (*WIKI, "zh-namesakes")
 TRAINED_SETS = ("zh-dict", "en-chainnet")
 SCORERS = ("hybrid", ENCODER_SCORER, "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we")
-
-
-def share(hits) -> str:
-    return "{:.1f} ({:.1f} to {:.1f})".format(100 * np.mean(hits), *(100 * x for x in bootstrap_interval(hits)))
 
 
 def model_for(name: str) -> Path | None:

@@ -6,10 +6,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from spacy_primal.training.examples import Example
+from spacy_primal.training.examples import Example, lot
+from spacy_primal.training.material import HELD_OUT_SHARE
 
 _BORROWED = (2, 6)
 _PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")
+
+
+def augmented(examples: Sequence[Example]) -> list[Example]:
+    """The examples, and copies of the labelled Chinese ones. Nothing of a held-out entry may reach a copy."""
+    labelled = (e for e in examples if e.query.lang == "zh" and e.known and e.gold)
+    chinese = [example for example in labelled if lot(example.query.expression) >= HELD_OUT_SHARE]
+    return [*examples, *unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
 
 
 def recombined(examples: Sequence[Example], random: np.random.Generator) -> Iterator[Example]:

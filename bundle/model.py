@@ -1,15 +1,13 @@
 """Train the bundled model."""
 
 import shutil
-from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import torch
 import typer
 
-from bundle.augmentation import recombined, unpunctuated
+from bundle.augmentation import augmented
 from bundle.data import WIKI_SETS, permitted_corpus, permitted_examples
 from bundle.presence import fit_presence
 from bundle.teacher import DEFAULT_CACHE, Teacher
@@ -20,9 +18,8 @@ from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
 from spacy_primal.scorers.config import COMPACT
 from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
 from spacy_primal.training.card import model_card
-from spacy_primal.training.examples import Example, lot
 from spacy_primal.training.loop import Trainer
-from spacy_primal.training.material import HELD_OUT_SHARE, Material
+from spacy_primal.training.material import Material
 from spacy_primal.training.run import Settings, train_model
 
 SETS = (*WIKI_SETS, "assets")
@@ -43,12 +40,6 @@ _FACTS = {
 }
 
 
-def chinese_labels(examples: Sequence[Example]) -> list[Example]:
-    """What is augmented. Nothing of a held-out entry may reach a training example."""
-    labelled = (e for e in examples if e.query.lang == "zh" and e.known and e.gold)
-    return [example for example in labelled if lot(example.query.expression) >= HELD_OUT_SHARE]
-
-
 def untrained_model() -> Model:
     """What the bundled model starts from: the piece embeddings, and seeded random weights."""
     torch.manual_seed(0)
@@ -59,8 +50,7 @@ def untrained_model() -> Model:
 def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED) -> None:
     """Write the model folder."""
     examples = [example for name in SETS for example in permitted_examples(data, name)]
-    chinese = chinese_labels(examples)
-    material = Material(chain(examples, unpunctuated(chinese), recombined(chinese, np.random.default_rng(0))), None)
+    material = Material(augmented(examples), None)
     corpus = chain(permitted_corpus(data), ("\n".join(example.query.descriptions) for example in examples))
     checkpoints = cache.with_name("bundle-checkpoints")
     with console_progress() as progress:

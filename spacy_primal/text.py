@@ -83,7 +83,7 @@ def fold(text: str) -> str:
 
 def expression_key(expression: str) -> str:
     """The form under which an expression is grouped and looked up: folded, with single spaces."""
-    return " ".join((expression.lower() if expression.isascii() else fold(expression)).split())
+    return " ".join(fold(expression).split())
 
 
 @cache

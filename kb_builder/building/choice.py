@@ -18,6 +18,7 @@ from spacy_primal.fingerprints import files_fingerprint, model_fingerprint
 from spacy_primal.folders import MODEL_FOLDER
 from spacy_primal.outputs import StrPath
 from spacy_primal.scorers.config import COMPACT, Preset
+from spacy_primal.sentence_encoder import ENCODER_SCORER
 
 if TYPE_CHECKING:
     from spacy_primal.ranker import Ranker
@@ -38,7 +39,6 @@ class Choice:
         device: str | None,
     ) -> None:
         from spacy_primal.pieces import BUNDLED_PIECES
-        from spacy_primal.sentence_encoder import ENCODER_SCORER
 
         if ranker is not None and (model, scorer, encoder, device) != (None, "hybrid", None, None):
             raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
@@ -127,8 +127,6 @@ def _load(
 
 def _own_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
     """Of what the model's fingerprint does not cover. Where there is no telling, it is new each time."""
-    from spacy_primal.sentence_encoder import ENCODER_SCORER
-
     scorer = ranker.scorer
     if not ranker.model.fingerprint:
         return secrets.token_hex()

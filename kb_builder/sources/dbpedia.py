@@ -62,7 +62,7 @@ def _name(iri: str) -> str:
 
 
 def _title(local_name: str) -> str:
-    return (unquote(local_name) if "%" in local_name else local_name).replace("_", " ")
+    return unquote(local_name).replace("_", " ")
 
 
 def _by_language(facts: Facts, predicates: tuple[str, ...], site: Site) -> dict[str | None, str]:

@@ -181,9 +181,7 @@ def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Ro
             # The copy leaves the aliases behind: with them, an entity's records would grow as the square of its names.
             copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True),)
             for name in (sense.title, *sense.aliases):
-                if not name or (name := name.strip()) in ("", entry.expression):
-                    continue
-                if (alias_key := entry_key(entry.lang, name)) != key:
+                if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
                     yield alias_key, _SETTLED, encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)), b""
 
 

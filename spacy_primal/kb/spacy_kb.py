@@ -24,7 +24,7 @@ def to_spacy(kb: KnowledgeBase, vocab: Vocab, entity_vector_length: int) -> InMe
     pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
     if not 0 < entity_vector_length <= pieces.codes.shape[1]:
         raise PrimalError(f"entity_vector_length is {entity_vector_length}.\nGive 1 to {pieces.codes.shape[1]}.")
-    table = pieces.codes[:, :entity_vector_length] * pieces.scales[:, None]
+    table = pieces.vectors()[:, :entity_vector_length].copy()  # SciPy would copy a slice for each product
     target = InMemoryLookupKB(vocab, entity_vector_length)
     entries = _entries(kb, linked_language(vocab.lang))
     while batch := list(islice(entries, _ENTRIES_IN_A_BATCH)):

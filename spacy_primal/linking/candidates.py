@@ -106,8 +106,7 @@ def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = Fals
 def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
     if len(key) > 1 and written.islower() and all(map(str.isupper, spellings)):
         return False  # "aids" is not AIDS
-    is_one_word = key.isascii() and key.isalnum()
-    words = [key] if is_one_word else [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
+    words = [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
     if not words or (len(key) == 1 and key.isascii()):
         return False
     if key in grammar or all(word in grammar for word in words):

@@ -1,6 +1,7 @@
 """A bidirectional LSTM over texts of unequal length."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class ByLength:
 
     def __init__(self, texts: UnitIds, device: torch.device) -> None:
         order = texts.lengths.argsort(kind="stable")
-        size = -(len(order) // (-len(order) // _TEXTS_AT_ONCE))
+        size = ceil(len(order) / ceil(len(order) / _TEXTS_AT_ONCE))
         self._groups = [Padded.of(texts, order[start : start + size], device) for start in range(0, len(order), size)]
         self._places = torch.from_numpy(order.argsort()).to(device)
 

@@ -72,8 +72,6 @@ class Derivation(Network):
             edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
         edges[:, 0] += _CAUTION
         places = _first_best(edges)
-        if not places.any():
-            return places
         slots = np.arange(edges.shape[1])
         rows = batch.offsets[:-1, None] + slots
         attached = np.tile(slots == 0, (len(batch), 1))

@@ -40,8 +40,7 @@ _OPENING = " '\"“«《「〈"
 
 def is_qualified_so(title: str) -> bool:
     """Whether the title ends in `(disambiguation)` or its translation."""
-    qualifier = split_title(title)[1]
-    return bool(qualifier and _QUALIFIER.fullmatch(qualifier))
+    return bool(_QUALIFIER.fullmatch(split_title(title)[1]))
 
 
 def is_marked_so(text: str) -> bool:
