@@ -33,6 +33,14 @@ from spacy_primal.kb.writer import drafting
 from spacy_primal.progress import SILENT
 
 _SAMPLE_TASKS = 20
+_NAMES = 1_000_000
+_COMPILE = """
+import random, string, sys
+from marisa_trie import Trie
+chance = random.Random(0)
+words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(50_000)]
+Trie(" ".join(chance.choices(words, k=3)) for _ in range(int(sys.argv[1]))).save(sys.argv[2])
+"""
 
 
 def run_build(*arguments: str | Path) -> Usage:
@@ -84,6 +92,13 @@ def print_stages(source: Path, entries: list[Packed], choice: Choice) -> None:
     print_table([("Stage", "Runs in", "Senses a CPU second"), *((*names, f"{rate:,.0f}") for *names, rate in stages)])
 
 
+def print_matcher(folder: Path) -> None:
+    """What the trie of a KB's names takes, beside a run with none."""
+    none, used = (run_python("-c", _COMPILE, str(names), folder / "trie") for names in (0, _NAMES))
+    compiling, stored = (used.peak_megabytes - none.peak_megabytes) * 2**20, (folder / "trie").stat().st_size
+    print(f"The matcher takes {compiling / _NAMES:.0f} bytes a name to compile, and {stored / _NAMES:.0f} to store.\n")
+
+
 def main(share: float, folder: Path) -> None:
     torch.set_num_threads(1)
     small, large, changed = (folder / f"{name}.jsonl" for name in ("small", "large", "changed"))
@@ -113,6 +128,7 @@ def main(share: float, folder: Path) -> None:
         f"and {fresh.cpu_seconds / update.cpu_seconds:.1f} times by CPU time.\n"
     )
     print_stages(small, entries, choice)
+    print_matcher(folder)
 
 
 if __name__ == "__main__":
