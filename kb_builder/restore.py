@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from math import isclose
 from operator import attrgetter
+from typing import get_args
 
 from kb_builder.sources.merging import check_size
 from kb_builder.sources.reading import Fault, Reading
-from spacy_primal.entries import Entry, RankedEntry, RankedSense, Sense
+from spacy_primal.entries import Basis, Entry, RankedEntry, RankedSense, Sense
 from spacy_primal.errors import check_format_version
 
 EXPORT_VERSION = 1
 
+_BASES: dict[str, Basis] = {basis: basis for basis in get_args(Basis)}
 _ROUNDING = 1e-4
 """How far from 1 a sum may be after a spreadsheet or a store has rounded its terms."""
 
@@ -18,6 +20,11 @@ _ROUNDING = 1e-4
 def check_export_version(name: str, found: object) -> None:
     """Refuse an export that this release cannot read."""
     check_format_version(name, found, EXPORT_VERSION, "export the KB again with this release")
+
+
+def basis_named(name: str) -> Basis:
+    """The basis that an export names, in any letter case. Anything else is taken for the model's."""
+    return _BASES.get(name.lower(), "model")
 
 
 def restore(given: RankedEntry, reading: Reading) -> Entry:

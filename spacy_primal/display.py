@@ -6,6 +6,7 @@ from spacy_primal.entries import RankedEntry, RankedSense
 
 _MOST_ROWS = 30
 _MOST_CHARACTERS = 300
+_EVIDENCE = {"model": "the model", "order": "the source's order", "title": "its bare title"}
 
 # Notebooks may drop <style>, and have light and dark themes: styles are inline, and colours suit both.
 _SCORE_COLOUR = "#2f9e8f"
@@ -32,11 +33,13 @@ def verdict_sentence(entry: RankedEntry) -> str:
     if entry.basis == "label":
         source = f" in {entry.label_source}" if entry.label_source else ""
         return f"{'The first sense is primal' if entry.primal else 'No primal meaning'}, by a label{source}."
+    chance, evidence = percent(entry.has_primal), _EVIDENCE[entry.basis]
     if entry.primal is None:
-        return f"No primal meaning: the model puts the chance of one at {percent(entry.has_primal)}."
+        ranked = "" if entry.basis == "model" else f" The first rank is by {evidence}."
+        return f"No primal meaning: the chance of one is {chance}.{ranked}"
     if len(entry.senses) == 1:
         return "The only sense is primal."
-    return f"The first sense is primal, by the model (chance of a primal meaning: {percent(entry.has_primal)})."
+    return f"The first sense is primal, by {evidence} (chance of a primal meaning: {chance})."
 
 
 def origins(entry: RankedEntry) -> list[str]:

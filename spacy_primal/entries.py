@@ -10,7 +10,7 @@ from spacy_primal.text import base_language, expression_key
 PRIMAL_THRESHOLD = 0.5
 """Below this `has_primal`, no sense is called primal."""
 
-Basis = Literal["model", "label"]
+Basis = Literal["model", "order", "title", "label"]
 
 
 class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -88,7 +88,10 @@ class RankedEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
     has_primal: float
     """The probability that the entry has a primal meaning at all."""
     basis: Basis = "model"
-    """Whether a label decided the first rank (or that there is no primal meaning), or the model did."""
+    """What decided the first rank: the model, the source's order or a bare title that overruled it, or a label.
+
+    A label may also have said that there is no primal meaning.
+    """
     label_source: str | None = None
 
     @property

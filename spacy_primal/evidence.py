@@ -5,12 +5,10 @@ import math
 import numpy as np
 
 from spacy_primal.arrays import FloatArray, IntArray
+from spacy_primal.basis import BARE_TITLE_ODDS, bare_title
 from spacy_primal.blinding import Chunk
-from spacy_primal.entries import Entry
-from spacy_primal.text import expression_key
 
-_BARE_TITLE = math.log(50)
-"""An encyclopedia's editors give the bare title to the primal sense and qualify the others' titles."""
+_BARE_TITLE = math.log(BARE_TITLE_ODDS)
 _CERTAIN = 50
 
 
@@ -30,7 +28,7 @@ def weigh_evidence(
     ordered = np.array([entry.ordered for entry in chunk.scored])[batch.owners]
     logits = np.where(ordered, order_signals(logits, chunk.flat_positions) @ with_order, logits)
 
-    titled = np.array([_bare_title(entry) for entry in chunk.scored])
+    titled = np.array([bare_title(entry.expression, entry.senses) for entry in chunk.scored])
     logits = logits + _BARE_TITLE * (chunk.flat_positions == titled[batch.owners])
 
     places = zip(batch.owners.tolist(), chunk.flat_positions.tolist(), strict=True)
@@ -38,12 +36,3 @@ def weigh_evidence(
     chosen = labelled & (batch.ranks(np.where(labelled, logits, -np.inf)) == 1)
     logits = np.where(chosen, batch.maxima(logits)[batch.owners] + _CERTAIN, logits)
     return logits, presence + _BARE_TITLE * (titled >= 0)
-
-
-def _bare_title(entry: Entry) -> int:
-    """The position of the one sense whose title is the expression, where all have titles; else -1."""
-    if not all(sense.title for sense in entry.senses):
-        return -1
-    key = expression_key(entry.expression)
-    bare = [place for place, sense in enumerate(entry.senses) if expression_key(sense.title or "") == key]
-    return bare[0] if len(bare) == 1 else -1

@@ -108,6 +108,7 @@ class Ranker:
         logits = self._logits(self.scorer_name, self.scorer, batch)
         with torch.inference_mode():
             presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
+        own_ranks = batch.ranks(logits)
         if use_evidence:
             logits, presence = weigh_evidence(chunk, logits, presence, model.calibration.with_order)
         order, scores = batch.order(logits), batch.softmax(logits)
@@ -116,8 +117,10 @@ class Ranker:
         members = model.members
         shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
         columns = (chunk.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
-        for *own, votes, present in zip(*map(batch.split, columns), has_primal, strict=True):
-            yield Opinion(own[0], own[1], own[2], [dict(zip(members, row, strict=True)) for row in votes], present)
+        overruled = (own_ranks[order[batch.offsets[:-1]]] > 1).tolist()
+        for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
+            votes = [dict(zip(members, row, strict=True)) for row in rows]
+            yield Opinion(own[0], own[1], own[2], votes, present, moved)
 
     def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:
         given = scorer.score(batch)

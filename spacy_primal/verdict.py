@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from spacy_primal.entries import PRIMAL_THRESHOLD, Entry, RankedEntry, RankedSense
+from spacy_primal.basis import unlabelled_basis
+from spacy_primal.entries import PRIMAL_THRESHOLD, Basis, Entry, RankedEntry, RankedSense
 from spacy_primal.priors import priors
 
 _UNDESCRIBED_SHARE = 0.1
@@ -20,6 +21,8 @@ class Opinion(NamedTuple):
     """The place in these lists of the sense that each derives from."""
     votes: Sequence[Mapping[str, float]]
     has_primal: float
+    overruled: bool = False
+    """The source's evidence has put another sense first than the model alone would."""
 
     @classmethod
     def of_one(cls, entry: Entry, positions: list[int]) -> "Opinion":
@@ -57,6 +60,12 @@ def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntr
         parents = {} if root is None else {sense.id: parents.get(sense.id, root) for sense in senses[1:]}
     prior = priors(scores, has_primal, [sense.count if use_evidence else None for sense in senses])
 
+    basis: Basis = "model"
+    if labels is not None:
+        basis = "label"
+    elif use_evidence and len(opinion.positions) > 1:
+        basis = unlabelled_basis(entry.expression, senses, has_primal, overruled=opinion.overruled)
+
     ranked = tuple(
         RankedSense(
             id=sense.id,
@@ -80,7 +89,7 @@ def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntr
         lang=entry.lang,
         senses=ranked,
         has_primal=has_primal,
-        basis="model" if labels is None else "label",
+        basis=basis,
         label_source=None if labels is None else entry.label_source,
     )
 
@@ -88,10 +97,12 @@ def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntr
 def _forest(derivations: Sequence[tuple[str, str]], root: str | None) -> dict[str, str]:
     """Each child's first given parent, less the pairs that would close a cycle or give the primal sense a parent."""
     parents: dict[str, str] = {}
+    above: dict[str, str] = {}  # an ancestor of each child, moved up by every walk, so that a long chain stays cheap
     for parent, child in derivations:
         ancestor = parent
-        while ancestor in parents:
-            ancestor = parents[ancestor]
+        while ancestor in above:
+            above[ancestor] = above.get(above[ancestor], above[ancestor])
+            ancestor = above[ancestor]
         if child not in (root, ancestor) and child not in parents:
-            parents[child] = parent
+            parents[child], above[child] = parent, ancestor
     return parents

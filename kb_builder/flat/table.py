@@ -10,7 +10,7 @@ from typing import IO
 import msgspec
 from msgspec.structs import replace
 
-from kb_builder.restore import EXPORT_VERSION, check_export_version, restore
+from kb_builder.restore import EXPORT_VERSION, basis_named, check_export_version, restore
 from kb_builder.sources.cells import YES, cell_text, guard, join_aliases, parse_count, split_aliases
 from kb_builder.sources.grids import Grid
 from kb_builder.sources.merging import entry_key
@@ -109,7 +109,7 @@ def _part(row: dict[str, str], reading: Reading) -> RankedEntry:
         lang=reading.language(row["lang"]),
         senses=(sense,),
         has_primal=_number(row, "has_primal"),
-        basis="label" if row["basis"].lower() == "label" else "model",
+        basis=basis_named(row["basis"]),
         label_source=row["label_source"] or None,
     )
 

@@ -40,7 +40,7 @@ def _dataset(n: Notation, iris: Iris, info: KbInfo) -> Iterator[str]:
             f"{t['a']} {t['void:Dataset']}",
             f"{t['primal:formatVersion']} {n.integer(EXPORT_VERSION)}",
             *([f"{t['primal:model']} {n.text(info.model)}"] if info.model else []),
-            f"{t['primal:scorer']} {n.text(info.scorer)}",
+            *([f"{t['primal:scorer']} {n.text(info.scorer)}"] if info.scorer else []),
             *(f"{t['void:vocabulary']} <{NAMESPACES[name].rstrip('#')}>" for name in ("ontolex", "primal")),
             *(f"{t['dct:source']} <{source}>" for source in sources),
         ],
@@ -60,11 +60,11 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple
         f"{t['ontolex:canonicalForm']} <{form}>",
         *[f"{t['ontolex:sense']} <{sense}>" for sense in senses.values()],
         f"{t['primal:hasPrimal']} {n.decimal(entry.has_primal)}",
-        f"{t['primal:basis']} {t['primal:Label' if entry.basis == 'label' else 'primal:Model']}",
+        f"{t['primal:basis']} {t['primal:' + entry.basis.capitalize()]}",
     ]
     if primal := entry.primal:
         about.append(f"{t['primal:primalSense']} <{senses[primal.id]}>")
-    if entry.label_source is not None:
+    if entry.label_source:
         about.append(f"{t['primal:labelSource']} {n.text(entry.label_source)}")
     written = [f"{t['a']} {t['ontolex:Form']}", f"{t['ontolex:writtenRep']} {n.text(entry.expression)}{lang}"]
     resources = [n.resource(subject, about), n.resource(form, written)]
@@ -81,7 +81,7 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple
             about.append(f"{t['primal:derivedFrom']} <{senses[sense.derived_from]}>")
         if sense.count is not None:
             about.append(f"{t['primal:count']} {n.integer(sense.count)}")
-        if sense.spelling is not None:
+        if sense.spelling:
             about.append(f"{t['primal:spelling']} {n.text(sense.spelling)}{lang}")
         if sense.by_alias:
             about.append(f"{t['primal:byAlias']} {n.true()}")
@@ -98,10 +98,10 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, entities: Iterator[tuple
 def _description(n: Notation, sense: RankedSense, lang: str, news: int) -> list[str]:
     t = n.terms
     about = [f"{t['dct:identifier']} {n.text(sense.id)}"] if news & IDENTIFIER else []
-    if news & TEXTS:
+    if news & TEXTS and sense.description:
         about.append(f"{t['skos:definition']} {n.text(sense.description)}{lang}")
-        if sense.title is not None:
-            about.append(f"{t['rdfs:label']} {n.text(sense.title)}{lang}")
+    if news & TEXTS and sense.title:
+        about.append(f"{t['rdfs:label']} {n.text(sense.title)}{lang}")
     if news & ALIASES and sense.aliases and not sense.by_alias:
-        about += [f"{t['skos:altLabel']} {n.text(alias)}{lang}" for alias in dict.fromkeys(sense.aliases)]
+        about += [f"{t['skos:altLabel']} {n.text(alias)}{lang}" for alias in dict.fromkeys(sense.aliases) if alias]
     return about

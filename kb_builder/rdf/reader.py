@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kb_builder.rdf.facts import first, number, required, values
 from kb_builder.rdf.iris import base_of, minted_entity
 from kb_builder.rdf.notation import expand
-from kb_builder.restore import check_export_version, restore
+from kb_builder.restore import basis_named, check_export_version, restore
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.streams import Source
 from kb_builder.sources.triples import Facts, TripleTable, triple_table
@@ -54,13 +54,13 @@ def _ranked(table: TripleTable, subject: str, facts: Facts) -> RankedEntry:
         lang=lang,
         senses=tuple([_sense(iri, senses[iri], entities[iri], ids, lang, base) for iri in senses]),
         has_primal=number(facts, "primal:hasPrimal", float),
-        basis="label" if first(facts, "primal:basis") == expand("primal:Label") else "model",
+        basis=basis_named((first(facts, "primal:basis") or "").removeprefix(expand("primal:"))),
         label_source=first(facts, "primal:labelSource"),
     )
 
 
 def _sense(iri: str, facts: Facts, entity: Facts, ids: dict[str, str], lang: str | None, base: str) -> RankedSense:
-    described = facts if values(facts, "skos:definition") else entity
+    described = facts if values(facts, "dct:identifier") or values(facts, "skos:definition") else entity
 
     def texts(name: str) -> list[str]:
         return [text for text, language in values(described, name) if language == lang]

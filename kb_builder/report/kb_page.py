@@ -134,7 +134,7 @@ def _counts(labels: Sequence[str], counts: Sequence[int]) -> list[Column]:
 
 def _by_certainty(kb: KnowledgeBase) -> list[Column]:
     tenth = f"min(9, CAST(10 * {CERTAINTY} AS INTEGER))"
-    found = dict(kb.query(f"SELECT {tenth} AS tenth, count(*) FROM {AMBIGUOUS} AND basis = 'model' GROUP BY tenth"))
+    found = dict(kb.query(f"SELECT {tenth} AS tenth, count(*) FROM {AMBIGUOUS} AND basis != 'label' GROUP BY tenth"))
     if not found:
         return []
     return _counts(bin_labels(range(0, 100, 10)), [found.get(n, 0) for n in range(10)])

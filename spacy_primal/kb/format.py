@@ -20,6 +20,8 @@ class KbInfo(Struct, frozen=True, kw_only=True):
     senses: int = 0
     languages: dict[str, int] = {}
     """Entries by base language; the empty string counts those with none."""
+    names_evidence: bool = False
+    """Whether the stored basis tells the source's order and a bare title from the model. Release 0.1.0's does not."""
 
 
 def is_kb(path: Path) -> bool:

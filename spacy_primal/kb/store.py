@@ -14,6 +14,7 @@ import msgspec
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
+from spacy_primal.kb.inferred_basis import with_inferred_basis
 from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.text import base_language, expression_key
 
@@ -93,7 +94,8 @@ class KnowledgeBase:
     def select(self, condition: str, parameters: Sequence[object] = ()) -> list[RankedEntry]:
         """The entries that an SQL condition picks. It must order each entry's senses together, by rank."""
         rows = self.query(f"{_SELECT} WHERE {condition}", parameters)
-        return [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+        entries = [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+        return entries if self.info.names_evidence else [with_inferred_basis(entry, self.info) for entry in entries]
 
     def to_spacy(self, vocab: "Vocab", *, entity_vector_length: int = 64) -> "InMemoryLookupKB":
         """A KB with these priors for spaCy's own `entity_linker`, of the entries that `vocab.lang` uses."""

@@ -66,7 +66,9 @@ class Draft:
         db = self.db
         languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
         (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
-        info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
+        info = msgspec.structs.replace(
+            info, entries=sum(languages.values()), senses=senses, languages=languages, names_evidence=True
+        )
         trie = Trie(key for (key,) in db.execute("SELECT key FROM entries"))
         db.execute("INSERT INTO matcher VALUES (?)", (trie.tobytes(),))
         db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))

@@ -1,0 +1,33 @@
+"""Naming the evidence that decided an entry which has no label."""
+
+from collections.abc import Sequence
+
+from spacy_primal.entries import PRIMAL_THRESHOLD, Basis, Sense
+from spacy_primal.text import expression_key
+
+BARE_TITLE_ODDS = 50
+"""What a bare title multiplies the odds of its sense by, and those of `has_primal`.
+
+An encyclopedia's editors give the bare title to the primal sense and qualify the others' titles.
+"""
+
+
+def bare_title(expression: str, senses: Sequence[Sense]) -> int:
+    """The position of the one sense whose title is the expression, where all have titles; else -1."""
+    if not all(sense.title for sense in senses):
+        return -1
+    key = expression_key(expression)
+    bare = [place for place, sense in enumerate(senses) if expression_key(sense.title or "") == key]
+    return bare[0] if len(bare) == 1 else -1
+
+
+def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float, *, overruled: bool) -> Basis:
+    """What decided an entry that the model scored and the source's evidence then moved.
+
+    `senses` stand best first, and `overruled` says that the model alone would put another first. A bare title
+    also decides where it agrees with the model's choice, if the entry would have no primal meaning without it.
+    """
+    without_title = has_primal / (has_primal + BARE_TITLE_ODDS * (1 - has_primal))
+    if (overruled or without_title < PRIMAL_THRESHOLD <= has_primal) and bare_title(expression, senses) == 0:
+        return "title"
+    return "order" if overruled else "model"
