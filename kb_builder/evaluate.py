@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kb_builder.overwriting import check_rejects
 from kb_builder.predictions import read_predictions
 from kb_builder.sources import read
 from kb_builder.sources.files import Sources, source_files
+from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath
@@ -38,8 +40,10 @@ def evaluate(
     check_encoder_is_used(encoder, scorers)
     if predictions is not None and source_files(predictions) != [Path(predictions)]:
         raise PrimalError(f"The predictions {predictions} are a folder.\nGive one file.")
+    options = ReadOptions(**read_options)
+    check_rejects(options, [*files, predictions], encoder=encoder)
     summary = SourceSummary()
-    entries = list(filter(is_scorable, read(files, summary=summary, progress=progress, **read_options)))
+    entries = list(filter(is_scorable, read(files, options, summary=summary, progress=progress)))
     progress.note("\n".join(summary.lines()))
     total = summary.entries
     if not entries:

@@ -6,17 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb_builder.flat.jsonl import write_jsonl
-from kb_builder.flat.table import COLUMNS, write_csv
+from kb_builder.flat.table import write_csv
+from kb_builder.overwriting import EXPORT, check_output
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris
 from kb_builder.rdf.mapping import kb_graph
-from kb_builder.rdf.notation import NAMESPACES
 from kb_builder.rdf.syntaxes import COMPRESSIONS, SYNTAXES, format_suffix, rdflib_graph, write_graph
-from kb_builder.review.marks import review_sheets
-from kb_builder.sources.streams import Source
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.format import is_kb
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, refuse_input_as_output, result_stream
+from spacy_primal.outputs import StrPath, result_stream
 from spacy_primal.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -25,8 +22,6 @@ if TYPE_CHECKING:
 _STDOUT = Path("-")
 _FLAT = {"jsonl": write_jsonl, "csv": write_csv}
 FORMATS = (*SYNTAXES, *_FLAT)
-_SIGNS = (NAMESPACES["primal"], '{"export_version":', ",".join(COLUMNS) + "\r\n")
-"""Each export has one of these near its start."""
 
 
 def export(
@@ -46,8 +41,7 @@ def export(
     format = _format(target, format)
     iris = Iris(base)
     with _opened(kb) as store:
-        refuse_input_as_output(target, [store.path])
-        _refuse_to_lose_work(target, store)
+        check_output(target, EXPORT, [store.path])
         with result_stream(target) as stream:
             entries = iter(store) if stream.isatty() else progress.track(store, "Exporting", len(store))
             if format in _FLAT:
@@ -69,30 +63,6 @@ def _opened(kb: KnowledgeBase | StrPath) -> Iterator[KnowledgeBase]:
     else:
         with KnowledgeBase.open(kb) as store:
             yield store
-
-
-def _refuse_to_lose_work(target: Path, kb: KnowledgeBase) -> None:
-    """Sources and sheets share their suffixes with exports, so `export wiki.kb -o wiki.jsonl` is an easy slip."""
-    if target == _STDOUT or not target.is_file():
-        return
-    if is_kb(target):
-        kind = "a KB"
-    elif review_sheets([target]):
-        kind = "a review sheet"
-    elif _gave_input(target.name, kb) and not _is_export(target):
-        kind = f"named like a source of {kb.path.name}"
-    else:
-        return
-    raise PrimalError(f"{target} is {kind}, and would be lost.\nChoose another output path, or remove it first.")
-
-
-def _gave_input(name: str, kb: KnowledgeBase) -> bool:
-    return name in kb.info.sources or (name,) in kb.query("SELECT DISTINCT label_source FROM entries")
-
-
-def _is_export(path: Path) -> bool:
-    with Source(path) as source:
-        return any(sign in source.head_text for sign in _SIGNS)
 
 
 def _format(target: Path, given: str | None) -> str:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.corpora import read_corpus
 from kb_builder.grouping import group
+from kb_builder.overwriting import check_output
 from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import StrPath, refuse_input_as_output
+from spacy_primal.folders import SPACE_FOLDER
+from spacy_primal.outputs import StrPath
 from spacy_primal.progress import SILENT, Progress
 from spacy_primal.text import base_language, expression_key
 
@@ -41,7 +43,6 @@ def build_space(
     Without a thesaurus, word classes are induced from the corpus. `reading` takes the fields of `ReadOptions`.
     """
     from kb_builder.thesauri import read_thesaurus
-    from spacy_primal.folders import SPACE_FOLDER
     from spacy_primal.linking.space import building, folder
     from spacy_primal.linking.space.corpus import Corpus
     from spacy_primal.linking.space.forms import FORMS
@@ -53,8 +54,8 @@ def build_space(
     if clusters is not None and not 2 <= clusters <= words:
         raise PrimalError(f"{words:,} words cannot make {clusters:,} clusters.\nAsk for 2 to {words:,}.")
     options, files = ReadOptions(**reading), source_files(corpora)
-    refuse_input_as_output(output, [*files, *source_files(dictionary), *filter(None, [thesaurus])])
-    SPACE_FOLDER.refuse_foreign(output)
+    inputs = [*files, *source_files(dictionary), *source_files(thesaurus or ())]
+    check_output(output, SPACE_FOLDER, inputs, options=options)
     codes = None if thesaurus is None else read_thesaurus(Path(thesaurus))
     with tempfile.TemporaryFile() as spool:
         corpus = Corpus(progress.track(read_corpus(files, options.encoding), "Reading the corpus"), spool)

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.corpora import read_corpus
 from kb_builder.grouping import group
+from kb_builder.overwriting import check_output
 from kb_builder.review.marks import Marks
 from kb_builder.sources.files import Sources, source_files
 from kb_builder.sources.options import ReadOptions
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import StrPath, refuse_input_as_output
+from spacy_primal.folders import MODEL_FOLDER
+from spacy_primal.outputs import StrPath
 from spacy_primal.progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -42,7 +44,6 @@ def train(
 ) -> None:
     """Train a model and put its folder at `output`. The arguments are those of `primal train`."""
     from spacy_primal.devices import choose_device
-    from spacy_primal.folders import MODEL_FOLDER
     from spacy_primal.model_folder import load_model, save_model
     from spacy_primal.ranker import check_encoder_is_used
     from spacy_primal.scorers.config import COMPACT, PRESETS
@@ -54,8 +55,8 @@ def train(
     options = ReadOptions(**read_options)
     files, dev_files, corpus_files = map(source_files, (sources, dev, corpus))
     marks = Marks(labels, options.lang, among=files)
-    refuse_input_as_output(output, [*files, *dev_files, *corpus_files, *marks.files])
-    MODEL_FOLDER.refuse_foreign(output)
+    inputs = [*files, *dev_files, *corpus_files, *marks.files]
+    check_output(output, MODEL_FOLDER, inputs, options=options, encoder=encoder)
     base = load_model()
     if preset not in PRESETS:
         raise PrimalError(f'There is no preset "{preset}".\nChoose from {", ".join(PRESETS)}.')

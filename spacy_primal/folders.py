@@ -23,6 +23,8 @@ class FolderFormat:
     version: int
     command: str
     """The command that writes such a folder."""
+    files: tuple[str, ...]
+    """The names of the files that the command writes there. Any others are the user's."""
 
     @property
     def _mark(self) -> str:
@@ -36,10 +38,14 @@ class FolderFormat:
             return None
         return config if config.get("format") == self._mark else None
 
+    def is_at(self, folder: Path) -> bool:
+        """Whether the folder is of this kind, in any version."""
+        return self._config(folder) is not None
+
     def refuse_foreign(self, path: StrPath) -> None:
         """Refuse to write where something else stands."""
         folder = Path(path)
-        if folder.exists() and (not folder.is_dir() or (any(folder.iterdir()) and self._config(folder) is None)):
+        if folder.exists() and (not folder.is_dir() or (any(folder.iterdir()) and not self.is_at(folder))):
             raise PrimalError(
                 f"{path} exists and is not a {self.noun} folder.\nChoose another output path, or remove it first."
             )
@@ -75,5 +81,7 @@ class FolderFormat:
             ) from error
 
 
-MODEL_FOLDER = FolderFormat("model", 1, "primal train")
-SPACE_FOLDER = FolderFormat("space", 1, "primal space")
+MODEL_FOLDER = FolderFormat(
+    "model", 1, "primal train", (_CONFIG, "model.safetensors", "pieces.safetensors", "units.txt", "README.md")
+)
+SPACE_FOLDER = FolderFormat("space", 1, "primal space", (_CONFIG, "words.json", "space.safetensors"))

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -13,16 +13,6 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.locks import lock_file
 
 StrPath = str | os.PathLike[str]
-
-
-def refuse_input_as_output(output: StrPath, inputs: Iterable[StrPath]) -> None:
-    """Refuse an output that is one of the inputs under any name, or that holds one."""
-    target = Path(output)
-    if not target.exists():
-        return
-    for source in map(Path, inputs):
-        if source.exists() and any(target.samefile(place) for place in (source, *source.resolve().parents)):
-            raise PrimalError(f"Writing {target} would destroy the input {source}.\nChoose another output path.")
 
 
 def _beside(target: Path, purpose: str) -> Path:

@@ -72,7 +72,7 @@ class Update:
                     return cls(draft, old)
             reason = f"Another model or scorer ranked {old}."
         except PrimalError as error:
-            reason = str(error).splitlines()[0]
+            reason = str(error).splitlines()[0] + (" Any marks that it held are not kept." if old.exists() else "")
         progress.note(f"{reason} Every entry is ranked.")
         return None
 

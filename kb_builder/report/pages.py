@@ -5,14 +5,16 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kb_builder.overwriting import PAGE, check_output
+from kb_builder.sources.options import ReadOptions
 from spacy_primal.display import percent, shorten
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import StrPath, refuse_input_as_output, replacing_file
+from spacy_primal.outputs import StrPath, replacing_file
 
 
-def refuse_bad_page_path(output: StrPath, inputs: Iterable[StrPath]) -> None:
-    """Refuse an input, and a name that is not a page's: it is likely a slip, and may be another of the user's files."""
-    refuse_input_as_output(output, inputs)
+def refuse_bad_page_path(output: StrPath, inputs: Iterable[StrPath | None], options: ReadOptions | None = None) -> None:
+    """Refuse what `check_output` does, and a name that is not a page's, which is likely a slip."""
+    check_output(output, PAGE, inputs, options=options)
     if Path(output).suffix.lower() not in (".html", ".htm"):
         raise PrimalError(f"A report is a web page, and {output} is not named like one.\nEnd the name with .html.")
 

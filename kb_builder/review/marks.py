@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,13 +15,14 @@ from kb_builder.sources.reading import Reading, StrictReading
 from kb_builder.sources.streams import Source
 from spacy_primal.counts import counted
 from spacy_primal.display import shorten
-from spacy_primal.entries import Entry
+from spacy_primal.entries import Entry, Sense
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.format import KbInfo, StoredMark
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
-def review_sheets(files: Iterable[Path]) -> list[Path]:
+def _review_sheets(files: Iterable[Path]) -> list[Path]:
     """The review sheets among a run's sources, whose marks must outrank the other sources' labels."""
 
     def is_sheet(path: Path) -> bool:
@@ -31,6 +33,15 @@ def review_sheets(files: Iterable[Path]) -> list[Path]:
     return [path for path in files if path.suffix.lower() in _TABLES and path.is_file() and is_sheet(path)]
 
 
+class _Waiting(NamedTuple):
+    """A mark whose entry has not come yet."""
+
+    mark: Mark
+    file_name: str
+    origin: Literal["source", "labels", "kb"]
+    """Whether it is from a sheet among the sources, from a file given as labels, or from the KB that is updated."""
+
+
 class Marks:
     """The marks of review sheets, and the labels of any other source. A later file outranks an earlier one.
 
@@ -39,14 +50,25 @@ class Marks:
 
     def __init__(self, labels: Sources, lang: str | None = None, *, among: Iterable[Path] = ()) -> None:
         """The review sheets `among` a run's sources count too. `lang` is the language of marks that state none."""
-        self.files = [*review_sheets(among), *source_files(labels)]
+        sheets, label_files = _review_sheets(among), source_files(labels)
+        self.files = [*sheets, *label_files]
         self._reading = StrictReading(ReadOptions(lang=lang))
         self._waiting = {
-            entry_key(mark.lang, mark.expression): (mark, path.name) for path in self.files for mark in self._read(path)
+            entry_key(mark.lang, mark.expression): _Waiting(
+                mark, path.name, "labels" if path in label_files else "source"
+            )
+            for path in self.files
+            for mark in self._read(path)
         }
-        self._total = len(self._waiting)
         self._problems: list[str] = []
+        self._total = len(self._waiting)
         self.applied = 0
+        """How many of the files' marks have been applied so far."""
+        self._kept: dict[str, StoredMark] = {}
+        self._may_be_exported = False
+        """The KB does not list its marks, so labels that an export brought into it look like marks."""
+        self.corrected: set[str] = set()
+        """The keys of the entries so far that a mark decided which is not from a source. A KB remembers these."""
 
     def _read(self, path: Path) -> list[Mark]:
         if not path.is_file():  # telling a sheet from another source would use up the start of a pipe
@@ -63,6 +85,27 @@ class Marks:
             self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
         return marks
 
+    def keep(self, stored: Iterable[StoredMark], kb_name: str, info: KbInfo) -> None:
+        """Add the marks of the KB that is being updated. Those that are given anew outrank them.
+
+        Args:
+            stored: The KB's marks.
+            kb_name: What messages call the KB.
+            info: What the KB says about itself.
+        """
+        self._may_be_exported = info.marked_entries is None
+        for old in stored:
+            lang = old.lang or self._reading.default_lang
+            key = entry_key(lang, old.expression)
+            rival = self._waiting.get(key)
+            # A sheet that was a source of the KB already is no newer than the mark which overruled it.
+            if rival is None or (rival.origin == "source" and rival.file_name in info.sources):
+                senses = () if old.id is None else (Sense(id=old.id, description=old.description),)
+                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb_name}")
+                self._waiting[key] = _Waiting(mark, old.file_name, "kb")
+                self._kept[key] = old
+                self._total -= rival is not None
+
     def __contains__(self, key: str) -> bool:
         """Whether a mark waits for the entry with this `entry_key`."""
         return key in self._waiting
@@ -70,10 +113,23 @@ class Marks:
     def apply(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Stream grouped entries, with the marks in the place of the sources' labels."""
         for entry in entries:
-            found = self._waiting.pop(entry_key(entry.lang, entry.expression), None) if self._waiting else None
-            yield self._marked(entry, *found) if found else entry
+            if not self._waiting or (key := entry_key(entry.lang, entry.expression)) not in self._waiting:
+                yield entry
+                continue
+            mark, file_name, origin = self._waiting.pop(key)
+            if origin == "kb" and self._may_be_exported and _states(entry, mark, file_name):
+                del self._kept[key]
+                yield entry
+                continue
+            marked = self._marked(entry, mark, file_name)
+            if origin != "kb":
+                self.applied += marked is not None
+            if marked is not None and origin != "source":
+                self.corrected.add(key)
+            yield marked or entry
 
-    def _marked(self, entry: Entry, mark: Mark, file_name: str) -> Entry:
+    def _marked(self, entry: Entry, mark: Mark, file_name: str) -> Entry | None:
+        """The entry with the mark as its label, or None if the marked sense is not there."""
         labels = []
         for marked in mark.senses:
             names = (marked.id, f"{mark.expression}#{marked.id}")  # grouping qualifies sense numbers
@@ -84,9 +140,8 @@ class Marks:
                 described = f" ({shorten(marked.description, 60)})" if marked.description else ""
                 change = f'now has the id "{alike[0]}"' if alike else "is no longer among its senses"
                 self._problems.append(f'{mark.place}: "{marked.id}"{described} of "{mark.expression}" {change}.')
-                return entry
+                return None
             labels.append(id_)
-        self.applied += 1
         # The source's derivations hold only if they start from the marked sense. Otherwise the model finds new ones.
         roots = {parent for parent, _ in entry.derivations} - {child for _, child in entry.derivations}
         derivations = entry.derivations if roots.intersection(labels) else ()
@@ -97,8 +152,18 @@ class Marks:
         """A line for each mark that was not applied. It is whole once the last entry has been taken."""
         return self._problems + [
             f'{mark.place}: the sources have no entry "{mark.expression}"{f" in {mark.lang}" if mark.lang else ""}.'
-            for mark, _ in self._waiting.values()
+            for mark, *_ in self._waiting.values()
         ]
+
+    @property
+    def kept(self) -> int:
+        """How many of the updated KB's marks have been applied again so far."""
+        return len(self.corrected.intersection(self._kept))
+
+    @property
+    def kept_unmatched(self) -> tuple[StoredMark, ...]:
+        """The updated KB's marks that have not been applied again."""
+        return tuple(old for key, old in self._kept.items() if key not in self.corrected)
 
     def lines(self) -> list[str]:
         """What became of the marks, as commands print it."""
@@ -106,14 +171,24 @@ class Marks:
         if self._total:
             names = ", ".join(path.name for path in self.files)
             lines.append(f"Applied {self.applied:,} of {counted(self._total, 'mark')} from {names}.")
+        if self._kept:
+            names = ", ".join(sorted({old.file_name for old in self._kept.values()}))
+            lines.append(f"Kept {counted(len(self._kept), 'mark')} from {names}, and applied {self.kept:,}.")
         if unmatched := self.unmatched:
             lines += ["Warning: these marks match no sense. Mark them again in a new sheet from `primal review`."]
             lines += [f"  {line}" for line in unmatched]
-        languages = {mark.lang for mark, _ in self._waiting.values()}
+        languages = {mark.lang for mark, *_ in self._waiting.values()}
         if (
-            not (self.applied or self._problems or self._reading.options.lang)
+            not (self.applied or self.kept or self._problems or self._reading.options.lang)
             and len(languages) == 1
             and all(languages)
         ):
             lines.append(f"If the marked KB was built with --lang {languages.pop()}, just pass that again.")
         return lines
+
+
+def _states(entry: Entry, mark: Mark, file_name: str) -> bool:
+    """Whether the sources themselves give the entry this mark as a label from this file."""
+    if entry.labels is None or entry.label_source != file_name:
+        return False
+    return entry.labels[:1] == tuple(sense.id for sense in mark.senses)

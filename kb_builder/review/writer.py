@@ -4,15 +4,13 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
+from kb_builder.overwriting import SHEET, check_output
 from kb_builder.review.certainty import entry_with_certainty, least_certain
-from kb_builder.review.reader import open_sheet
-from kb_builder.review.sheet import COLUMNS, MARK, NOTE, Key, column_names, to_cell
-from kb_builder.sources.reading import Reading
-from kb_builder.sources.streams import Source
+from kb_builder.review.sheet import COLUMNS, Key, to_cell
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, refuse_input_as_output, replacing_file
+from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.progress import SILENT, Progress
 
 # Excel holds 1,048,576 rows, and 32,767 UTF-16 units in a cell. A character takes one or two.
@@ -29,12 +27,11 @@ def write_review_sheet(
     The list ends after `limit` entries, or where Excel's rows do.
     """
     path = Path(output)
-    refuse_input_as_output(path, [kb.path])
+    check_output(path, SHEET, [kb.path])
     if path.suffix.lower() != ".csv":
         raise PrimalError(f"A review sheet is CSV, and {path} is not named so.\nEnd the name with .csv.")
     if separator not in _SEPARATORS:
         raise PrimalError(f'Excel does not split CSV at "{separator}".\nChoose "," or ";" as the separator.')
-    _refuse_to_lose_work(path)
     numbers = least_certain(kb, MOST_ROWS if limit is None else min(limit, MOST_ROWS))
     listed, rows = 0, 1
     # Without the byte order mark, Excel reads the file in the system's code page.
@@ -67,21 +64,3 @@ def _rows(number: int, entry: RankedEntry, certainty: float) -> Iterator[list[st
             "review_key": str(Key(entry.lang or "", entry.expression, sense.id)),
         }
         yield [cells.get(name, "") for name in COLUMNS]
-
-
-def _refuse_to_lose_work(path: Path) -> None:
-    """Only a sheet in which nobody has written may be replaced."""
-    if not path.is_file() or path.stat().st_size == 0:
-        return
-    repair = "Choose another output path"
-    with Source(path) as source:
-        grid = open_sheet(source, Reading())
-        if grid is None:
-            raise PrimalError(f"{path} exists and is not a review sheet.\n{repair}, or remove it first.")
-        ours = {at for at, name in enumerate(column_names(grid.header)) if name in set(COLUMNS) - {MARK, NOTE}}
-        for number, cells in grid.rows:
-            if any(cell.strip() for at, cell in enumerate(cells) if at not in ours):
-                raise PrimalError(
-                    f"{grid.place(number)} holds a mark or a note, which a new sheet would lose.\n"
-                    f"{repair}; `primal build` takes --labels for each sheet."
-                )

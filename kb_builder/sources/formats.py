@@ -11,7 +11,6 @@ from kb_builder.sources.streams import HEAD_BYTES, Source
 from kb_builder.sources.workbooks import is_workbook
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import refuse_input_as_output
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,9 @@ def batches(paths: Sources, reading: Reading) -> list[Batch]:
     """Tell the format of every file before any is read, so that a stray file stops a long run at its start."""
     files = source_files(paths)
     if reading.options.skip_bad:
-        refuse_input_as_output(reading.options.rejects, files)
+        from kb_builder.overwriting import check_rejects  # it reads sheets, and so imports this package
+
+        check_rejects(reading.options, files)
     found: list[Batch] = []
     joined: dict[Format, Batch] = {}
     for path in files:

@@ -8,6 +8,19 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"PRML")
 
 
+class StoredMark(Struct, frozen=True):
+    """A person's verdict on one entry, as a KB keeps it."""
+
+    lang: str | None
+    expression: str
+    file_name: str
+    """The name of the file in which the mark was made."""
+    id: str | None
+    """The sense that was marked as primal. None says that the entry has no primal meaning."""
+    description: str
+    """That sense's description, by which a change of its id is noticed."""
+
+
 class KbInfo(Struct, frozen=True, kw_only=True):
     """What made a KB, and its totals."""
 
@@ -20,6 +33,10 @@ class KbInfo(Struct, frozen=True, kw_only=True):
     senses: int = 0
     languages: dict[str, int] = {}
     """Entries by base language; the empty string counts those with none."""
+    marked_entries: tuple[int, ...] | None = None
+    """The numbers of the entries that a mark decided. Where this is None, only `label_source` tells them."""
+    unmatched_marks: tuple[StoredMark, ...] = ()
+    """The marks that an update could not apply. They wait for an update whose sources have their senses again."""
     names_evidence: bool = False
     """Whether the stored basis tells the source's order and a bare title from the model. Release 0.1.0's does not."""
 

@@ -13,7 +13,8 @@ from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.sources.options import ReadOptions
 from spacy_primal.counts import counted, totals
 
-_UPDATE = "Rank only the entries that changed since the KB was built."
+_UPDATE = "Rank only the entries that changed since the KB was built, and keep its marks."
+_CLEAR_MARKS = "With --update, drop the marks that earlier --labels left in the KB."
 _JOBS = "Processes that rank. The default is one for each core, if the input is large enough."
 _DEVICE = "cpu, cuda or cuda:N. By default, an encoder or the paper preset takes a GPU if there is one."
 _SCHEDULER = "Rank on the Dask cluster that has this scheduler, such as tcp://host:8786."
@@ -29,6 +30,7 @@ def build(
     labels: LabelsOption = None,
     adapt: AdaptOption = None,
     update: Annotated[bool, typer.Option("--update", help=_UPDATE)] = False,
+    clear_marks: Annotated[bool, typer.Option("--clear-marks", help=_CLEAR_MARKS)] = False,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", help=_JOBS)] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help=_SCHEDULER)] = None,
     encoder: EncoderOption = None,
@@ -46,6 +48,7 @@ def build(
             labels=labels or (),
             adapt=adapt or (),
             update=update,
+            clear_marks=clear_marks,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kb_builder.cli.console import note_written
+from kb_builder.overwriting import FIGURE, check_output
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import result_stream
 
@@ -20,6 +21,7 @@ def draw(
     from spacy_primal.linking.space.figures import dendrogram_figure, distance_figure
     from spacy_primal.linking.space.folder import load_space
 
+    check_output(output, FIGURE)
     if output is not None and output != Path("-") and output.suffix.lower() != ".svg":
         raise PrimalError(f"{output} is not named as an SVG file.\nGive a name that ends in .svg.")
     loaded = load_space(space)

@@ -80,7 +80,7 @@ def evaluate(
 
         texts = source_files(corpus or [])
         if report is not None:
-            refuse_bad_page_path(report, [*source_files(sources), *texts])
+            refuse_bad_page_path(report, [*source_files(sources), *texts, predictions], reading)
         evaluation = kb_builder.evaluate(
             sources,
             model=model,

@@ -11,10 +11,11 @@ import typer
 from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
-from kb_builder.cli.results import refuse_bad_result_path
+from kb_builder.cli.results import refuse_other_format
 from kb_builder.documents import Document
 from kb_builder.link import check_language, documents_in
 from kb_builder.link import link as link_documents
+from kb_builder.overwriting import LINKS, check_output
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
 from kb_builder.sources.files import source_files
@@ -60,7 +61,8 @@ def link(
     if fault := unused_option(context, space, encoder):
         raise PrimalError(f"{fault}\nChange --context, or leave the option out.")
     files = source_files(docs)
-    refuse_bad_result_path(output, [kb, *files])
+    check_output(output, LINKS, [kb, *files], encoder=encoder)
+    refuse_other_format(output)
     counts: Counter[str] = Counter()
     with KnowledgeBase.open(kb) as opened, console_progress() as progress:
         check_language(opened, lang := reading.default_lang)

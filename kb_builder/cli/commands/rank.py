@@ -8,8 +8,9 @@ import typer
 
 from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
-from kb_builder.cli.results import refuse_bad_result_path
+from kb_builder.cli.results import refuse_other_format
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
+from kb_builder.overwriting import RANKINGS, check_output
 from kb_builder.sources import read
 from kb_builder.sources.files import source_files
 from kb_builder.sources.options import ReadOptions
@@ -32,7 +33,8 @@ def rank(
 ) -> None:
     """Predict each entry's ranking, as JSON Lines in input order."""
     files = source_files(sources)
-    refuse_bad_result_path(output, files)
+    check_output(output, RANKINGS, files, options=reading, encoder=encoder)
+    refuse_other_format(output)
 
     from spacy_primal.ranker import Ranker
 
