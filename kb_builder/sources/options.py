@@ -6,9 +6,17 @@ from dataclasses import dataclass, field
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.outputs import StrPath
-from spacy_primal.text import language_tag
+from spacy_primal.text import is_language, language_tag
 
 DEFAULT_REJECTS = "primal-rejects.jsonl"
+
+
+def language_advice(code: str) -> str:
+    """What to write in the place of a `code` that names no language."""
+    tag = language_tag(code)
+    if tag and is_language(tag):
+        return f"It names a country: give a language, such as {tag}."
+    return "Give one such as en, zh or zh-Hant."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +43,9 @@ class ReadOptions:
             raise PrimalError(
                 f'"{self.encoding}" is no known encoding.\nTry utf-8, utf-16, gb18030 or cp1252.'
             ) from error
-        if self.lang and len(self.languages) <= self.lang.count(","):
-            raise PrimalError(f'"{self.lang}" is no language code.\nGive one such as en, zh or zh-Hant.')
+        for code in self.lang.split(",") if self.lang else ():
+            if not is_language(code):
+                raise PrimalError(f'"{code.strip() or self.lang}" is no language code.\n{language_advice(code)}')
 
     @property
     def languages(self) -> list[str]:

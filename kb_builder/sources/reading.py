@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from kb_builder.sources.options import ReadOptions
+from kb_builder.sources.options import ReadOptions, language_advice
 from kb_builder.sources.summary import SourceSummary
 from spacy_primal.errors import BadRecord
-from spacy_primal.text import base_language, language_tag
+from spacy_primal.text import base_language, is_language, language_tag
 
 _REJECTS_VERSION = 1
 _LANGUAGE_NAMES = {
@@ -49,13 +49,22 @@ class Reading:
         self.summary.rejected += 1
 
     def language(self, stated: str | None) -> str | None:
-        """The tag of a record's language. Raises `Fault` if what the record states is none."""
+        """The tag for the code that an export or a review sheet holds. Raises `Fault` unless it has a tag's form.
+
+        Those files repeat the code of a KB, which may be one that `checked_language` refuses.
+        """
         if not stated or stated == "und":
             return self.default_lang
         tag = language_tag(stated) or _LANGUAGE_NAMES.get(stated.casefold())
         if tag is None:
-            raise Fault(f'"{stated}" is no language code.', "Give one such as en, zh or zh-Hant.")
+            raise _no_language(stated)
         return tag
+
+    def checked_language(self, stated: str | None) -> str | None:
+        """The tag for the language that a user's record states. Raises `Fault` if that is no language."""
+        if stated and not is_language(stated) and language_tag(stated):
+            raise _no_language(stated)
+        return self.language(stated)
 
     def wants(self, lang: str | None) -> bool:
         """Whether to take this language from a multilingual source."""
@@ -79,3 +88,7 @@ class Fault(Exception):
     def at(self, place: str) -> BadRecord:
         """The error to show."""
         return BadRecord(place, *self.args)
+
+
+def _no_language(stated: str) -> Fault:
+    return Fault(f'"{stated}" is no language code.', language_advice(stated))

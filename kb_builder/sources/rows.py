@@ -42,7 +42,7 @@ def row_reader(
             raise Fault(
                 f'the expression ("{header[expression_at].strip()}") is empty.', "Give it on the row of every sense."
             )
-        lang = reading.default_lang if lang_at is None else reading.language(cells[lang_at].strip())
+        lang = reading.default_lang if lang_at is None else reading.checked_language(cells[lang_at].strip())
         sense = Sense(
             id=(id_at is not None and text(cells[id_at])) or derived_id(lang, expression, description),
             description=description,
