@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kb_builder.review.renamed_ids import current_id
 from kb_builder.review.sheet import KEY, MARK, Key, column_names, from_cell, is_converted, is_review_header
 from kb_builder.sources.cells import NO, NONE, YES, cell_text
 from kb_builder.sources.grids import Grid, open_grid
@@ -26,6 +27,12 @@ class Mark(NamedTuple):
     senses: tuple[Sense, ...]
     """What was marked as primal. Empty says that the entry has no primal meaning."""
     place: str
+    stored_lang: str | None = None
+    """The language's code as the file spells it, if `lang` may spell it differently."""
+
+    def current_id(self, marked: Sense, entry: Entry) -> str:
+        """The id to look for among the senses of `entry`, for one of the `marked` senses."""
+        return current_id(marked, entry, self.stored_lang or self.lang)
 
 
 class _Row(NamedTuple):
@@ -36,6 +43,8 @@ class _Row(NamedTuple):
     word: str
     title: str
     description: str
+    stored_lang: str
+    """The language's code before it was made standard."""
 
     @property
     def entry_key(self) -> str:
@@ -51,7 +60,7 @@ def read_marks(grid: Grid, reading: Reading) -> Iterator[Mark]:
     """The sheet's marks, one for each entry that has any."""
     for row in _marked_rows(_rows(grid, reading), grid, reading).values():
         senses = (Sense(id=row.key.id, description=row.description),) if row.word in YES else ()
-        yield Mark(row.key.lang, row.key.expression, senses, grid.place(row.number))
+        yield Mark(row.key.lang, row.key.expression, senses, grid.place(row.number), row.stored_lang)
 
 
 def read_entries(grid: Grid, file_name: str, reading: Reading) -> Iterator[Entry]:
@@ -112,8 +121,8 @@ def _rows(grid: Grid, reading: Reading) -> Iterator[_Row]:
                 )
             if key.strip() or (expression and (id_ or word in NONE)):
                 true = Key.parse(key.strip(), grid.name) if key.strip() else shown  # rows added by hand have no key
-                true = true._replace(lang=reading.language(true.lang) or "")
-                yield _Row(number, true, shown, word, title, description)
+                standard = true._replace(lang=reading.language(true.lang) or "")
+                yield _Row(number, standard, shown, word, title, description, true.lang)
             elif word:
                 raise Fault(f"the row has a mark and no {KEY}.", "Give its expression, lang and id.")
             else:
@@ -134,6 +143,10 @@ def _marked_rows(rows: Iterator[_Row], grid: Grid, reading: Reading) -> dict[str
             denied.setdefault(row.entry_key, row)
         elif row.word and _verdict(first := marked.setdefault(row.entry_key, row)) != _verdict(row):
             problem = f'"{row.key.expression}" has another mark in row {first.number}.'
+            if row.stored_lang != first.stored_lang and row.stored_lang and first.stored_lang:
+                # The sheet listed two entries, as under en and eng, so both marks were right.
+                reading.summary.notes.append(f"{grid.place(row.number)}: {problem} They are one entry, and that holds.")
+                continue
             reading.reject(BadRecord(grid.place(row.number), problem, "Keep one of them."), row.key)
             disputed.add(row.entry_key)
     for row in marked.values():

@@ -19,7 +19,13 @@ _ESCAPE = re.compile(r"\\([\\|])")
 _LIST_MARKS = re.compile("[;；、，\n]")
 _UNKNOWN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?(?:0?\d|1[0-4])")
-_WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,4}")
+_WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?|0[.,]0+|[1-9]\d{0,2}([,.' \xa0\u202f])\d{3}(?:\2\d{3}){0,3}")
+
+
+class DecimalCell(str):
+    """The text of a number with a fraction, from a file that stores numbers as such. `1.125` is then not 1125."""
+
+    __slots__ = ()
 
 
 def guard(text: str) -> str:
@@ -52,13 +58,17 @@ def split_aliases(cell: str, *, only_bars: bool = True) -> list[str]:
     return list(filter(None, map(str.strip, names)))
 
 
-def parse_count(cell: str) -> int | None:
-    """A count. It is whole, so a mark before three digits can only separate thousands."""
-    if cell.casefold() in _UNKNOWN:
+def parse_count(cell: str, column: str = "count") -> int | None:
+    """The count in a `cell` under the header `column`. In text, a mark before three digits separates thousands."""
+    text = cell.strip()
+    if text.casefold() in _UNKNOWN:
         return None
-    if _EXPONENT.fullmatch(cell):  # as Excel saves a large number
-        return round(float(cell.replace(",", ".")))
-    match = _WHOLE_NUMBER.fullmatch(cell)
-    if match is None:
-        raise Fault(f'the count "{cell}" is not a whole number from 0 up.', "Correct it or leave it empty.")
-    return int(match[1] or re.sub(r"\D", "", cell))
+    if _EXPONENT.fullmatch(text):  # as Excel saves a large number
+        if (number := float(text.replace(",", "."))).is_integer():
+            return int(number)
+    elif not isinstance(cell, DecimalCell) and (match := _WHOLE_NUMBER.fullmatch(text)):
+        return int(match[1] or re.sub(r"\D", "", text))
+    raise Fault(
+        f'the count "{text}" is not a whole number from 0 up (column "{column.strip()}").',
+        "Correct it or leave it empty; --column count= ignores a column of shares or rates.",
+    )

@@ -47,7 +47,8 @@ class Columns:
 
 
 @lru_cache(maxsize=4096)
-def _plain(header: str) -> str:
+def plain_header(header: str) -> str:
+    """A header as `FIELDS` spells it: folded, without marks, spaces and a remark in brackets."""
     return _MARKS.sub("", _REMARK.sub("", fold(header)))
 
 
@@ -59,7 +60,7 @@ def match_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Col
     free = [at for at in range(len(header)) if not any(at in taken for taken in found.values())]
     for field, names in FIELDS.items():
         if field not in chosen:
-            usual = sorted((names.index(name), at) for at in free if (name := _plain(header[at])) in names)
+            usual = sorted((names.index(name), at) for at in free if (name := plain_header(header[at])) in names)
             found[field] = sorted(at for _, at in (usual if field == "aliases" else usual[:1]))
             free = [at for at in free if at not in found[field]]
     aliases = found.pop("aliases")

@@ -23,6 +23,8 @@ _DELIMITERS = "\t,;|，"
 _WORDS = re.compile(rb"[\x40-\xff]+").findall
 _ASCII_AND_MARKS = bytes(range(0xA1))
 """Windows has its curly quotes and dashes right after ASCII."""
+_NON_ASCII_WORDS = re.compile(r"[A-Za-z]{0,10}[^\0-\x7f][^\0-@\[-`{-\x7f]*").findall
+_WORDS_SHOWN, _WORD_CHARACTERS = 5, 16
 _TITLE_ROWS = 30
 _DELIMITER_HINT = re.compile(r"sep=(.)\r?\n")
 
@@ -57,11 +59,18 @@ def open_grid(source: Source, reading: Reading, *tests: IsHeader) -> Grid | None
         if readings:
             found, dialect = max(readings, key=lambda pair: _regularity(sample, pair[1], pair[0][-1]))
             if not source.encoding and not encoding.startswith("utf"):
-                reading.summary.notes.append(f"Read {source.name} as {encoding}; --encoding names another.")
+                reading.summary.notes.append(_encoding_note(source, encoding, sample))
             number, header = found[-1]
             reading.left_out["rows above the header"] += len(found) - 1
             return Grid(source.name, header, number, _text_rows(source, encoding, dialect, number))
     return None
+
+
+def _encoding_note(source: Source, encoding: str, sample: str) -> str:
+    """Show some words as they were decoded, since only a reader can tell whether the encoding is the right one."""
+    words = dict.fromkeys(word[:_WORD_CHARACTERS] for word in _NON_ASCII_WORDS(sample))
+    shown = ", ".join(map(repr, islice(words, _WORDS_SHOWN)))
+    return f"Read {source.name} as {encoding}, which gives {shown}. If that is garbled, name another with --encoding."
 
 
 def _regularity(sample: str, dialect: dict[str, Any], header: Row) -> int:

@@ -49,7 +49,7 @@ def row_reader(
             title=None if title_at is None else text(cells[title_at]) or None,
             aliases=aliases(cells) if alias_columns else (),
             iri=None if iri_at is None else text(cells[iri_at]) or None,
-            count=None if count_at is None else parse_count(cells[count_at].strip()),
+            count=None if count_at is None else parse_count(cells[count_at], header[count_at]),
         )
         return Entry(expression=expression, senses=(sense,), lang=lang)
 

@@ -16,7 +16,7 @@ from kb_builder.sources.order import OrderEvidence
 from kb_builder.sources.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.scratch import Inserter, insert_rows, scratch_database, sorted_by_key
-from kb_builder.sources.sense_numbers import IdCheck
+from kb_builder.sources.sense_numbers import IdCheck, qualify_ids
 from spacy_primal.entries import Entry
 from spacy_primal.progress import Progress
 
@@ -62,7 +62,6 @@ class _Spool:
         self._as_given = as_given
         self._has_other_names = False
         self._ordered: set[int] = set()
-        self._numbered: set[int] = set()
         self._ids = IdCheck(db)
 
     def entries(self, found: list[Batch], progress: Progress) -> Iterator[tuple[str, Entry | Packed]]:
@@ -71,8 +70,10 @@ class _Spool:
             for number, batch in enumerate(found):
                 parts = progress.track(batch.format.read(batch.sources, reading), f"Entries of {batch.name}")
                 self._put(number, parts, check_ids=not (self._as_given or batch.format.entity_ids))
-        self._numbered = self._ids.numbered_batches()
-        for number in sorted(self._numbered):
+        self._ids.judge()
+        if self._ids.shared:
+            summary.remarks["Ids that stay, though their descriptions differ between expressions"] += self._ids.shared
+        for number in sorted(self._ids.numbered):
             summary.notes.append(f"The ids in {found[number].name} are sense numbers, so they became expression#id.")
         table, place = "parts", ", ".join(batch.name for batch in found)
         # Aliases are made from merged senses, so that an entity has one id and one description under all its names.
@@ -104,7 +105,7 @@ class _Spool:
             if entry.labels:
                 evidence.add(entry)
             if check_ids:
-                self._ids.add(key.partition("\t")[0], batch, entry)
+                self._ids.add(key, batch, entry)
             if not self._has_other_names:
                 for sense in entry.senses:
                     if sense.aliases or sense.title:
@@ -119,7 +120,7 @@ class _Spool:
         rows = self._db.execute(sorted_by_key(table, "batch, entry, facts", as_met=self._as_given))
         for key, same in groupby(rows, itemgetter(0)):
             first, second = next(same), next(same, None)  # noqa: B031
-            if second is None and first[3] and first[1] not in self._numbered:
+            if second is None and first[3] and first[1] not in self._ids.numbered:
                 packed = _packed(first)
                 yield key, packed._replace(ordered=True) if first[1] in self._ordered else packed
                 continue
@@ -138,8 +139,8 @@ class _Spool:
         for row in rows:
             _, batch, content, facts = row
             part = unpack(_packed(row)) if facts else decode_entry(content)
-            if batch in self._numbered:
-                part = _qualify_ids(part)
+            if batch in self._ids.numbered:
+                part = qualify_ids(part, self._ids.numbered[batch])
             ids.add(part.senses[0].id)
             check_size(part.expression, len(ids))  # stops before a runaway entry fills the memory
             if part.senses[0].by_alias and part.ranking is None:
@@ -183,13 +184,3 @@ def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Ro
             for name in (sense.title, *sense.aliases):
                 if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
                     yield alias_key, _SETTLED, encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)), b""
-
-
-def _qualify_ids(entry: Entry) -> Entry:
-    ids = {sense.id: f"{sense.spelling or entry.expression}#{sense.id}" for sense in entry.senses}
-    return replace(
-        entry,
-        senses=tuple([replace(sense, id=ids[sense.id]) for sense in entry.senses]),
-        labels=entry.labels and tuple([ids[label] for label in entry.labels]),
-        derivations=tuple([(ids[parent], ids[child]) for parent, child in entry.derivations]),
-    )

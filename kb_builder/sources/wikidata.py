@@ -10,24 +10,24 @@ from msgspec import Struct
 from kb_builder.sources.json_records import json_lines, json_records
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.streams import Source
+from kb_builder.sources.wikidata_codes import TermCodes
 from spacy_primal.entries import Entry, Sense
-from spacy_primal.text import base_language
 
 DEFAULT_LANGUAGES = ("en", "zh")
 
-_NOT_THINGS = {
-    **dict.fromkeys(["4167410", "22808320"], "disambiguation items"),
-    **dict.fromkeys(["4167836", "15407973", "15647814"], "categories"),
-    **dict.fromkeys(["11266439", "15184295"], "templates"),
+_WIKI_PAGES = {
+    "disambiguation items": "4167410 22808320",
+    "categories": "4167836 15407973 15647814 20010800 23894233 24046192 30432511 56428020 59541917 59542487",
+    "templates": "11266439 11753321 15184295 19842659 19887878",
+    "lists and set indexes": "13406463 15623926 66715753",
+    "other pages of a wiki": "4663903 14204246 17362920 17442446 17633526 21025364 21286738 21528878 35252665",
 }
-# Where a language's terms are spread over several codes, in the order of preference. zh-yue and zh-classical
-# are other languages.
-_VARIANTS = {
-    "zh": ("zh-hans", "zh-cn", "zh", "zh-sg", "zh-my", "zh-hant", "zh-tw", "zh-hk", "zh-mo"),
-    "en": ("en", "en-us", "en-gb", "en-ca"),
-    "de": ("de", "de-at", "de-ch"),
-    "pt": ("pt", "pt-br"),
-}
+"""The numbers of the commonest classes whose items stand for a page of a wiki, and not for a thing."""
+_NOT_THINGS = {number: reason for reason, numbers in _WIKI_PAGES.items() for number in numbers.split()}
+# Those classes have many subclasses, which an item does not name. Bots give all their items such descriptions.
+_DESCRIBES_PAGE = re.compile(
+    r"Wiki(?:media|pedia|news) (?:[a-z-]+ ){0,3}(?:article|category|list|module|page|portal|template)"
+).fullmatch
 _DUMP_LAYOUT = re.compile(r'\[\r?\n\{"')
 
 
@@ -66,10 +66,7 @@ _DECODER = msgspec.json.Decoder(_Entity)
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream a sense for each item in each chosen language."""
-    languages = {
-        tag: tuple(dict.fromkeys([tag.lower(), *_VARIANTS.get(base_language(tag), [base_language(tag)])]))
-        for tag in reading.options.languages or DEFAULT_LANGUAGES
-    }
+    codes = TermCodes(reading.options.languages or DEFAULT_LANGUAGES)
     if not reading.options.languages:
         reading.summary.notes.append("Took English and Chinese from Wikidata; --lang chooses the languages.")
     for source in sources:
@@ -77,7 +74,9 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         for entity in json_records(source, reading, _DECODER, lambda entity: entity, texts):
             if reason := _why_no_thing(entity):
                 reading.left_out[reason] += 1
-            elif entries := [e for tag, codes in languages.items() if (e := _entry(entity, tag, codes))]:
+                continue
+            codes.meet(entity.labels, entity.descriptions, entity.aliases)
+            if entries := [e for tag, own in codes.by_language.items() if (e := _entry(entity, tag, own))]:
                 reading.used["items, as senses"] += 1
                 yield from entries
             else:
@@ -106,17 +105,14 @@ def _why_no_thing(entity: _Entity) -> str | None:
             number = given.value.get("numeric-id") or given.value.get("id")
             if reason := _NOT_THINGS.get(str(number).removeprefix("Q")):
                 return reason
-    return None
+    english = entity.descriptions.get("en") if entity.descriptions else None
+    return "other pages of a wiki" if english and _DESCRIBES_PAGE(english.value) else None
 
 
-def _entry(entity: _Entity, lang: str, codes: tuple[str, ...]) -> Entry | None:
+def _entry(entity: _Entity, lang: str, codes: list[str]) -> Entry | None:
     labels, descriptions, aliases = entity.labels or {}, entity.descriptions or {}, entity.aliases or {}
     description = next((descriptions[code].value for code in codes if code in descriptions), "")
     names = [labels[code].value for code in codes if code in labels]
-    # "mul" holds a name that is the same in many languages. It is in Latin script, so it does not make an item Chinese.
-    if "mul" in labels and (names or description or lang == "en"):
-        codes = (*codes, "mul")
-        names.append(labels["mul"].value)
     if not names or not names[0].strip():
         return None
     names += [alias.value for code in codes for alias in aliases.get(code, ())]

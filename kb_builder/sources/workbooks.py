@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kb_builder.sources import limits
+from kb_builder.sources.cells import DecimalCell
 from kb_builder.sources.streams import Source
 from spacy_primal.errors import PrimalError
 
@@ -110,7 +111,8 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        text = str(int(value)) if value.is_integer() else f"{value:.15g}"
+        return DecimalCell(text) if "." in text else text
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)

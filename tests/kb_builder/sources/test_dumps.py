@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 
 def item(id_, labels, instance_of=None, **more):
     def terms(texts):
@@ -97,3 +99,31 @@ def test_a_wordnet_keeps_its_numbering_and_borrows_definitions_through_the_index
 def test_baike_s_repetition_of_the_name_is_no_description(grouped, file):
     found = grouped(file("林檎\t义项描述\t林檎\n林檎\tBaiduCARD\t一种果树\n"))
     assert found.senses("林檎") == ["一种果树"]
+
+
+def test_wikidata_s_default_terms_count_in_every_language(grouped, jsonl):
+    alias = {"aliases": {"mul": [{"language": "mul", "value": "H2O"}]}}
+    path = jsonl([item("Q1", {"de": "Wasser"}) | alias, item("Q2", {"mul": "Rossi"})])
+    assert grouped(path, lang="de").expressions == {"Wasser", "H2O", "Rossi"}
+    assert grouped(path, lang="zh").expressions == {"Rossi"}
+
+
+def test_wikidata_s_pages_are_no_senses(grouped, jsonl):
+    pages = [item(f"Q{n}", {"en": "Ash"}, {"id": f"Q{n}"}) for n in (13406463, 15623926, 4663903, 14204246, 17633526)]
+    rare_class = item("Q1", {"en": "Ash"}, {"id": "Q7"}, about={"en": "Wikimedia albums-by-genre category"})
+    thing = item("Q2", {"en": "Ash"}, about={"en": "Wikimedia chapter"})
+    assert grouped(jsonl([*pages, rare_class, thing])).senses("Ash", "id") == ["Q2"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "expression"),
+    [
+        *[("zh", "网络"), ("zh-SG", "网络"), ("zh-Hant", "網路"), ("cmn-Hant", "網路"), ("zh-HK", "網絡")],
+        *[("yue", "網"), ("no", "nett"), ("sr", "мрежа"), ("sr-Latn", "mreža"), ("tl", "lambat")],
+    ],
+)
+def test_wikidata_gives_the_chosen_script_under_any_of_its_codes(grouped, jsonl, lang, expression):
+    labels = {"zh-hk": "網絡", "zh-tw": "網路", "zh-cn": "网络", "zh-yue": "網", "nb": "nett", "tl": "lambat"}
+    labels |= {"sr-el": "mreža", "sr-ec": "мрежа", "no such code": "?", "mul": "Net"}
+    (entry,) = grouped(jsonl([item("Q1", labels, about=labels)]), lang=lang, aliases=False).entries
+    assert (entry.expression, entry.senses[0].description) == (expression, expression)

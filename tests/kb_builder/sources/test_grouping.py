@@ -103,3 +103,29 @@ def test_an_entry_beyond_the_limit_is_refused_or_set_aside(grouped, file, monkey
         grouped(file(text))
     found = grouped(file(text), skip_bad=True)
     assert (found.expressions, found.summary.entries, found.summary.rejected) == ({"b"}, 1, 1)
+
+
+@pytest.mark.parametrize("ids", ["Q60 Q60 Q89 Q7 Q8", "Q60 Q60", "60 60 89", "1 1 2 3 4", "nyc nyc apple bank elm"])
+def test_one_id_on_two_rows_renames_nothing(grouped, file, ids):
+    found = grouped(file("term,gloss,id\n" + "".join(f"w{n},sense {n},{id_}\n" for n, id_ in enumerate(ids.split()))))
+    assert [entry.senses[0].id for entry in found.entries] == ids.split()
+    assert "Ids that stay, though their descriptions differ between expressions: 1." in found.text
+
+
+@pytest.mark.parametrize("ids", ["1 2", "a b", "sense_1 sense_2", "01 02", "1.1 1.2", "10 20", "101 102"])
+def test_any_numbering_that_restarts_is_qualified(grouped, file, ids):
+    rows = [f"w{n},sense {id_} of {n},{id_}\n" for n in range(12) for id_ in ids.split()]
+    assert grouped(file("term,gloss,id\n" + "".join(rows))).senses("w3", "id") == [f"w3#{id_}" for id_ in ids.split()]
+
+
+def test_entity_ids_stay_beside_sense_numbers(grouped, file):
+    found = grouped(file("term,gloss,id\napple,a fruit,1\napple,a firm,Q312\nbank,a slope,1\nelm,a tree,Q9\n"))
+    assert [s.id for entry in found.entries for s in entry.senses] == ["apple#1", "Q312", "bank#1", "Q9"]
+
+
+def test_two_files_that_number_their_rows_share_no_id(grouped, file):
+    files = [
+        file("term,gloss,id\n" + "".join(f"{name}{n},sense {name}{n},{n}\n" for n in range(rows)), name)
+        for name, rows in (("a", 90), ("b", 30))
+    ]
+    assert len({entry.senses[0].id for entry in grouped(*files).entries}) == 120

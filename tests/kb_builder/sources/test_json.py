@@ -94,3 +94,31 @@ def test_an_array_gives_its_records_wherever_the_window_cuts_it(tmp_path_factory
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_records, "HEAD_BYTES", window)
         assert [json.loads(text) for _, text in json_records.json_texts(Source(path))] == records
+
+
+@pytest.mark.parametrize(
+    ("key", "texts", "senses"),
+    [
+        ("definition", ["A slope", "A firm", ""], ["A slope", "A firm"]),
+        ("释义", ["岸", "银行"], ["岸", "银行"]),
+        ("definition", ["Land beside", "water", "."], ["Land beside water ."]),
+        ("definition", ["Land", " beside water"], ["Land  beside water"]),
+        ("text", ["A slope.", "It is wet."], ["A slope. It is wet."]),
+    ],
+)
+def test_listed_definitions_are_senses_and_pieces_of_one_text_are_not(grouped, jsonl, key, texts, senses):
+    assert grouped(jsonl([{"term": "bank", key: texts}])).senses("bank") == senses
+
+
+def test_listed_definitions_share_their_names_but_no_id_or_count(grouped, jsonl):
+    record = {"term": ["bank", "banke"], "definition": ["A slope", "A firm"], "id": "B", "url": "urn:b", "count": 5}
+    found = grouped(jsonl([record]))
+    assert [(s.id, s.iri, s.count) for s in found.entry("bank").senses] == [("B", "urn:b", None), ("B~2", None, None)]
+    assert found.senses("banke") == ["A slope", "A firm"]
+    with pytest.raises(PrimalError, match="lists several definitions"):
+        grouped(jsonl([record | {"primal": True}]))
+
+
+def test_a_json_number_with_a_fraction_is_no_count(grouped, jsonl):
+    with pytest.raises(PrimalError, match=r'line 1: the count "1\.125"'):
+        grouped(jsonl([{"term": "bank", "definition": "A slope", "frequency": 1.125}]))

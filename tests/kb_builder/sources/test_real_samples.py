@@ -19,7 +19,7 @@ MARKUP = re.compile(
         ("wikiextractor/zh*", 1138, 698, "露臍上衣", 1),
         ("wikiextractor/simple*", 372, 349, "Hawaii", 2),
         ("wikiextractor/en*", 35, 35, "Anarchism", 1),
-        ("wikidata-json/*", 1000, 538, "林堡省", 1),
+        ("wikidata-json/*", 1000, 534, "林堡省", 1),
         ("rdf/*_en.ttl.bz2", 98, 97, "KLM", 1),
         ("rdf/UAT*", 3461, 3364, "Planets", 2),
         ("rdf/yso*", 156, 156, "archaeology", 1),

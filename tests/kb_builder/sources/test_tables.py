@@ -238,3 +238,27 @@ def test_a_comma_in_a_cell_does_not_hide_the_semicolons_of_a_table_with_no_heade
 def test_the_tutorial_s_table_may_have_semicolons_and_a_last_separator(grouped, file):
     found = grouped(file("Q1;Ann Lee;a runner;\nQ2;Bo Lee;a poet, and a judge;\n"))
     assert (found.senses("Ann Lee", "id"), found.senses("Bo Lee")) == (["Q1"], ["a poet, and a judge"])
+
+
+@pytest.mark.parametrize("cell", ["0.125", "0,125", "00.125", "1,234.567", "1.25E+01"])
+def test_a_fraction_is_no_count(grouped, file, cell):
+    with pytest.raises(PrimalError, match=r'row 2: the count .* \(column "frequency"\)'):
+        grouped(file(f"term;gloss;frequency\nbank;a slope;{cell}\n"))
+
+
+def test_a_numeric_cell_has_no_thousands_mark(grouped, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["term", "gloss", "count"], ["bank", "a slope", "1.125"], ["bank", "a firm", 1.125]):
+        book.active.append(row)
+    book.save(path := tmp_path / "counts.xlsx")
+    with pytest.raises(PrimalError, match=r'row 3: the count "1\.125"'):
+        grouped(path)
+    assert grouped(path, skip_bad=True).senses("bank", "count") == [1125]
+
+
+def test_a_guessed_encoding_is_shown_with_words_as_they_were_read(grouped, file):
+    found = grouped(file("term,gloss\njin,A weight (斤)\nmu,An area (亩)\n", encoding="gbk"))
+    (note,) = found.summary.notes
+    read = [found.senses(word)[0].partition("(")[2].rstrip(")") for word in ("jin", "mu")]
+    assert all(repr(word) in note for word in read)
+    assert "--encoding" in note

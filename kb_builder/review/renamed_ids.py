@@ -1,0 +1,39 @@
+"""Finding a sense by the id that it has in a sheet or KB of the first release, where today's build gives another."""
+
+from hashlib import blake2b
+
+from spacy_primal.entries import Entry, Sense
+from spacy_primal.text import base_language, expression_key
+
+
+def current_id(marked: Sense, entry: Entry, stored_lang: str | None) -> str:
+    """The id that a marked sense has in `entry`, or else the id as it was stored.
+
+    That release wrote `expression#id` for ids that were no sense numbers. It also derived ids from the language's
+    code as it was typed, so a sense under `eng` has another id now that its language is `en`.
+
+    Args:
+        marked: The sense as the mark names it.
+        entry: The entry as the sources give it today.
+        stored_lang: The language's code, as the sheet or KB spells it.
+    """
+    ids = [sense.id for sense in entry.senses]
+    if marked.id in ids:
+        return marked.id
+    if unqualified := [id_ for id_ in ids if marked.id.endswith(f"#{id_}")]:
+        return max(unqualified, key=len)
+    code = (stored_lang or "").partition("-")[0].lower()
+    if code == base_language(code):
+        return marked.id
+    for sense in entry.senses:
+        if marked.id.endswith(_derived_id(code, entry.expression, sense.description)):
+            return sense.id
+    # Under an alias, the id was derived from an expression that the entry does not tell.
+    alike = [sense.id for sense in entry.senses if sense.by_alias and sense.description == marked.description]
+    return alike[0] if len(alike) == 1 else marked.id
+
+
+def _derived_id(code: str, expression: str, description: str) -> str:
+    """The id as format version 1 stored it. It stays as it is, whatever becomes of `entries.derived_id`."""
+    content = "\0".join((code, expression_key(expression), description))
+    return blake2b(content.encode(errors="surrogatepass"), digest_size=8).hexdigest()
