@@ -1,174 +1,161 @@
-"""RDF: SKOS concepts, OntoLex entries and DBpedia's resources, joined across files."""
+"""RDF: SKOS concepts, OWL classes, OntoLex entries and DBpedia's resources, joined across files."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from kb_builder.sources import dbpedia
-from kb_builder.sources.prose import tidy, without_html, without_references
+from kb_builder.sources import dbpedia, ontolex, rdf_texts
+from kb_builder.sources.rdf_parts import Parts, counted_parts
+from kb_builder.sources.rdf_texts import (
+    ALIASES,
+    DEFINITIONS,
+    LABELS,
+    OBO,
+    ONTOLEX,
+    OWL,
+    PREFERRED,
+    RDF,
+    RDFS,
+    SKOS,
+    SKOS_XL,
+    TYPE,
+    Texts,
+    aliases_of,
+    first_in,
+    is_deprecated,
+    one_sense_entry,
+)
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.streams import Source
-from kb_builder.sources.triples import Facts, TripleTable, Value, triple_table
+from kb_builder.sources.triples import Facts, TripleTable, triple_table
 from kb_builder.sources.wiki.join import joined_entries
-from spacy_primal.entries import Entry, Sense, derived_id
-from spacy_primal.text import base_language, language_tag
+from spacy_primal.entries import Entry
+from spacy_primal.text import base_language
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_SKOS = "http://www.w3.org/2004/02/skos/core#"
-_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
-_ONTOLEX = "http://www.w3.org/ns/lemon/ontolex#"
-_SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")
-_OBO = "http://www.geneontology.org/formats/oboInOwl#"
-
-_TYPE = _RDF + "type"
-_DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
-_PREFERRED = (_SKOS + "prefLabel", _SKOS_XL + "prefLabel")
-_LABELS = (*_PREFERRED, _RDFS + "label", *(space + "name" for space in _SCHEMA_ORG))
-_ALIASES = (
-    *(space + name for space in (_SKOS, _SKOS_XL) for name in ("altLabel", "hiddenLabel")),
-    _OBO + "hasExactSynonym",
-)
-_DEFINITIONS = (
-    _SKOS + "definition",
-    "http://purl.obolibrary.org/obo/IAO_0000115",
-    *(space + "description" for space in (*_SCHEMA_ORG, "http://purl.org/dc/terms/")),
-    _RDFS + "comment",
-    _SKOS + "scopeNote",
-)
-_LEMMAS = (_ONTOLEX + "canonicalForm", _RDFS + "label")
-_OTHER_FORMS = (_ONTOLEX + "otherForm",)
-_SENSES = (_ONTOLEX + "sense", _ONTOLEX + "denotes", _ONTOLEX + "evokes")
-_SENSE_OF = _ONTOLEX + "isSenseOf"
-_REFERENCES = (_ONTOLEX + "reference", _ONTOLEX + "isLexicalizedSenseOf")
-_TEXT_OF_NODE = (_ONTOLEX + "writtenRep", _SKOS_XL + "literalForm", _RDF + "value")
-_KEPT = {_TYPE, _DEPRECATED, _SENSE_OF, *dbpedia.PREDICATES}.union(
-    _LABELS, _ALIASES, _DEFINITIONS, _LEMMAS, _OTHER_FORMS, _SENSES, _REFERENCES, _TEXT_OF_NODE
-)
-_NODE = ("_:", "http://", "https://", "urn:", "file:")
-_CONCEPT = (_SKOS + "Concept", None)
-_NOT_THINGS = ("Property", "Ontology", "#ConceptScheme", "Collection", "#Lexicon", "#Form", "#LexicalSense")
+_KEPT = {*rdf_texts.PREDICATES, *ontolex.PREDICATES, *dbpedia.PREDICATES}
+_CONCEPT = SKOS + "Concept"
+_CLASSES = {OWL + "Class", RDFS + "Class"}
+_LEXICAL = {ONTOLEX + name for name in ("LexicalConcept", "LexicalEntry", "Word", "MultiwordExpression")}
+_THINGS = {*_CLASSES, *_LEXICAL, _CONCEPT, OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
+_MODELLING = (RDF, RDFS, OWL, SKOS, SKOS_XL, OBO, "http://www.w3.org/ns/lemon/", "http://purl.org/iso25964/skos-thes#")
+"""The vocabularies in which graphs are written. Except for `_THINGS`, their classes are those of properties, axioms,
+schemes, forms and the like."""
+_NAMES = frozenset(PREFERRED + LABELS)
+_NO_LABEL = "resources with no label in the chosen languages"
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses that the files describe together."""
-    with triple_table(sources, reading, _KEPT) as table:
+    with triple_table(sources, reading, _KEPT, ontolex.INVERSES) as table, counted_parts(reading) as parts:
         reading.summary.remarks["RDF statements read"] += table.statements
         if table.has_subject(dbpedia.SUBJECTS):
             pages = dbpedia.pages(table.resources(dbpedia.SUBJECTS), reading)
             yield from joined_entries(pages, reading, sources[0].path.name)
-        graph = _Graph(table, reading)
+        graph = _Graph(table, reading, parts)
         for subject, facts in table.resources(dbpedia.SUBJECTS, matching=False):
             yield from graph.entries(subject, facts)
 
 
-class _Graph:
-    def __init__(self, table: TripleTable, reading: Reading) -> None:
-        self._table = table
-        self._describe = table.describe
-        self._reading = reading
-        self._chosen = reading.options.languages
+class _Census(NamedTuple):
+    """What a graph with SKOS concepts or lexical entries consists of."""
 
-    @cached_property
-    def _takes_any_label(self) -> bool:
-        """In a thesaurus or a lexicon, other labelled things are its own classes and metadata."""
-        return not any(self._table.mentions(iri) for iri in (_CONCEPT[0], _ONTOLEX, *_PREFERRED))
+    is_mostly_terms: bool
+    """Whether those are at least as many as its other labelled things."""
+    types_of_terms: set[str]
+
+
+class _Graph:
+    def __init__(self, table: TripleTable, reading: Reading, parts: Parts) -> None:
+        self._table = table
+        self._texts = Texts(table)
+        self._reading = reading
+        self._parts = parts
+        self._chosen = reading.options.languages
 
     def entries(self, subject: str, facts: Facts) -> list[Entry]:
         """What one resource gives. Each resource is counted once in the summary."""
-        used, left_out = self._reading.used, self._reading.left_out
-        types = facts.get(_TYPE, ())
-        if _DEPRECATED in facts and facts[_DEPRECATED][0][0] in ("true", "1"):
-            left_out["deprecated resources"] += 1
+        if is_deprecated(facts):
+            self._reading.left_out["deprecated resources"] += 1
             return []
-        if not facts.keys().isdisjoint(_SENSES):
-            kind, entries = "lexical entries", self._senses(facts, [s for p in _SENSES for s, _ in facts.get(p, ())])
-        elif _SENSE_OF in facts:
-            owners = (self._describe(owner) for owner, _ in facts[_SENSE_OF])
-            unlisted = (owner for owner in owners if (subject, None) not in owner.get(_SENSES[0], ()))
-            kind, entries = "lexical senses", [entry for owner in unlisted for entry in self._senses(owner, [subject])]
-        elif types and any(type_.endswith(_NOT_THINGS) for type_, _ in types):
-            kind, entries = "", []
-        elif _CONCEPT in types or self._takes_any_label or not facts.keys().isdisjoint(_PREFERRED):
-            kind, entries = "concepts", self._concept(subject, facts)
+        if ontolex.has_senses(facts):
+            kind, entries = "lexical entries, as senses", ontolex.senses(facts, self._texts, self._reading)
+        elif reason := self._why_no_concept(subject, facts):
+            self._parts.pass_over(subject, reason)
+            return []
         else:
-            kind, entries = "", []
+            kind, entries = "concepts, as senses", self._concept(subject, facts)
         if entries:
-            used[f"{kind}, as senses"] += 1
-        elif kind in ("concepts", "lexical entries"):
-            left_out["resources with no label in the chosen languages"] += 1
+            self._reading.used[kind] += 1
+            self._parts.use(self._texts.consulted)
         else:
-            used["forms, senses and metadata"] += 1
+            self._parts.pass_over(subject, _NO_LABEL)
+        self._texts.consulted.clear()
         return entries
 
+    def _why_no_concept(self, subject: str, facts: Facts) -> str | None:
+        """The reason for which a resource does not stand under its labels, or None if it does."""
+        if TYPE not in facts and _NAMES.isdisjoint(facts):
+            return "notes and other resources with no label"
+        types = _types(facts)
+        if subject.startswith(_MODELLING) or any(map(_is_structure, types)):
+            return "properties, axioms, schemes, collections and the like"
+        if _CONCEPT in types or not facts.keys().isdisjoint(PREFERRED):
+            return None
+        if types & _LEXICAL:
+            return "lexical entries and concepts with no sense"
+        if self._has_terms and not _NAMES.isdisjoint(facts) and self._describes_the_vocabulary(subject, types, facts):
+            return "a thesaurus's or lexicon's own classes and metadata"
+        return None
+
+    def _describes_the_vocabulary(self, subject: str, types: set[str], facts: Facts) -> bool:
+        """Whether a labelled resource is only such as a thesaurus's publisher, or a kind of its concepts."""
+        if not types:
+            return True
+        if not self._census.is_mostly_terms:
+            return False
+        is_defined_class = bool(types & _CLASSES) and not facts.keys().isdisjoint(DEFINITIONS)
+        return not is_defined_class or subject in self._census.types_of_terms
+
+    @cached_property
+    def _has_terms(self) -> bool:
+        return self._table.mentions(_CONCEPT) or self._table.mentions(ONTOLEX)
+
+    @cached_property
+    def _census(self) -> _Census:
+        terms = others = 0
+        types_of_terms: set[str] = set()
+        for _, facts in self._table.resources(dbpedia.SUBJECTS, matching=False):
+            types = _types(facts)
+            if _CONCEPT in types or types & _LEXICAL or ontolex.has_senses(facts):
+                terms += 1
+                types_of_terms |= types
+            elif types and not _NAMES.isdisjoint(facts) and not any(map(_is_structure, types)):
+                others += 1
+        return _Census(terms >= others, types_of_terms)
+
     def _concept(self, subject: str, facts: Facts) -> list[Entry]:
-        labels = self._texts(facts, _PREFERRED) or self._texts(facts, _LABELS)
-        aliases, definitions = self._texts(facts, _ALIASES), self._texts(facts, _DEFINITIONS)
+        texts = self._texts.of
+        labels = texts(facts, PREFERRED)
+        if not labels:
+            labels = texts(facts, LABELS)
+        elif plain := texts(facts, LABELS):  # a preferred label hides the plain ones of its own language alone
+            labels += [(name, lang) for name, lang in plain if not first_in(lang, labels)]
+        aliases, definitions = texts(facts, ALIASES), texts(facts, DEFINITIONS)
         if self._chosen:  # of zh-Hans and zh-Hant, the one that was asked for is the expression
             labels.sort(key=lambda label: label[1] not in self._chosen)
         entries: dict[str, Entry] = {}
         for name, lang in labels:
             if base_language(lang) not in entries and self._reading.wants(lang):
-                others = _aliases(name, lang, labels + aliases)
+                others = aliases_of(name, lang, labels + aliases)
                 tag = lang or self._reading.default_lang
-                entries[base_language(lang)] = _entry(name, tag, subject, _first_in(tag, definitions), others)
+                entries[base_language(lang)] = one_sense_entry(name, tag, subject, first_in(tag, definitions), others)
         return list(entries.values())
 
-    def _senses(self, entry: Facts, senses: list[str]) -> list[Entry]:
-        """A lexical entry's senses. Where a sense refers to an entity, that is the id, and may bring the definition."""
-        lemmas = self._texts(entry, _LEMMAS)
-        if not lemmas or not self._reading.wants(lemmas[0][1]):
-            return []
-        word, lang = lemmas[0]
-        forms = lemmas[1:] + self._texts(entry, _OTHER_FORMS)
-        aliases = _aliases(word, lang, forms)
-        lang = lang or self._reading.default_lang
-        entries = []
-        for sense in senses:
-            facts, entity = self._describe(sense), sense
-            definitions = self._texts(facts, _DEFINITIONS)
-            if not facts.keys().isdisjoint(_REFERENCES):
-                entity = next(facts[predicate][0][0] for predicate in _REFERENCES if predicate in facts)
-                definitions = definitions or self._texts(self._describe(entity), _DEFINITIONS)
-            # A bilingual dictionary defines its words in another language.
-            definition = _first_in(lang, definitions) or (definitions[0][0] if definitions else "")
-            entries.append(_entry(word, lang, entity, definition, aliases))
-        return entries
 
-    def _texts(self, facts: Facts, predicates: tuple[str, ...]) -> list[Value]:
-        """The texts of these predicates, in their order. A node, such as a form, stands for the text that it holds."""
-        texts = []
-        for predicate in predicates:
-            if predicate not in facts:
-                continue
-            for value, lang in facts[predicate]:
-                is_name = lang is None and ":" in value and " " not in value
-                if is_name and ((node := self._describe(value)) or value.startswith(_NODE)):
-                    held = (text for holder in _TEXT_OF_NODE for text in node.get(holder, ()))
-                    texts += [(plain, language_tag(tag)) for text, tag in held if (plain := text.strip())]
-                elif plain := value.strip():
-                    texts.append((plain, language_tag(lang)))
-        return texts
+def _types(facts: Facts) -> set[str]:
+    return {type_ for type_, _ in facts.get(TYPE, ())}
 
 
-def _entry(name: str, lang: str | None, node: str, definition: str, aliases: tuple[str, ...]) -> Entry:
-    description = tidy(without_html(definition) if "</" in definition else without_references(definition))
-    iri = None if node.startswith("_:") else node
-    sense = Sense(id=iri or derived_id(lang, name, description), description=description, aliases=aliases, iri=iri)
-    return Entry(expression=name, senses=(sense,), lang=lang)
-
-
-def _fits(lang: str | None, other: str | None) -> bool:
-    """Whether the languages are the same, whatever the region, or one is not stated."""
-    return other == lang or not (other and lang) or base_language(other) == base_language(lang)
-
-
-def _aliases(name: str, lang: str | None, names: list[Value]) -> tuple[str, ...]:
-    return tuple({text: None for text, other in names if text != name and _fits(lang, other)}) if names else ()
-
-
-def _first_in(lang: str | None, texts: list[Value]) -> str:
-    """The first text with this very tag, or else the first that fits."""
-    for text, other in texts:
-        if other == lang:
-            return text
-    return next((text for text, other in texts if _fits(lang, other)), "")
+@lru_cache(maxsize=1024)
+def _is_structure(type_: str) -> bool:
+    return type_.startswith(_MODELLING) and type_ not in _THINGS

@@ -3,7 +3,7 @@
 import io
 import re
 import sqlite3
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby, islice
 from operator import itemgetter
@@ -170,7 +170,9 @@ class TripleTable:
         query = "SELECT subject, run FROM runs WHERE subject = ? ORDER BY rowid"
         return self._near.get(subject) or _facts(self._db.execute(query, (subject,)))
 
-    def _runs(self, statements: Iterable["Quad"], keep: Container[str] | None) -> Iterator[tuple[str, bytes]]:
+    def _runs(
+        self, statements: Iterable["Quad"], keep: Container[str] | None, inverses: Mapping[str, str]
+    ) -> Iterator[tuple[str, bytes]]:
         """Neighbouring statements about one subject share a row, since rows are what takes time."""
         from pyoxigraph import Literal, NamedNode
 
@@ -188,7 +190,10 @@ class TripleTable:
             if type(value) is Literal:
                 run.append((predicate, (value.value, value.language)))
             else:
-                run.append((predicate, (value.value if type(value) is NamedNode else str(value), None)))
+                node = value.value if type(value) is NamedNode else str(value)
+                run.append((predicate, (node, None)))
+                if predicate in inverses:
+                    yield node, _encode([(inverses[predicate], (name, None))])
         if run:
             yield name, _encode(run)
         self.statements += count
@@ -211,12 +216,19 @@ def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
 
 @contextmanager
 def triple_table(
-    sources: Iterable[Source], reading: Reading, keep: Container[str] | None = None
+    sources: Iterable[Source],
+    reading: Reading,
+    keep: Container[str] | None = None,
+    inverses: Mapping[str, str] | None = None,
 ) -> Iterator[TripleTable]:
-    """The statements of all the files, whatever their graph; with `keep`, only those with these predicates."""
+    """The statements of all the files, whatever their graph.
+
+    With `keep`, only those with these predicates are taken. A statement whose predicate is a key of `inverses` is also
+    stated the other way round, with that key's value as its predicate.
+    """
     with scratch_database("CREATE TABLE runs (subject, run)") as db:
         table = TripleTable(db)
         for source in sources:
-            insert_rows(db, "runs", table._runs(quads(source, reading), keep))
+            insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses or {}))
         db.execute("CREATE INDEX by_subject ON runs (subject)")
         yield table

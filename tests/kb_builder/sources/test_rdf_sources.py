@@ -1,6 +1,7 @@
 import pyoxigraph
 import pytest
 
+from kb_builder.sources import rdf_parts
 from kb_builder.sources.streams import HEAD_BYTES
 from spacy_primal.errors import PrimalError
 
@@ -123,3 +124,86 @@ def test_n_quads_are_told_though_the_inspected_start_ends_after_a_comma(grouped,
     quad = '<http://e.example/{}> <http://www.w3.org/2000/01/rdf-schema#{}> "{}" <http://e.example/g> .\n'.format
     text = quad(1, "label", "a") + quad(2, "label", "b") + quad(2, "seeAlso", "," * HEAD_BYTES)
     assert grouped(file(text)).expressions == {"a", "b"}
+
+
+@pytest.mark.parametrize("marked", ['skos:prefLabel "oak"', 'a skos:Concept; rdfs:label "oak"'])
+def test_a_little_skos_in_an_ontology_hides_none_of_its_classes(grouped, file, marked):
+    text = f':A a owl:Class; rdfs:label "elm" . :B a owl:Class; rdfs:label "ash" . :C a owl:Class; {marked} .'
+    found = grouped(file(PREFIXES + text))
+    assert (found.expressions, found.summary.used) == ({"elm", "ash", "oak"}, {"concepts, as senses": 3})
+
+
+def test_beside_a_thesaurus_defined_classes_are_read_and_its_metadata_is_counted_as_left_out(grouped, file):
+    thesaurus = "".join(f':c{n} a skos:Concept, :Kind; skos:prefLabel "w{n}" .' for n in range(3))
+    metadata = ':Kind a owl:Class; rdfs:label "Kind"; rdfs:comment "ours" . :us a :Agent; rdfs:label "Library" .'
+    ontology = file(PREFIXES + ':Elm a owl:Class; rdfs:label "elm"; rdfs:comment "a tree" .', "ontology")
+    found = grouped(file(PREFIXES + thesaurus + metadata), ontology)
+    assert found.expressions == {"w0", "w1", "w2", "elm"}
+    assert (found.summary.used.total(), found.summary.left_out.total()) == (4, 2)
+
+
+def test_a_preferred_label_hides_plain_labels_only_in_its_own_language(grouped, file):
+    text = ':a skos:prefLabel "elm"@en; rdfs:label "Ulmus (genus)"@en-GB, "Ulme"@de .'
+    assert grouped(file(PREFIXES + text)).expressions == {"elm", "Ulme"}
+
+
+def test_owl_s_own_constructs_are_no_senses_but_things_of_a_class_named_like_them_are(grouped, file):
+    text = """[] a owl:Axiom; rdfs:label "see the paper" . [] a owl:Restriction; rdfs:label "some part" .
+        :t a rdfs:Datatype; rdfs:label "percent" . owl:Thing a owl:Class; rdfs:label "Thing" .
+        :p a owl:NamedIndividual, :IntellectualProperty; rdfs:label "patent" ."""
+    found = grouped(file(PREFIXES + text))
+    assert (found.expressions, found.summary.left_out.total()) == ({"patent"}, 4)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        ":e ontolex:sense :s; ontolex:evokes :c; ontolex:denotes :R ."
+        ":s ontolex:reference :R; ontolex:isLexicalizedSenseOf :c .",
+        ":s ontolex:isSenseOf :e . :R ontolex:isReferenceOf :s . :c ontolex:lexicalizedSense :s .",
+        ":R ontolex:isDenotedBy :e; ontolex:concept :c . :c ontolex:isEvokedBy :e .",
+        ":e ontolex:sense :s; ontolex:evokes :c . :s ontolex:reference :R . :c ontolex:isConceptOf :R .",
+        ":e ontolex:evokes :c; ontolex:denotes :R .",
+    ],
+)
+@pytest.mark.parametrize("other", ["", ":e ontolex:sense :s2 . :s2 ontolex:reference :R2 ."])
+def test_one_meaning_is_one_sense_by_whichever_links_it_is_stated(grouped, file, links, other):
+    nodes = ':e rdfs:label "elm"@en . :c a ontolex:LexicalConcept; skos:definition "a tree"@en .'
+    senses = grouped(file(PREFIXES + nodes + links + other)).entry("elm").senses
+    found = {sense.id.removeprefix("http://example.org/"): sense.description for sense in senses}
+    if other and "ontolex:concept" not in links and ":s " not in links:  # nothing says which entity is the concept's
+        assert found == {"R": "", "R2": "", "c": "a tree"}
+    else:
+        assert found == {"R": "a tree"} | ({"R2": ""} if other else {})
+
+
+def test_an_evoked_concept_takes_its_entity_s_definition_and_its_label_doubles_nothing(grouped, file):
+    text = """:e rdfs:label "elm"; ontolex:evokes :c . :c ontolex:isConceptOf :R . :R rdfs:comment "a tree" .
+        :f rdfs:label "ash"; ontolex:sense [ ontolex:reference :S; ontolex:isLexicalizedSenseOf :d ] .
+        :d a ontolex:LexicalConcept; skos:prefLabel "ash"; skos:definition "what fire leaves" ."""
+    found = grouped(file(PREFIXES + text))
+    assert (found.senses("elm"), found.senses("ash")) == (["a tree"], ["what fire leaves"])
+
+
+@pytest.mark.parametrize(
+    "predicate",
+    [
+        "https://globalwordnet.github.io/schemas/wn#definition",
+        "http://globalwordnet.github.io/schemas/wn#iliDefinition",
+        "http://wordnet-rdf.princeton.edu/ontology#definition",
+    ],
+)
+def test_a_wordnet_in_rdf_gives_the_definition_in_the_word_s_language(grouped, file, predicate):
+    value = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#value>"
+    text = f""":e ontolex:canonicalForm [ ontolex:writtenRep "elm"@en ]; ontolex:sense [ ontolex:reference :c ] .
+        :c <{predicate}> [ {value} "un arbre"@fr ], [ {value} "a tree"@en ] ."""
+    assert grouped(file(PREFIXES + text)).senses("elm") == ["a tree"]
+
+
+@pytest.mark.parametrize("held", [1, 2**14])
+def test_only_what_a_sense_drew_on_is_counted_as_used(grouped, file, monkeypatch, held):
+    monkeypatch.setattr(rdf_parts, "_HELD_IN_MEMORY", held)
+    senses = "".join(f':s{n} skos:definition "d{n}" .' for n in range(9))
+    entries = ':a rdfs:label "elm"@en; ontolex:sense :s0, :s1, :s8 . :b rdfs:label "Ulme"@de; ontolex:sense :s2 .'
+    summary = grouped(file(PREFIXES + senses + entries), lang="en").summary
+    assert (summary.used.total(), summary.left_out.total()) == (4, 7)
