@@ -1,7 +1,7 @@
 """Linked documents as NIF 2.0, the RDF format of entity-linking corpora and of GERBIL."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from kb_builder.documents import Document, Span
 from kb_builder.rdf.facts import first, number, required, values
-from kb_builder.rdf.gold import gold_ids
+from kb_builder.rdf.gold import SAME_AS, Gold
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris, usable_iri
 from kb_builder.rdf.notation import Notation, expand, language_suffix
 from kb_builder.rdf.syntaxes import SYNTAXES, GraphText, format_suffix, write_graph
@@ -24,8 +24,18 @@ from spacy_primal.progress import SILENT, Progress
 from spacy_primal.text import language_tag
 
 _PREFIXES = ("dct", "itsrdf", "nif", "xsd")
-_OFFSETS = re.compile(r"char=(\d{1,15}),(\d{1,15})$")
-_NOT_MENTIONS = {expand(f"nif:{name}") for name in ("Context", "Paragraph", "Sentence", "Title", "Word")}
+_OFFSETS = re.compile(r"(?:char=|offset_)(\d{1,15})[,_](\d{1,15})$")
+_NIF = expand("nif:")
+_MENTIONS = {_NIF + name for name in ("Phrase", "EntityOccurrence", "TermOccurrence", "NamedEntity")}
+_STRINGS = {
+    _NIF + name
+    for name in (
+        *("String", "CString", "CStringInst", "URIScheme", "RFC5147String", "OffsetBasedString"),
+        *("ContextHashBasedString", "Annotation", "AnnotationUnit", "TextSpanAnnotation"),
+    )
+}
+"""NIF's classes that leave open what a string is. Its others are parts of a text: sections, sentences, words."""
+_CONFIDENCES = ("nif:taIdentConf", "itsrdf:taConfidence", "nif:confidence")
 
 
 def is_rdf(path: Path) -> bool:
@@ -110,16 +120,17 @@ def read_nif(path: Path, kb: KnowledgeBase, encoding: str | None = None) -> Iter
     """
     source = Source(path, encoding)
     with (
-        triple_table([source], StrictReading()) as table,
+        triple_table([source], StrictReading(), inverses={SAME_AS: SAME_AS}) as table,
         scratch_database("CREATE TABLE contexts (iri UNIQUE); CREATE TABLE mentions (context, iri)") as db,
     ):
-        gold: set[str] = set()
+        references: set[str] = set()
         for iri, facts in table.resources():
             if values(facts, "nif:isString"):
                 db.execute("INSERT INTO contexts VALUES (?)", (iri,))
-            if _is_mention(facts):
+            links = _links(table, facts)
+            if _is_mention(iri, facts, links):
                 db.execute("INSERT INTO mentions VALUES (?, ?)", (first(facts, "nif:referenceContext") or iri, iri))
-                gold.update(reference for reference, _ in values(facts, "itsrdf:taIdentRef"))
+                references.update(links)
         db.execute("CREATE INDEX by_context ON mentions (context)")
         for (iri,) in db.execute("SELECT iri FROM mentions WHERE context NOT IN contexts"):
             problem = "the mention has no nif:referenceContext with a nif:isString."
@@ -128,31 +139,61 @@ def read_nif(path: Path, kb: KnowledgeBase, encoding: str | None = None) -> Iter
             raise PrimalError(f"{source.name} is RDF, but has no nif:isString.\nGive a NIF corpus, or JSON Lines.")
 
         marked = bool(db.execute("SELECT 1 FROM mentions").fetchone())
-        ids = gold_ids(gold, kb)
+        gold = Gold(references, table, kb)
         for (iri,) in db.execute("SELECT iri FROM contexts ORDER BY rowid"):
             mentions = [mention for (mention,) in db.execute("SELECT iri FROM mentions WHERE context = ?", (iri,))]
-            yield _document(table, source.name, iri, mentions if marked else None, ids)
+            yield _document(table, source.name, iri, mentions if marked else None, gold)
 
 
-def _is_mention(facts: Facts) -> bool:
-    types = {iri for iri, _ in values(facts, "rdf:type")}
-    if expand("nif:Phrase") in types or values(facts, "itsrdf:taIdentRef"):
+def _links(table: TripleTable, facts: Facts) -> list[str]:
+    """The entities that a string is linked to.
+
+    NIF 2.1 puts links in annotation units. They are alternatives to the string's own link and to each other, so only
+    the most confident count, and only where it has none of its own.
+    """
+    if own := values(facts, "itsrdf:taIdentRef"):
+        return [iri for iri, _ in own]
+    # The annotations of a whole text are its topics, and link no mention.
+    units = () if values(facts, "nif:isString") else values(facts, "nif:annotationUnit")
+    links = [
+        (_confidence(unit), iri)
+        for unit in (table.describe(name) for name, _ in units)
+        for iri, _ in values(unit, "itsrdf:taIdentRef")
+    ]
+    highest = max((confidence for confidence, _ in links), default=0)
+    return [iri for confidence, iri in links if confidence == highest]
+
+
+def _confidence(unit: Facts) -> float:
+    """A link that states no confidence, or none that is a number, is taken as certain."""
+    try:
+        return float(next(filter(None, (first(unit, name) for name in _CONFIDENCES)), 1))
+    except ValueError:
+        return 1
+
+
+def _is_mention(iri: str, facts: Facts, links: list[str]) -> bool:
+    types = {type_ for type_, _ in values(facts, "rdf:type") if type_.startswith(_NIF)}
+    if types & _MENTIONS:
         return True
-    return bool(values(facts, "nif:referenceContext")) and not (values(facts, "nif:isString") or types & _NOT_MENTIONS)
+    has_context = bool(values(facts, "nif:referenceContext"))
+    if links:  # an annotation unit or a topic has a link too, but no place in a text
+        has_place = values(facts, "nif:beginIndex") or values(facts, "nif:anchorOf") or _OFFSETS.search(iri)
+        return has_context or bool(has_place)
+    return has_context and not values(facts, "nif:isString") and types <= _STRINGS
 
 
-def _document(
-    table: TripleTable, name: str, context: str, mentions: list[str] | None, ids: Mapping[str, str | None]
-) -> Document:
+def _document(table: TripleTable, name: str, context: str, mentions: list[str] | None, gold: Gold) -> Document:
     facts = table.describe(context)
     spans = []
     at = context
     try:
         text, lang = required(facts, "nif:isString")
         for at in mentions or ():
-            spans.append(_span(at, table.describe(at), text, ids))
+            spans.append(_span(table, at, text, gold))
     except Fault as fault:
         raise fault.at(f"{name}, <{at}>") from None
+    lang = lang or (first(facts, "nif:predLang") or "").rpartition("/")[2]  # as in lexvo.org/id/iso639-3/eng
     extra = {"iri": context, "id": first(facts, "dct:identifier"), "lang": language_tag(lang)}
     return Document(
         text=text,
@@ -162,7 +203,8 @@ def _document(
     )
 
 
-def _span(iri: str, facts: Facts, text: str, ids: Mapping[str, str | None]) -> Span:
+def _span(table: TripleTable, iri: str, text: str, gold: Gold) -> Span:
+    facts = table.describe(iri)
     if not values(facts, "nif:beginIndex") and (in_iri := _OFFSETS.search(iri)):
         start, end = map(int, in_iri.groups())
     else:
@@ -173,7 +215,5 @@ def _span(iri: str, facts: Facts, text: str, ids: Mapping[str, str | None]) -> S
             f'its nif:anchorOf is "{anchor}", but the text from {start} to {end} is "{text[start:end]}".',
             "Count offsets in Unicode code points from the start of the nif:referenceContext.",
         )
-    # Some corpora name one entity in several KBs.
-    gold = [reference for reference, _ in values(facts, "itsrdf:taIdentRef")]
-    known = [ids[reference] for reference in gold if reference in ids]
-    return Span(start=start, end=end, id=next(iter(sorted(known, key=lambda id_: id_ is None) or gold), UNSET))
+    links = _links(table, facts)
+    return Span(start=start, end=end, id=gold.id_of(links) if links else UNSET)

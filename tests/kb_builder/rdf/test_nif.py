@@ -147,3 +147,71 @@ def test_two_texts_with_one_iri_are_refused(primal, kb, tmp_path):
     outcome = primal("link", kb, tmp_path / "docs.jsonl", "-o", tmp_path / "linked.ttl", "--context", "prior")
     assert outcome.status == 1 and "line 2: <http://corpus.example/page> also names" in outcome.err
     assert not (tmp_path / "linked.ttl").exists()
+
+
+@pytest.fixture
+def marked(corpus, store):
+    """The spans of "an apple", given what is said of its second word and any further statements."""
+
+    def read(about, more=""):
+        text = f"""@prefix nif: <{NIF}> . @prefix itsrdf: <{ITSRDF}> . @prefix : <http://corpus.example/> .
+        @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix wd: <http://www.wikidata.org/entity/> .
+        :text nif:isString "an apple" . :offset_3_8 nif:referenceContext :text ; {about} . {more}"""
+        (document,) = read_nif(corpus(text), store)
+        return [(span.start, span.end, span.id) for span in document.spans]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("link", "more", "expected"),
+    [
+        (":a", ":a owl:sameAs wd:Q89 .", "Q89"),
+        (":a", ":b owl:sameAs :a, wd:Q89 . :a owl:sameAs :b .", "Q89"),
+        (":a", "wd:Q89 owl:sameAs :a .", "Q89"),
+        (":a", ":a owl:sameAs wd:Q1 .", "http://www.wikidata.org/entity/Q1"),
+        (":a", "", "http://corpus.example/a"),
+        ("<http://aksw.org/notInWiki>", "", None),
+        ("<http://aksw.org/unknown_entity/a>", "", None),
+        ("<http://aksw.org/notInWiki/a>", "<http://aksw.org/notInWiki/a> owl:sameAs wd:Q89 .", "Q89"),
+        (":a", "<http://aksw.org/notInWiki> owl:sameAs :a, wd:Q89 .", None),
+    ],
+)
+def test_a_gold_link_is_followed_through_same_as(marked, link, more, expected):
+    assert marked(f"itsrdf:taIdentRef {link}", more) == [(3, 8, expected)]
+
+
+def test_a_corpus_s_own_entity_with_no_same_as_is_unknown_where_others_have_one(marked):
+    more = ":offset_0_2 nif:referenceContext :text ; itsrdf:taIdentRef :b . :b owl:sameAs wd:Q312 ."
+    assert marked("itsrdf:taIdentRef :a", more) == [(0, 2, "Q312"), (3, 8, None)]
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        "nif:annotationUnit [ a nif:AnnotationUnit ; itsrdf:taIdentRef wd:Q89 ]",
+        "nif:annotationUnit [ itsrdf:taIdentRef wd:Q312 ; itsrdf:taConfidence 0.2 ], [ itsrdf:taClassRef :Food ],"
+        "[ itsrdf:taIdentRef wd:Q89 ; nif:taIdentConf 0.7 ]",
+        "itsrdf:taIdentRef wd:Q89 ; nif:annotationUnit [ itsrdf:taIdentRef wd:Q312 ]",
+    ],
+)
+def test_nif_2_1_gives_the_string_s_own_link_or_else_its_most_confident_unit(marked, about):
+    assert marked(about) == [(3, 8, "Q89")]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        ":offset_0_8 a nif:Section, nif:OffsetBasedString ; nif:referenceContext :text .",
+        ":offset_0_8 a nif:Page ; nif:referenceContext :text .",
+        ":text nif:topic [ a nif:Annotation ; itsrdf:taIdentRef wd:Q312 ] .",
+        ":text nif:annotationUnit [ itsrdf:taIdentRef wd:Q312 ] .",
+    ],
+)
+def test_parts_and_topics_of_a_text_are_no_mentions(marked, more):
+    assert marked("a nif:Word ; itsrdf:taIdentRef wd:Q89", more) == [(3, 8, "Q89")]
+
+
+def test_the_predominant_language_is_that_of_an_untagged_text(corpus, store):
+    text = f'<urn:text> <{NIF.isString}> "苹果" ; <{NIF.predLang}> <http://lexvo.org/id/iso639-3/cmn> .'
+    assert [document.lang for document in read_nif(corpus(text), store)] == ["zh"]
