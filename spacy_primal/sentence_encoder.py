@@ -1,5 +1,6 @@
 """The optional sentence-transformers encoder."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,7 +49,10 @@ class SentenceEncoder:
                 f'Cannot load the encoder "{name or self.name}": {str(error).splitlines()[0]}\n'
                 "Give the name of a sentence-transformers model on the Hugging Face hub, or a folder that holds one."
             ) from error
-        self.model.max_seq_length = min(self.model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
+        self.token_limit: float = self.model.max_seq_length or _MOST_TOKENS
+        """The most tokens that the model can take. Static embeddings have no limit, and read the whole text."""
+        if math.isfinite(self.token_limit):
+            self.model.max_seq_length = min(self.token_limit, _MOST_TOKENS)
 
     def encode(self, texts: Sequence[str]) -> FloatArray:
         """(texts, width). A repeated text is encoded once."""

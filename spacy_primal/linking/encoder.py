@@ -1,6 +1,5 @@
 """The `sentence-transformers` context model: the signals of `fast`, and a sentence encoder's."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -9,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_primal.arrays import FloatArray, unit
-from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.context import ContextOptions
@@ -17,6 +15,7 @@ from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast import FastContext, Weights, strength
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.profiles import sense_text
+from spacy_primal.linking.token_vectors import TokenVectors
 from spacy_primal.sentence_encoder import SentenceEncoder
 from spacy_primal.text import simplify
 
@@ -47,14 +46,7 @@ class EncoderContext:
     """A `ContextModel`. It batches the windows of all passages, and keeps the senses' vectors."""
 
     def __init__(self, encoder: str | None = None, device: str | None = None) -> None:
-        loaded = SentenceEncoder(encoder, device)
-        self._model = loaded.model.eval()
-        if not getattr(self._model.tokenizer, "is_fast", False):
-            raise PrimalError(
-                f'The encoder "{loaded.name}" cannot say where its tokens stand in a text.\n'
-                "Give a transformer model that has a tokenizer.json."
-            )
-        self._lock = threading.Lock()  # a tokenizer refuses to be used by two threads
+        self._tokens = TokenVectors(SentenceEncoder(encoder, device))
         self._fast = FastContext(FAST_WEIGHTS)
         self._senses = EntryCache(self._describe)
 
@@ -90,29 +82,13 @@ class EncoderContext:
 
     def _pool(self, texts: list[str], ranges: Sequence[Ranges]) -> list[FloatArray]:
         """For each text, unit vectors: the mean of all its tokens, and then of those in each range of characters."""
-        import torch
-
-        model = self._model
         pooled = {}
         order = sorted(range(len(texts)), key=lambda number: len(texts[number].encode()))
         for start in range(0, len(order), _TEXTS_IN_A_BATCH):
             batch = order[start : start + _TEXTS_IN_A_BATCH]
-            with self._lock, torch.inference_mode():
-                tokens = model.tokenizer(
-                    [texts[number] for number in batch],
-                    padding=True,
-                    truncation=True,
-                    max_length=model.max_seq_length,
-                    return_offsets_mapping=True,
-                    return_tensors="pt",
-                )
-                offsets, masks = tokens.pop("offset_mapping").numpy(), tokens["attention_mask"].numpy() > 0
-                states = model[0](dict(tokens.to(model.device)))["token_embeddings"].float().cpu().numpy()
-            for number, state, mask, (starts, ends) in zip(
-                batch, states, masks, offsets.transpose(0, 2, 1), strict=True
-            ):
-                chosen = np.array([mask, *((ends > a) & (starts < b) for a, b in ranges[number])], np.float32)
-                pooled[number] = unit(chosen @ state)
+            for number, (vectors, starts, ends) in zip(batch, self._tokens([texts[n] for n in batch]), strict=True):
+                chosen = [np.ones(len(vectors)), *((ends > a) & (starts < b) for a, b in ranges[number])]
+                pooled[number] = unit(np.array(chosen, np.float32) @ vectors)
         return [pooled[number] for number in range(len(texts))]
 
 
