@@ -1,16 +1,20 @@
 """A ranked entry as tables on a terminal."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from spacy_primal.display import choices, origins, percent, shorten, verdict_sentence
-from spacy_primal.entries import RankedEntry
+from spacy_primal.entries import RankedEntry, RankedSense
 
 _MOST_CHARACTERS = 240
-_UNWRAPPED = 1000
+_MOST_ON_A_TERMINAL = 500
+"""Senses. Wrapping is slow, and a terminal keeps only so many lines."""
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -19,56 +23,98 @@ def plain(text: str) -> str:
     return _CONTROL.sub("\ufffd", shorten(text, _MOST_CHARACTERS))
 
 
+class _Cell(NamedTuple):
+    text: str
+    style: str = ""
+    lead: str = ""
+    """Stands before the text, in bold."""
+
+
+class _Table(NamedTuple):
+    numeric: Sequence[str]
+    """The names of the first columns, which are aligned to the right."""
+    worded: Sequence[str]
+    """The names of the others."""
+    rows: list[list[_Cell]]
+
+
 def entry_text(entry: RankedEntry, *, explain: bool = False) -> str:
-    """The entry for standard output: wrapped and in colour on a terminal, a line per sense elsewhere."""
+    """The entry for standard output: its first senses wrapped and in colour on a terminal, a line for each elsewhere.
+
+    `explain` adds each model's vote.
+    """
     console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = _UNWRAPPED
-    with console.capture() as captured:
-        console.print(Text.assemble((plain(entry.expression), "bold"), f" ({entry.lang})" if entry.lang else ""))
-        console.print(Text(plain(verdict_sentence(entry))), end="\n\n")
-        console.print(_senses(entry))
-        if explain:
-            console.print()
-            console.print(_votes(entry))
-    return "\n".join(line.rstrip() for line in captured.get().splitlines())
+    shown = entry.senses[:_MOST_ON_A_TERMINAL] if console.is_terminal else entry.senses
+    heading = _Cell(f" ({entry.lang})" if entry.lang else "", lead=plain(entry.expression))
+    blank = _Cell("")
+    parts: list[_Cell | _Table] = [heading, _Cell(plain(verdict_sentence(entry))), blank, _senses(entry, shown)]
+    if explain and (members := choices(entry)):
+        parts += [blank, _Cell("Each model's vote (* its choice)", "italic"), _votes(members, shown)]
+    elif explain:
+        parts += [blank, _Cell("No model voted on this entry.")]
+    if more := len(entry.senses) - len(shown):
+        parts += [blank, _Cell(f"And {more:,} more. Send the output to a file or a pager to see every sense.")]
+
+    if console.is_terminal:
+        with console.capture() as captured:
+            for part in parts:
+                console.print(_styled(part) if isinstance(part, _Cell) else _wrapped(part))
+        lines = captured.get().splitlines()
+    else:
+        lines = [line for p in parts for line in ([p.lead + p.text] if isinstance(p, _Cell) else _aligned(p))]
+    return "\n".join(line.rstrip() for line in lines)
 
 
-def _table(*numbers: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for name in numbers:
-        table.add_column(Text(plain(name)), justify="right", overflow="fold")
-    return table
-
-
-def _senses(entry: RankedEntry) -> Table:
-    table = _table("rank", "score", "prior")
-    for name in ("origin", "id", "description"):
-        table.add_column(name, overflow="fold")
-    for sense, origin in zip(entry.senses, origins(entry), strict=True):
+def _senses(entry: RankedEntry, shown: Sequence[RankedSense]) -> _Table:
+    rows = []
+    for sense, origin in zip(shown, origins(entry), strict=False):
         title = sense.title or entry.expression
         title = "" if title == entry.expression or sense.description.startswith(title) else f"{plain(title)}: "
-        table.add_row(
-            *(str(sense.rank), percent(sense.score), percent(sense.prior)),
-            Text(origin, "bold green" if origin == "primal" else ""),
-            Text(plain(sense.id), "cyan"),
-            Text.assemble((title, "bold"), plain(sense.description)),
+        rows.append(
+            [
+                *map(_Cell, (str(sense.rank), percent(sense.score), percent(sense.prior))),
+                _Cell(origin, "bold green" if origin == "primal" else ""),
+                _Cell(plain(sense.id), "cyan"),
+                _Cell(plain(sense.description), lead=title),
+            ]
         )
-    return table
+    return _Table(("rank", "score", "prior"), ("origin", "id", "description"), rows)
 
 
-def _votes(entry: RankedEntry) -> Table | str:
-    members = choices(entry)
-    if not members:
-        return "No model voted on this entry."
-    table = _table("rank", *members)
-    for sense in entry.senses:
-        cells = []
+def _votes(members: dict[str, int | None], shown: Sequence[RankedSense]) -> _Table:
+    rows = []
+    for sense in shown:
+        cells = [_Cell(str(sense.rank))]
         for member, choice in members.items():
             vote = sense.votes.get(member)
             chosen = sense.rank == choice
-            cells.append(Text("" if vote is None else "* " * chosen + percent(vote), "bold" * chosen))
-        table.add_row(str(sense.rank), *cells)
-    table.title = "Each model's vote (* its choice)"
-    table.title_justify = "left"
-    return table
+            cells.append(_Cell("" if vote is None else "* " * chosen + percent(vote), "bold" * chosen))
+        rows.append(cells)
+    return _Table(("rank", *map(plain, members)), (), rows)
+
+
+def _styled(cell: _Cell) -> Text:
+    return Text.assemble((cell.lead, "bold"), (cell.text, cell.style))
+
+
+def _wrapped(table: _Table) -> Table:
+    wrapped = Table(box=None, pad_edge=False)
+    for name in table.numeric:
+        wrapped.add_column(Text(name), justify="right", overflow="fold")
+    for name in table.worded:
+        wrapped.add_column(name, overflow="fold")
+    for row in table.rows:
+        wrapped.add_row(*map(_styled, row))
+    return wrapped
+
+
+def _aligned(table: _Table) -> list[str]:
+    """The table's lines, with no wrapping or style."""
+    columns = []
+    for place, name in enumerate((*table.numeric, *table.worded)):
+        texts = [name, *(row[place].lead + row[place].text for row in table.rows)]
+        widths = [len(text) if text.isascii() else cell_len(text) for text in texts]
+        widest = max(widths)
+        align = str.rjust if place < len(table.numeric) else str.ljust
+        columns.append([align(text, len(text) + widest - width) for text, width in zip(texts, widths, strict=True)])
+    return list(map("  ".join, zip(*columns, strict=True)))

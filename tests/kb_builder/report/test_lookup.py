@@ -101,3 +101,21 @@ def test_the_manuals_sample_is_what_the_starter_kb_gives(primal, root):
     command, _, shown = sample.partition("```")[0].partition("\n")
     path, expression = command.split()
     assert primal("lookup", root / path, expression).out.split() == shown.split()
+
+
+def test_columns_line_up_after_wide_characters(primal, make_kb, ranked):
+    path = make_kb([ranked("a", ("水果", "One.", 0.6, {}), ("Q1", "Two.", 0.4, {}))])
+    assert primal("lookup", path, "a").out.splitlines()[-3:] == [
+        "rank  score  prior  origin  id    description",
+        "   1    60%    60%  primal  水果  One.",
+        "   2    40%    40%          Q1    Two.",
+    ]
+
+
+def test_a_pipe_gets_every_sense_and_a_terminal_is_told_what_it_lacks(primal, make_kb, ranked, monkeypatch):
+    path = make_kb([ranked("Li", *((f"Q{n}", "Somebody.", 1 / 600, {}) for n in range(600)))])
+    assert primal("lookup", path, "li").out.count("Somebody.") == 600
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    shown = primal("lookup", path, "li", "--explain").out
+    assert shown.count("Somebody.") == 500
+    assert "And 100 more." in shown
