@@ -24,7 +24,7 @@ def bare_title(expression: str, senses: Sequence[Sense]) -> int:
 def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float, *, overruled: bool) -> Basis:
     """What decided an entry that the model scored and the source's evidence then moved.
 
-    `senses` stand best first, and `overruled` says that the model alone would put another first. A bare title
+    `senses` stand best first, and `overruled` says that the model likes another as much or more. A bare title
     also decides where it agrees with the model's choice, if the entry would have no primal meaning without it.
     """
     without_title = has_primal / (has_primal + BARE_TITLE_ODDS * (1 - has_primal))

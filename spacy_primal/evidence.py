@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spacy_primal.arrays import FloatArray, IntArray
 from spacy_primal.basis import BARE_TITLE_ODDS, bare_title
 from spacy_primal.blinding import Chunk
+from spacy_primal.scorers.protocol import Batch
 
 _BARE_TITLE = math.log(BARE_TITLE_ODDS)
 _CERTAIN = 50
@@ -36,3 +38,12 @@ def weigh_evidence(
     chosen = labelled & (batch.ranks(np.where(labelled, logits, -np.inf)) == 1)
     logits = np.where(chosen, batch.maxima(logits)[batch.owners] + _CERTAIN, logits)
     return logits, presence + _BARE_TITLE * (titled >= 0)
+
+
+def overrules(batch: Batch, own: FloatArray, weighed: FloatArray, order: IntArray) -> NDArray[np.bool_]:
+    """For each entry, whether evidence put its first sense above one that the model likes as much or more.
+
+    `own` are the model's logits, `weighed` those after the evidence, and `order` sorts the latter.
+    """
+    first = order[batch.offsets[:-1]][batch.owners]
+    return np.logical_or.reduceat((own >= own[first]) & (weighed < weighed[first]), batch.offsets[:-1])

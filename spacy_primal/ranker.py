@@ -13,7 +13,7 @@ from spacy_primal.blinding import Chunk, in_groups
 from spacy_primal.devices import choose_device
 from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
 from spacy_primal.errors import PrimalError
-from spacy_primal.evidence import weigh_evidence
+from spacy_primal.evidence import overrules, weigh_evidence
 from spacy_primal.model import Model
 from spacy_primal.model_folder import load_model
 from spacy_primal.outputs import StrPath
@@ -108,7 +108,7 @@ class Ranker:
         logits = self._logits(self.scorer_name, self.scorer, batch)
         with torch.inference_mode():
             presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
-        own_ranks = batch.ranks(logits)
+        own_logits = logits
         if use_evidence:
             logits, presence = weigh_evidence(chunk, logits, presence, model.calibration.with_order)
         order, scores = batch.order(logits), batch.softmax(logits)
@@ -117,7 +117,7 @@ class Ranker:
         members = model.members
         shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
         columns = (chunk.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
-        overruled = (own_ranks[order[batch.offsets[:-1]]] > 1).tolist()
+        overruled = overrules(batch, own_logits, logits, order).tolist()
         for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
             votes = [dict(zip(members, row, strict=True)) for row in rows]
             yield Opinion(own[0], own[1], own[2], votes, present, moved)

@@ -22,7 +22,7 @@ class Opinion(NamedTuple):
     votes: Sequence[Mapping[str, float]]
     has_primal: float
     overruled: bool = False
-    """The source's evidence has put another sense first than the model alone would."""
+    """The source's evidence has put the first sense above one that the model likes as much or more."""
 
     @classmethod
     def of_one(cls, entry: Entry, positions: list[int]) -> "Opinion":

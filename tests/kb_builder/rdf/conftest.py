@@ -51,7 +51,8 @@ def kb(make_kb):
         _entry("apple", fruit | {"count": 412}, firm | {"aliases": ("AAPL",), "spelling": "Apple", "count": 0}, shop),
         _entry("Apple Inc.", firm | {"by_alias": True}, has_primal=1.0),
         _entry("Newtown", {"id": "007"}, {"id": "12e45"}, has_primal=0.0, basis="label", label_source="review.csv"),
-        _entry("Springfield", {"id": "s2"}, {"id": "s1"}, has_primal=0.2),
+        _entry("Springfield", {"id": "s2"}, {"id": "s1"}, has_primal=0.2, basis="order"),
+        _entry("Thames", {"id": "river", "title": "Thames"}, {"id": "town", "description": ""}, basis="title"),
         _entry(
             "苹果",
             fruit | {"description": "一种水果。", "score": 1.0},

@@ -6,6 +6,8 @@ import pytest
 from rdflib import DCTERMS, RDF, RDFS, SKOS, VOID, Graph, Literal, Namespace, URIRef
 
 from kb_builder import build, export, to_graph
+from spacy_primal.kb.format import KbInfo
+from spacy_primal.kb.writer import write_kb
 
 KB = Namespace("http://example.org/kb/")
 ONTOLEX = Namespace("http://www.w3.org/ns/lemon/ontolex#")
@@ -67,6 +69,15 @@ def test_a_sense_that_disagrees_with_its_entity_carries_its_own_description(make
         (KB["entity/x"], Literal("one", "en")),
         (KB["sense/en/b/x"], Literal("two", "en")),
     }
+    assert conforms(graph)
+
+
+def test_no_literal_is_empty(tmp_path, entry):
+    sense = {"id": "x", "description": "", "title": "", "aliases": ("",), "spelling": "", "iri": str(FRUIT)}
+    write_kb(tmp_path / "bare.kb", [entry("a", sense, basis="label", label_source="")], KbInfo())
+    graph = to_graph(tmp_path / "bare.kb")
+    assert list(graph.predicate_objects(FRUIT)) == [(DCTERMS.identifier, Literal("x"))]
+    assert all(map(str, graph.objects()))
     assert conforms(graph)
 
 
@@ -139,8 +150,8 @@ def test_exports_meet_the_shapes(graph, root, tmp_path):
         (FIRM_SENSE, PRIMAL.score, Literal(Decimal("0.1"))),
         (FIRM_SENSE, PRIMAL.derivedFrom, KB["sense/en/springfield/s1"]),
         (FRUIT, DCTERMS.identifier, None),
-        (FRUIT, SKOS.definition, None),
-        (KB.dataset, PRIMAL.scorer, None),
+        (FRUIT, SKOS.definition, KB.dataset),
+        (KB.dataset, PRIMAL.scorer, Literal(1)),
     ],
 )
 def test_a_broken_graph_fails_the_shapes(graph, subject, predicate, value):

@@ -167,3 +167,11 @@ def test_a_broken_export_gets_an_error_that_names_the_place(exported, name, old,
 def test_a_broken_entry_can_be_skipped(exported, tmp_path):
     path = edit(exported("ttl"), "hasPrimal 0.9", "hasPrimal 9.0")
     assert len(list(read(path, skip_bad=True, rejects=tmp_path / "rejects.jsonl"))) == 5
+
+
+@pytest.mark.parametrize("texts", [("", "A fruit."), ("A fruit.", "")])
+def test_a_sense_with_no_description_does_not_take_that_of_its_entity(make_kb, entry, texts):
+    entries = [entry(name, {"id": "x", "description": text}) for name, text in zip("ab", texts, strict=True)]
+    kb = make_kb(*entries)
+    export(kb, kb.with_suffix(".nt"))
+    assert rankings(kb.with_suffix(".nt")) == comparable(entries)

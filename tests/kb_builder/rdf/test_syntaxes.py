@@ -49,7 +49,8 @@ def test_both_parsers_read_any_text_back_from_every_syntax(make_kb, arbitrary_en
     triples = by_oxigraph(exported(kb, "nt"))
     graph = set(to_graph(kb))
     assert len(set(triples)) == len(triples) == len(graph)
-    texts = {e.expression for e in entries} | {s.description for e in entries for s in e.senses}
+    texts = {e.expression for e in entries} | {s.description for e in entries for s in e.senses if s.description}
+    assert all(triple[2] for triple in triples)
     assert texts <= {triple[2] for triple in triples}
     assert texts <= {str(o) for _, _, o in graph}
     for syntax in ("ttl", "nt", "nq", "jsonld"):
