@@ -11,6 +11,7 @@ from kb_builder.building.choice import Choice
 from kb_builder.building.tasks import Item
 from kb_builder.sources.packing import Packed
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.connection import read_only_uri
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import Draft
 from spacy_primal.progress import Progress
@@ -79,7 +80,7 @@ class Update:
     def changed(self, items: Iterable[Item]) -> Iterator[Item]:
         """Stream the items that must be ranked, and copy the others on the way."""
         try:
-            self._db.execute("ATTACH ? AS old", (f"{self._old.resolve().as_uri()}?mode=ro&immutable=1",))
+            self._db.execute("ATTACH ? AS old", (read_only_uri(self._old.resolve()),))
             yield from self._changed(items)
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:

@@ -33,6 +33,8 @@ class KbInfo(Struct, frozen=True, kw_only=True):
     senses: int = 0
     languages: dict[str, int] = {}
     """Entries by base language; the empty string counts those with none."""
+    matcher_checksum: int | None = None
+    """The CRC-32 of the compiled list of expressions."""
     marked_entries: tuple[int, ...] | None = None
     """The numbers of the entries that a mark decided. Where this is None, only `label_source` tells them."""
     unmatched_marks: tuple[StoredMark, ...] = ()

@@ -1,20 +1,19 @@
 """Reading a KB file."""
 
-import os
-import sqlite3
-import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError, check_format_version
+from spacy_primal.kb.connection import REBUILD, Connection, damage
 from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
 from spacy_primal.kb.inferred_basis import with_inferred_basis
+from spacy_primal.kb.rows import SELECT_ENTRIES, entry_from_rows
 from spacy_primal.outputs import StrPath, replacing_file
 from spacy_primal.text import base_language, expression_key
 
@@ -22,12 +21,6 @@ if TYPE_CHECKING:
     from spacy.kb import InMemoryLookupKB
     from spacy.vocab import Vocab
 
-_REBUILD = "build it again with `primal build`"
-_SELECT = """
-    SELECT entry, expression, lang, has_primal, basis, label_source,
-           rank, id, description, title, aliases, iri, count, spelling, by_alias, score, prior, derived_from, votes
-    FROM entries JOIN senses USING (entry)
-"""
 _PAGE = 500
 
 
@@ -40,39 +33,37 @@ class KnowledgeBase:
             raise PrimalError(f"There is no KB at {path}.\nBuild one with `primal build SOURCE -o {path}`.")
         if not is_kb(self.path):
             raise PrimalError(f"{path} is not a spacy-primal KB.\nGive a file that `primal build` wrote.")
-        self._connect()
-        check_format_version(path, self.query("PRAGMA user_version")[0][0], FORMAT_VERSION, _REBUILD)
+        self._connection = Connection(self.path)
+        check_format_version(path, self.query("PRAGMA user_version")[0][0], FORMAT_VERSION, REBUILD)
         if self.path.stat().st_size % self.query("PRAGMA page_size")[0][0]:  # SQLite notices only whole missing pages
-            raise PrimalError(f"{self.path} is damaged: it is cut short.\nCopy it again, or {_REBUILD}.")
-        self.info = msgspec.json.decode(self.query("SELECT json FROM info")[0][0], type=KbInfo)
+            raise damage(self.path, "it is cut short")
+        self.info = self._read_info()
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
         """Open the KB that `primal build` wrote at `path`."""
         return cls(path)
 
-    def _connect(self) -> None:
-        # A rebuild replaces the file and never changes it, so no file locks are needed.
-        self._db = sqlite3.connect(f"{self.path.as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
-        self._lock = threading.Lock()
-        self._process = os.getpid()
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        if self._process != os.getpid():
-            self._connect()
+    def _read_info(self) -> KbInfo:
         try:
-            with self._lock:
-                yield self._db
-        except sqlite3.ProgrammingError:
-            raise
-        except sqlite3.DatabaseError as error:
-            raise PrimalError(f"{self.path} is damaged: {error}.\nCopy it again, or {_REBUILD}.") from error
+            [(stored,)] = self.query("SELECT json FROM info")
+            info = msgspec.json.decode(stored, type=KbInfo)
+        except (TypeError, ValueError, msgspec.MsgspecError) as error:
+            raise damage(self.path, "the record of what made it cannot be read") from error
+        # A KB may hold a language under a second code, such as `eng` beside `en`.
+        languages: Counter[str] = Counter()
+        for code, entries in info.languages.items():
+            languages[base_language(code)] += entries
+        return msgspec.structs.replace(info, languages=dict(languages))
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the file has been rebuilt or removed since it was opened. This object still reads the old one."""
+        return not self._connection.is_at(self.path)
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """The rows of a query over the tables of `schema.sql`."""
-        with self._connection() as db:
-            return db.execute(sql, parameters).fetchall()
+        return self._connection.query(sql, parameters)
 
     def lookup(self, expression: str, lang: str | None = None) -> RankedEntry | None:
         """The entry for an expression in any case, width or Chinese script, or None.
@@ -81,10 +72,10 @@ class KnowledgeBase:
         the one with the most senses.
         """
         found = self.lookup_all(expression)
-        if lang is None:
-            return max(found, key=lambda entry: len(entry.senses), default=None)
-        by_language = {base_language(entry.lang): entry for entry in found}
-        return by_language.get(base_language(lang)) or by_language.get("")
+        if lang is not None:
+            own = [entry for entry in found if base_language(entry.lang) == base_language(lang)]
+            found = own or [entry for entry in found if not base_language(entry.lang)]
+        return max(found, key=lambda entry: len(entry.senses), default=None)
 
     def lookup_all(self, expression: str) -> list[RankedEntry]:
         """The expression's entry in every language."""
@@ -93,8 +84,11 @@ class KnowledgeBase:
 
     def select(self, condition: str, parameters: Sequence[object] = ()) -> list[RankedEntry]:
         """The entries that an SQL condition picks. It must order each entry's senses together, by rank."""
-        rows = self.query(f"{_SELECT} WHERE {condition}", parameters)
-        entries = [_entry(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+        rows = self.query(f"{SELECT_ENTRIES} WHERE {condition}", parameters)
+        try:
+            entries = [entry_from_rows(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
+        except (TypeError, ValueError, msgspec.MsgspecError) as error:
+            raise damage(self.path, f"an entry cannot be read ({error})") from error
         return entries if self.info.names_evidence else [with_inferred_basis(entry, self.info) for entry in entries]
 
     def to_spacy(self, vocab: "Vocab", *, entity_vector_length: int = 64) -> "InMemoryLookupKB":
@@ -105,13 +99,19 @@ class KnowledgeBase:
 
     def save(self, path: StrPath) -> None:
         """Write a copy of the file as it was when opened."""
-        with replacing_file(path) as draft, closing(sqlite3.connect(draft)) as copy, self._connection() as db:
-            db.backup(copy)
+        if not self._connection.is_at(Path(path)):  # Windows would refuse to replace the open file with itself
+            with replacing_file(path) as draft, draft.open("wb") as copy:
+                self._connection.copy_to(copy)
 
     def __iter__(self) -> Iterator[RankedEntry]:
         """Every entry, in the order in which they were written."""
+        entries = senses = 0
         for start in range(1, len(self) + 1, _PAGE):
-            yield from self.select("entry BETWEEN ? AND ? ORDER BY entry, rank", (start, start + _PAGE - 1))
+            page = self.select("entry BETWEEN ? AND ? ORDER BY entry, rank", (start, start + _PAGE - 1))
+            entries, senses = entries + len(page), senses + sum(len(entry.senses) for entry in page)
+            yield from page
+        if (entries, senses) != (self.info.entries, self.info.senses):
+            raise damage(self.path, f"{senses:,} of its {self.info.senses:,} senses can be read")
 
     def __len__(self) -> int:
         return self.info.entries
@@ -127,37 +127,10 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Release the file."""
-        self._db.close()
+        self._connection.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _entry(rows: list[Any]) -> RankedEntry:
-    _, expression, lang, has_primal, basis, label_source = rows[0][:6]
-    senses = tuple(_sense(*row[6:]) for row in rows)
-    return RankedEntry(
-        expression=expression, lang=lang, has_primal=has_primal, basis=basis, label_source=label_source, senses=senses
-    )
-
-
-def _sense(*row: Any) -> RankedSense:
-    rank, id_, description, title, aliases, iri, count, spelling, by_alias, score, prior, derived_from, votes = row
-    return RankedSense(
-        rank=rank,
-        id=id_,
-        description=description,
-        title=title,
-        aliases=tuple(msgspec.json.decode(aliases)) if aliases else (),
-        iri=iri,
-        count=count,
-        spelling=spelling,
-        by_alias=bool(by_alias),
-        score=score,
-        prior=prior,
-        derived_from=derived_from,
-        votes=msgspec.json.decode(votes) if votes else {},
-    )

@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from zlib import crc32
 
 import msgspec
 
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.connection import sqlite_uri
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, is_kb
 from spacy_primal.kb.rows import Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
@@ -66,11 +68,16 @@ class Draft:
         db = self.db
         languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
         (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
+        trie = Trie(key for (key,) in db.execute("SELECT key FROM entries")).tobytes()
         info = msgspec.structs.replace(
-            info, entries=sum(languages.values()), senses=senses, languages=languages, names_evidence=True
+            info,
+            entries=sum(languages.values()),
+            senses=senses,
+            languages=languages,
+            names_evidence=True,
+            matcher_checksum=crc32(trie),
         )
-        trie = Trie(key for (key,) in db.execute("SELECT key FROM entries"))
-        db.execute("INSERT INTO matcher VALUES (?)", (trie.tobytes(),))
+        db.execute("INSERT INTO matcher VALUES (?)", (trie,))
         db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         if new_priors is not None:
@@ -143,7 +150,7 @@ def write_kb(
 
 
 def _connect(file: Path) -> sqlite3.Connection:
-    return sqlite3.connect(file.as_uri(), uri=True, isolation_level=None)
+    return sqlite3.connect(sqlite_uri(file), uri=True, isolation_level=None)
 
 
 def _schema() -> str:

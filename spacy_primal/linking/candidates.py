@@ -59,15 +59,18 @@ class Lexicon:
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
         self.language = language
         self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
-        self._adapted = set(kb.query("SELECT key, language FROM adapted JOIN entries USING (entry)"))
+        adapted = kb.query("SELECT key, language FROM adapted JOIN entries USING (entry)")
+        self._adapted = {(key, base_language(code)) for key, code in adapted}
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
 
     def _footing(self, key: str, entry: RankedEntry) -> str:
         if any(sense.count for sense in entry.senses):
             return "counts"
-        if entry.basis == "model" and expression_key(entry.senses[0].title or "") == key:
+        if entry.basis != "label" and expression_key(entry.senses[0].title or "") == key:
             return "title"
-        return "corpus" if (key, base_language(entry.lang)) in self._adapted else entry.basis
+        if (key, base_language(entry.lang)) in self._adapted:
+            return "corpus"
+        return "label" if entry.basis == "label" else "model"
 
     def _candidates(self, form: tuple[str, str, bool]) -> Candidates | None:
         key, written, opens_sentence = form

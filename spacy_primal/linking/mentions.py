@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 
-from marisa_trie import Trie
 from msgspec import Struct
 
 from spacy_primal.entries import RankedSense
+from spacy_primal.kb.keys import load_keys
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.candidates import Candidates, Lexicon
 from spacy_primal.linking.grammar import compound_parts, function_words, stems
@@ -67,7 +67,7 @@ class MentionFinder:
     """Matches text against the trie that is stored in a KB."""
 
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
-        self._trie = Trie().frombytes(kb.query("SELECT trie FROM matcher")[0][0])
+        self._trie = load_keys(kb)
         self._lexicon = Lexicon(kb, language)
         self._words = Memo(self._word, CACHED_WORDS)
         self._openings: Memo[str, bool] = Memo(lambda text: self._opens(expression_key(text)), CACHED_WORDS)

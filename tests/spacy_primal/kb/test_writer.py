@@ -45,7 +45,7 @@ def test_any_entry_reads_back(tmp_path_factory, expression, fields, has_primal):
 def test_the_info_gets_the_totals(tmp_path):
     entries = [entry("007"), entry("null", "en"), entry("null", "zh-Hant"), entry("NA", "zh")]
     info = write_kb(tmp_path / "new" / "a.kb", entries, KbInfo(scorer="mine"))
-    assert info == KbInfo(scorer="mine", entries=4, senses=4, languages={"": 1, "en": 1, "zh": 2}, names_evidence=True)
+    assert (info.scorer, info.entries, info.senses, info.languages) == ("mine", 4, 4, {"": 1, "en": 1, "zh": 2})
     opened = KnowledgeBase.open(tmp_path / "new" / "a.kb")
     assert (opened.info, list(opened)) == (info, entries)
 
