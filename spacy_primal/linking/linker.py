@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
+from spacy_primal.batching import batches
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, load_context
 from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
@@ -21,6 +24,8 @@ They are divided by the number of senses: the more an entry lists, the likelier 
 """
 
 _LANGUAGES_AT_ONCE = 16
+_SENSES_AT_ONCE = 10_000
+"""A context model takes a few kilobytes for each sense of each mention that it is given."""
 
 
 class Linker:
@@ -70,12 +75,32 @@ class Linker:
 
     def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, list[float]]]:
         """Each mention with its senses' priors times the context's evidence."""
-        mentions = [mention for passage in passages for mention in passage.mentions]
-        if not mentions:
-            return
-        odds = np.fromiter(chain.from_iterable([mention.candidates.stakes for mention in mentions]), np.float64)
-        if self.model is not None:
-            odds *= np.exp(np.minimum(self.model.evidence(passages), 50))
-        flat, end = odds.tolist(), 0
-        for mention in mentions:
-            yield mention, flat[end : (end := end + len(mention.candidates.stakes))]
+        parts = [part for passage in passages for part in _parts(passage)]
+        for batch in batches(parts, lambda part: part.senses, _SENSES_AT_ONCE):
+            mentions = [mention for part in batch for mention in part.passage.mentions]
+            odds = np.fromiter(chain.from_iterable([mention.candidates.stakes for mention in mentions]), np.float64)
+            if self.model is not None:
+                odds *= np.exp(np.minimum(self.model.evidence([part.passage for part in batch]), 50))
+            flat, end = odds.tolist(), 0
+            for mention in mentions:
+                yield mention, flat[end : (end := end + len(mention.candidates.stakes))]
+
+
+class _Part(NamedTuple):
+    """A passage with some of its mentions, and how many senses they have together."""
+
+    passage: Passage
+    senses: int
+
+
+def _parts(passage: Passage) -> list[_Part]:
+    """The passage, in parts if it has too many senses to score at once. They do not depend on other passages."""
+    senses = sum(map(_sense_count, passage.mentions))
+    if senses <= _SENSES_AT_ONCE:
+        return [_Part(passage, senses)] if senses else []
+    runs = batches(passage.mentions, _sense_count, _SENSES_AT_ONCE)
+    return [_Part(replace(passage, mentions=run), sum(map(_sense_count, run))) for run in runs]
+
+
+def _sense_count(mention: Mention) -> int:
+    return len(mention.candidates.priors)

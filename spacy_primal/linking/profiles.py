@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from spacy_primal.arrays import FloatArray, IntArray
+from spacy_primal.arrays import FloatArray, IntArray, starts_run
 from spacy_primal.entries import RankedSense
 from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.names import listed_as_name, name_cues, name_odds
@@ -40,6 +40,7 @@ OWN_MEANING = 0.3
 """How far a context that suits the word's everyday meaning counts against the senses, and for a missing one."""
 
 _CHARACTERS_READ = 400
+_SENSES_AT_ONCE = 500
 _ECHO = 0.7
 """A name's description has a higher cosine than this with the everyday word only by repeating it: "Apple Inc."."""
 
@@ -52,35 +53,18 @@ def sense_text(sense: RankedSense) -> str:
 
 def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
     """Each entry's senses as packed `PROFILE` records."""
-    row = tables.rows.__getitem__
     sizes = [len(candidates.priors) for candidates in entries]
     senses = [sense for candidates in entries for sense in candidates.entry.senses]
-    texts = list(map(sense_text, senses))
-    packed = [b"".join(map(row, split_words(text)[0])) + EDGE for text in (*texts, *(c.key for c in entries))]
-    count = len(texts)
-    # Each sense is followed, `count` texts later, by its expression.
-    packed[count:] = [own for own, size in zip(packed[count:], sizes, strict=True) for _ in range(size)]
-    lengths = np.array([len(rows) // ROW_BYTES for rows in packed])
-    pieces, units, pairs = unpack(packed)
-
-    vectors = np.add.reduceat(tables.embed(pieces), lengths.cumsum() - lengths)
-    for part in (vectors[:, :MEANING], vectors[:, MEANING:]):
-        part /= np.sqrt(np.vecdot(part, part) + 1e-9)[:, None]
-    vectors, own = vectors[:count], vectors[count:]
-
-    records = np.zeros(count, PROFILE)
-    records["vector"] = np.rint((vectors - OWN_MEANING * own) * VECTOR_SCALE).clip(-127, 127)
-    _fill_terms(records, tables, np.concatenate([units[:-1], pairs]), np.arange(2 * count).repeat(lengths)[:-1])
-
     keys = [candidates.key for candidates in entries for _ in candidates.priors]
-    inputs = np.concatenate([vectors[:, :MEANING], [(*name_cues(s.description), 1) for s in senses]], axis=1)
-    is_name = 1 / (1 + np.exp(-np.vecdot(inputs, tables.namehood) - list(map(name_odds, keys, senses))))
+    runs = (slice(start, start + _SENSES_AT_ONCE) for start in range(0, len(senses), _SENSES_AT_ONCE))
+    records, is_name, typical = map(
+        np.concatenate, zip(*(_read(tables, keys[r], senses[r]) for r in runs), strict=True)
+    )
     starts = list(accumulate(sizes, initial=0))
 
     def least_in_entry(values: FloatArray) -> FloatArray:
         return np.minimum.reduceat(values, starts[:-1]).repeat(sizes)
 
-    typical = np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
     spellings = [sense.spelling or c.entry.expression for c in entries for sense in c.entry.senses]
     listed = list(map(listed_as_name, spellings, senses, typical.tolist()))
     least, sure = least_in_entry(is_name), (5 * (is_name - 0.5)).clip(0, 1)
@@ -95,6 +79,29 @@ def profile(tables: Tables, entries: Sequence[Candidates]) -> list[bytes]:
     return [records[start : start + size].tobytes() for start, size in zip(starts, sizes, strict=False)]
 
 
+def _read(tables: Tables, keys: list[str], senses: list[RankedSense]) -> tuple[np.ndarray, FloatArray, FloatArray]:
+    """The senses' records without traits, their chances of being names, and their cosines with their expressions."""
+    row, count = tables.rows.__getitem__, len(senses)
+    texts = [*map(sense_text, senses), *keys]  # each sense is followed, `count` texts later, by its expression
+    rows = {text: b"".join(map(row, split_words(text)[0])) + EDGE for text in set(texts)}
+    packed = [rows[text] for text in texts]
+    lengths = np.array([len(own) // ROW_BYTES for own in packed])
+    pieces, units, pairs = unpack(packed)
+
+    vectors = np.add.reduceat(tables.embed(pieces), lengths.cumsum() - lengths)
+    for part in (vectors[:, :MEANING], vectors[:, MEANING:]):
+        part /= np.sqrt(np.vecdot(part, part) + 1e-9)[:, None]
+    vectors, own = vectors[:count], vectors[count:]
+
+    records = np.zeros(count, PROFILE)
+    records["vector"] = np.rint((vectors - OWN_MEANING * own) * VECTOR_SCALE).clip(-127, 127)
+    _fill_terms(records, tables, np.concatenate([units[:-1], pairs]), np.arange(2 * count).repeat(lengths)[:-1])
+
+    inputs = np.concatenate([vectors[:, :MEANING], [(*name_cues(s.description), 1) for s in senses]], axis=1)
+    is_name = 1 / (1 + np.exp(-np.vecdot(inputs, tables.namehood) - list(map(name_odds, keys, senses))))
+    return records, is_name, np.vecdot(vectors[:, :MEANING], own[:, :MEANING])
+
+
 def _fill_terms(records: np.ndarray, tables: Tables, terms: Codes, owners: IntArray) -> None:
     """Keep each sense's rarest terms, less those of its expression, which every mention of it would match."""
     count = len(records)
@@ -102,7 +109,7 @@ def _fill_terms(records: np.ndarray, tables: Tables, terms: Codes, owners: IntAr
     commonness = 255 - tables.rarity[terms >> 32 - RARITY_BITS].astype(np.int64)
     # One sort groups the terms by sense, rarest first, and puts a term of the expression before its repeats.
     keys = np.sort((owners % count) << 25 | commonness << 17 | terms >> 16 << 1 | (owners < count))
-    keys = keys[1:][(keys[1:] >> 1 != keys[:-1] >> 1) & (keys[1:] & 1 == 1)]
+    keys = keys[starts_run(keys >> 1) & (keys & 1 == 1)]
     senses = keys >> 25
     places = np.arange(len(keys)) - senses.searchsorted(senses)
     keys, senses, places = (array[places < TERMS] for array in (keys, senses, places))
