@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,24 +15,18 @@ from spacy.util import filter_spans
 
 from spacy_primal.batching import batches
 from spacy_primal.errors import PrimalError
-from spacy_primal.evaluation.matches import Matches
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.annotation import (
-    LABEL,
-    describe,
-    lemmas_of,
-    links_of,
-    marked_mention,
-    new_spans,
-    register_extensions,
-)
+from spacy_primal.linking import extensions
+from spacy_primal.linking.annotation import LABEL, lemmas_of, marked_mention, new_spans, register_extensions
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault, unused_option
 from spacy_primal.linking.mentions import Mention, Passage
 from spacy_primal.linking.resources import STARTER_KB, Resources
+from spacy_primal.linking.scoring import SCORER_NAME, LinkScorer
 
 if TYPE_CHECKING:
     from spacy_primal.linking.linker import Linker
 
+FACTORY = "primal_meaning"
 MATCHES, ENTS = "matches", "ents"
 
 _LOG = logging.getLogger("spacy_primal")
@@ -41,8 +36,12 @@ _TOKENS_IN_A_BATCH = 1000
 
 
 @Language.factory(
-    "primal_meaning",
-    assigns=["doc.spans", "token.ent_kb_id", "span._.confidence", "span._.primal", "span._.senses"],
+    FACTORY,
+    assigns=[
+        "doc.spans",
+        "token.ent_kb_id",
+        *(f"span._.{name}" for name in (*extensions.NAMES, extensions.ALL_VALUES)),
+    ],
     default_config={
         "kb": None,
         "mentions": MATCHES,
@@ -53,6 +52,7 @@ _TOKENS_IN_A_BATCH = 1000
         "device": None,
         "threshold": 0.0,
         "set_ents": False,
+        "scorer": {"@scorers": SCORER_NAME},
     },
     default_score_weights={"primal_f": 1.0, "primal_p": 0.0, "primal_r": 0.0},
 )
@@ -68,9 +68,10 @@ def make_primal_meaning(
     device: str | None,
     threshold: float,
     set_ents: bool,
+    scorer: LinkScorer | None,
 ) -> "PrimalMeaning":
     """Make the pipe from its config."""
-    return PrimalMeaning(
+    pipe = PrimalMeaning(
         nlp.lang,
         name,
         Resources(kb, space),
@@ -81,7 +82,12 @@ def make_primal_meaning(
         device=device,
         threshold=threshold,
         set_ents=set_ents,
+        scorer=scorer,
     )
+    # spaCy keeps one description for each factory, and `add_pipe` takes it for the new pipe after this call.
+    requires = {MATCHES: [], ENTS: ["doc.ents"]}.get(pipe.mentions, ["doc.spans"])
+    Language.set_factory_meta(FACTORY, replace(Language.get_factory_meta(FACTORY), requires=requires))
+    return pipe
 
 
 @cache
@@ -108,6 +114,7 @@ class PrimalMeaning(Pipe):
         device: str | None,
         threshold: float,
         set_ents: bool,
+        scorer: LinkScorer | None,
     ) -> None:
         check_context(context)
         check_threshold(threshold)
@@ -120,6 +127,7 @@ class PrimalMeaning(Pipe):
         self.device = device
         self.threshold = threshold
         self.set_ents = set_ents
+        self.scorer = scorer
         self._resources = resources
         register_extensions()
 
@@ -201,55 +209,53 @@ class PrimalMeaning(Pipe):
     def _annotate(
         self, doc: Doc, text: str, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
     ) -> None:
-        linked = new_spans(doc, text, found)
+        group = self.spans_key
+        if group in doc.spans:
+            extensions.forget(doc, group)
+        linked = new_spans(doc, text, found, group)
         spans = [span for span, _ in linked]
 
         def with_link(span: Span) -> Span:
-            if (mention := marked[span.start, span.end]) is None:
+            if (mention := marked[span.start, span.end]) is None or mention.sense is None:
                 return span
-            linked.append((span, mention))
-            kb_id = mention.sense.id if mention.sense else span.kb_id
-            return Span(doc, span.start, span.end, span.label, kb_id=kb_id, span_id=span.id)
+            return Span(doc, span.start, span.end, span.label, kb_id=mention.sense.id, span_id=span.id)
 
         if marked or self.set_ents:
             ents = [with_link(ent) for ent in doc.ents]
             if self.mentions != MATCHES:
-                spans = list(ents) if self.mentions == ENTS else [with_link(span) for span in self._group(doc)]
+                given = ents if self.mentions == ENTS else map(with_link, self._group(doc))
+                spans = [extensions.join_group(span, group) for span in given]
+                linked = [(span, marked[span.start, span.end]) for span in spans]
+            linked += [(ent, mention) for ent in ents if (mention := marked[ent.start, ent.end])]
             if self.set_ents:
-                ents += _free_spans(spans, ents)
+                ents += _free_spans(spans, ents, group)
             doc.set_ents(ents, default="unmodified")
-        doc.spans[self.spans_key] = spans
-        describe(doc, linked)
+        doc.spans[group] = spans
+        extensions.describe(doc, group, linked)
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         """Open the KB. There is nothing to train, and nothing is reset."""
         self.linker  # noqa: B018
 
-    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-        """Precision, recall and F of links (`primal_p`, …) and of mentions alone. Missed and spurious ones count."""
-        matches = Matches()
-        for example in examples:
-            gold = example.reference
-            if self.spans_key in gold.spans or gold.has_annotation("ENT_IOB"):
-                predicted = example.predicted.spans.get(self.spans_key, ())
-                matches.add(links_of(gold.spans.get(self.spans_key, gold.ents)), links_of(predicted))
-        return {f"primal_{name}": value for name, value in matches.figures().items()}
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """What the config's `scorer` makes of the examples. It is also given `spans_key`, and any other options."""
+        return {} if self.scorer is None else self.scorer(examples, **{"spans_key": self.spans_key} | options)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Save a copy of the KB, and of the semantic space if there is one."""
-        self._resources.to_disk(Path(path))
+        """Save a copy of the KB, and of the semantic space if there is one. `exclude` may hold "kb" and "space"."""
+        self._resources.to_disk(Path(path), exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        """Use the copies that `to_disk` saved."""
-        return self._use(self._resources.from_disk(Path(path)))
+        """Use the copies that `to_disk` saved. What `exclude` names is read from its configured path instead."""
+        return self._use(self._resources.from_disk(Path(path), exclude))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """What `to_disk` saves, as bytes."""
-        return self._resources.to_bytes()
+        return self._resources.to_bytes(exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        """Use what `to_bytes` gave."""
-        return self._use(Resources.from_bytes(bytes_data))
+        """Use what `to_bytes` gave. What `exclude` names is read from its configured path instead."""
+        return self._use(self._resources.from_bytes(bytes_data, exclude))
 
     def _use(self, resources: Resources) -> Self:
         self._resources = resources
@@ -267,11 +273,11 @@ def _unpickle(state: dict[str, Any]) -> PrimalMeaning:
     return pipe
 
 
-def _free_spans(spans: list[Span], ents: list[Span]) -> list[Span]:
-    """The linked spans that overlap no entity and no longer span."""
+def _free_spans(spans: list[Span], ents: list[Span], group: str) -> list[Span]:
+    """The linked spans of a group that overlap no entity and no longer span, as entities."""
     taken = {index for ent in ents for index in range(ent.start, ent.end)}
     free = [span for span in spans if span.kb_id and taken.isdisjoint(range(span.start, span.end))]
     return [
-        span if span.label else Span(span.doc, span.start, span.end, LABEL, kb_id=span.kb_id)
-        for span in filter_spans(free)
+        Span(s.doc, s.start, s.end, s.label or LABEL, kb_id=s.kb_id, span_id=0 if s.id_ == group else s.id)
+        for s in filter_spans(free)
     ]

@@ -8,6 +8,8 @@ from spacy import displacy
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from spacy_primal.linking.extensions import values_of
+
 
 def render(doc: Doc, spans_key: str = "primal", *, kb_url_template: str | None = None, **options: Any) -> str:
     """Show each linked span with its sense's title and a link to its IRI. `options` go to `displacy.render`.
@@ -19,7 +21,7 @@ def render(doc: Doc, spans_key: str = "primal", *, kb_url_template: str | None =
 
 
 def _entity(span: Span, template: str | None) -> dict[str, Any]:
-    sense: dict[str, Any] = next((sense for sense in span._.senses if sense["id"] == span.kb_id_), {})
+    sense: dict[str, Any] = next((sense for sense in values_of(span)["senses"] if sense["id"] == span.kb_id_), {})
     url = sense.get("iri") or (template or "").format(quote(span.kb_id_))
     # displaCy escapes the text, but not labels, ids or addresses.
     return {

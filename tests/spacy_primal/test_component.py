@@ -189,3 +189,16 @@ def test_displacy_shows_links_and_keeps_the_kbs_text_as_text(pipeline, kb_of, ra
     assert 'href="https://kb.test/Q89"' in spacy.displacy.render(
         doc, "ent", options={"kb_url_template": "https://kb.test/{}"}
     )
+
+
+def test_the_scorer_can_be_replaced_or_turned_off(pipeline, apple_kb):
+    spacy.registry.scorers.register("count_links", func=lambda: lambda examples, spans_key, **_: {spans_key: 7})
+    for scorer, expected in (({"@scorers": "count_links"}, {"linked": 7}), (None, {})):
+        assert pipeline(apple_kb, scorer=scorer, spans_key="linked").get_pipe("primal_meaning").score([]) == expected
+
+
+def test_each_pipe_declares_what_its_mentions_require(pipeline, apple_kb):
+    nlp = pipeline(apple_kb, mentions="ents")
+    nlp.add_pipe("primal_meaning", "own")
+    assert nlp.analyze_pipes()["problems"] == {"primal_meaning": ["doc.ents"], "own": []}
+    assert not any(with_entities(nlp, "apple").analyze_pipes()["problems"].values())

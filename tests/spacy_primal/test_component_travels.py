@@ -62,6 +62,70 @@ def test_loading_can_name_another_kb(nlp, kb_of, tmp_path):
     assert [span.kb_id_ for span in doc.spans["primal"]] == ["pear"]
 
 
+@pytest.mark.parametrize("key", ["components.primal_meaning.kb", "paths.kb"])
+def test_loading_can_name_the_path_that_the_pipeline_was_made_with(key, kb_of, root, tmp_path, monkeypatch):
+    def found(nlp):
+        doc = nlp("pear plum fig")
+        return [span.text for span in doc.spans["primal"]]
+
+    monkeypatch.chdir(tmp_path)
+    kb_of("pear").replace("k.kb")
+    config = spacy.util.load_config(root / "configs" / "pipeline.cfg", {"paths.kb": "k.kb"})
+    spacy.util.load_model_from_config(config, auto_fill=True).to_disk("first")
+    kb_of("plum").replace("k.kb")
+    spacy.load("first").to_disk("second")
+    spacy.load("first", config={key: "k.kb"}).to_disk("third")
+    kb_of("fig").replace("k.kb")
+    for saved, copied in (("first", "pear"), ("second", "pear"), ("third", "plum")):
+        assert found(spacy.load(saved)) == [copied]
+        assert found(spacy.load(saved, config={key: "k.kb"})) == ["fig"]
+    assert found(spacy.util.load_model_from_config(spacy.util.load_config("first/config.cfg"))) == ["fig"]
+
+
+def test_saving_over_the_folder_that_it_came_from_leaves_the_open_file_in_place(nlp, tmp_path):
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    loaded.to_disk(tmp_path)
+    assert not loaded.get_pipe("primal_meaning").kb.is_replaced
+
+
+def test_an_excluded_kb_is_neither_saved_nor_loaded(nlp, expected, apple_kb, pipeline, kb_of, tmp_path):
+    pipe = nlp.get_pipe("primal_meaning")
+    pipe.to_disk(tmp_path / "without", exclude=["kb"])
+    assert not list(tmp_path.rglob("*.kb")) and len(pipe.to_bytes(exclude=["kb"])) < 1000
+    other = pipeline()
+    other.get_pipe("primal_meaning").from_disk(tmp_path / "without")
+    assert seen(other.pipe(TEXTS)) == expected
+    pipe.to_disk(tmp_path / "with")
+    content = pipe.to_bytes()
+    kb_of("pear").replace(apple_kb)
+    assert "pear" in pipe.from_disk(tmp_path / "with", exclude=["kb"]).kb
+    assert "pear" in pipe.from_bytes(content, exclude=["kb"]).kb
+
+
+REBUILT = """
+import json, multiprocessing, os, sys
+import spacy
+
+if __name__ == "__main__":
+    nlp = spacy.blank("en")
+    nlp.add_pipe("primal_meaning", config={"kb": sys.argv[1]})
+    nlp.initialize()
+    os.replace(sys.argv[2], sys.argv[1])
+    for method in ("fork", "spawn"):
+        multiprocessing.set_start_method(method, force=True)
+        docs = nlp.pipe(json.loads(sys.argv[3]), n_process=2, batch_size=1)
+        print(json.dumps([[span.kb_id_ for span in doc.spans["primal"]] for doc in docs]))
+"""
+
+
+def test_workers_keep_to_the_kb_in_use_after_a_rebuild(apple_kb, kb_of, tmp_path):
+    (script := tmp_path / "rebuilt.py").write_text(REBUILT)
+    command = [sys.executable, script, apple_kb, kb_of("pie", "bank"), json.dumps(TEXTS)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert list(map(json.loads, done.stdout.splitlines())) == 2 * [[["company"], ["fruit", "shore"], []]], done.stderr
+
+
 def test_a_newer_saved_format_is_refused(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     (tmp_path / "primal_meaning" / "settings.json").write_text('{"format_version": 99}')
