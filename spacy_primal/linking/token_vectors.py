@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class TokenVectors:
         from tokenizers import Tokenizer
 
         model = self._model = encoder.model.eval()
-        self._tokenizer: Any = getattr(model, "tokenizer", None)
+        self._tokenizer = cast(Any, getattr(model, "tokenizer", None))
         self._prompt: str = model.prompts.get(model.default_prompt_name or "") or ""
         self._skips_prompt = bool(self._prompt) and not all(getattr(part, "include_prompt", True) for part in model)
         self._lock = threading.Lock()  # a tokenizer refuses to be used by two threads
@@ -37,7 +37,7 @@ class TokenVectors:
         elif getattr(self._tokenizer, "is_fast", False):
             self._read = self._contextual
             # The prompt must not take the room of the text, whose last tokens may be a mention.
-            wanted = model.max_seq_length + len(self._tokenizer.tokenize(self._prompt))
+            wanted = cast(int, model.max_seq_length) + len(self._tokenizer.tokenize(self._prompt))
             self._most_tokens = min(wanted, encoder.token_limit)
         else:
             raise PrimalError(
