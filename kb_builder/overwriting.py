@@ -104,9 +104,9 @@ def _problem(target: Path, kind: FileKind | FolderFormat, inputs: list[Path], en
     """What would be lost by writing the target, as a sentence."""
     if not target.exists() or _is_device(target):
         return None
-    for source in inputs:
-        if source.exists() and any(target.samefile(place) for place in (source, *source.resolve().parents)):
-            return f"Writing {target} would destroy the input {source}."
+    for path in inputs:
+        if path.exists() and any(target.samefile(place) for place in (path, *path.resolve().parents)):
+            return f"Writing {target} would destroy the input {path}."
     if isinstance(kind, FolderFormat) or target.is_dir() or target.stat().st_size == 0:
         return None
     if is_kb(target):

@@ -54,7 +54,8 @@ def build_space(
     if clusters is not None and not 2 <= clusters <= words:
         raise PrimalError(f"{words:,} words cannot make {clusters:,} clusters.\nAsk for 2 to {words:,}.")
     options, files = ReadOptions(**reading), source_files(corpora)
-    inputs = [*files, *source_files(dictionary), *source_files(thesaurus or ())]
+    thesaurus_files = [] if thesaurus is None else [thesaurus, *Path(thesaurus).glob("*")]
+    inputs = [*files, *source_files(dictionary), *thesaurus_files]
     check_output(output, SPACE_FOLDER, inputs, options=options)
     codes = None if thesaurus is None else read_thesaurus(Path(thesaurus))
     with tempfile.TemporaryFile() as spool:

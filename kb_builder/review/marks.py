@@ -15,9 +15,10 @@ from kb_builder.sources.reading import Reading, StrictReading
 from kb_builder.sources.streams import Source
 from spacy_primal.counts import counted
 from spacy_primal.display import shorten
-from spacy_primal.entries import Entry, Sense
+from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo, StoredMark
+from spacy_primal.text import language_tag
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
@@ -95,7 +96,7 @@ class Marks:
         """
         self._may_be_exported = info.marked_entries is None
         for old in stored:
-            lang = old.lang or self._reading.default_lang
+            lang = language_tag(old.lang) or self._reading.default_lang
             key = entry_key(lang, old.expression)
             rival = self._waiting.get(key)
             # A sheet that was a source of the KB already is no newer than the mark which overruled it.
@@ -132,8 +133,14 @@ class Marks:
         """The entry with the mark as its label, or None if the marked sense is not there."""
         labels = []
         for marked in mark.senses:
-            names = (marked.id, f"{mark.expression}#{marked.id}")  # grouping qualifies sense numbers
+            # Grouping qualifies ids with their expression once entries share them, and stops when they no longer do.
+            qualifier = f"{mark.expression}#"
+            names = (marked.id, qualifier + marked.id, marked.id.removeprefix(qualifier))
             id_ = next((sense.id for sense in entry.senses if sense.id in names), None)
+            # Where the source gives no ids, they are made from the language too, whose code may have changed.
+            if id_ is None and marked.description:
+                derived = derived_id(entry.lang, entry.expression, marked.description)
+                id_ = next((sense.id for sense in entry.senses if sense.id == derived), None)
             alike = [sense.id for sense in entry.senses if sense.description == marked.description != ""]
             # Sense numbers shift when a source gains a sense, and then the old id names the wrong one.
             if id_ is None or (alike and id_ not in alike):

@@ -119,10 +119,11 @@ def test_a_pipeline_that_has_the_old_kb_open_keeps_answering(jsonl, output):
 
 
 def test_sense_numbers_are_found_among_many_ids(jsonl, output, monkeypatch):
-    monkeypatch.setattr("kb_builder.sources.sense_numbers._SENSES_AT_ONCE", 7)
+    monkeypatch.setattr("kb_builder.sources.sense_numbers._ROWS_AT_ONCE", 7)
     records = [{"expression": f"w{n}", "senses": [{"id": f"e{n}", "description": f"thing {n}"}]} for n in range(50)]
     assert build(jsonl(records), output).sources.notes == []
-    records[-1]["senses"][0]["id"] = "e0"
+    for record in records:
+        record["senses"][0]["id"] = "e0"
     assert "sense numbers" in build(jsonl(records), output).sources.notes[0]
 
 

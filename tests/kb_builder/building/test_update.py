@@ -68,7 +68,8 @@ def test_marks_count_as_changes_when_they_come_and_go(source, records, jsonl, ou
     marks = jsonl([records[5] | {"primal": None}], "marks.jsonl")
     assert build(source, output, ranker=ranker, labels=marks, update=True).ranked == 1
     assert entries(output)[5].has_primal == 0
-    assert build(source, output, ranker=ranker, update=True).ranked == 1
+    assert build(source, output, ranker=ranker, update=True).ranked == 0
+    assert build(source, output, ranker=ranker, update=True, clear_marks=True).ranked == 1
 
 
 def test_an_update_does_not_inherit_adapted_priors(source, output, tmp_path, ranker, entries):
@@ -118,7 +119,7 @@ def test_with_no_usable_kb_an_update_is_a_build(source, output, ranker, notes):
     assert build(source, output, ranker=ranker, update=True, progress=notes).ranked == 100
     output.write_bytes(output.read_bytes()[:20_000])
     assert build(source, output, ranker=ranker, update=True, progress=notes).ranked == 100
-    assert "no KB" in notes.lines[0] and "damaged" in notes.lines[1]
+    assert "no KB" in notes.lines[0] and "damaged" in notes.lines[1] and "marks" in notes.lines[1]
 
 
 def test_damage_inside_the_old_kb_is_reported(source, records, output, ranker):
