@@ -77,6 +77,9 @@ class _Records:
         cells = list(record.values())
         expression_at, description_at = columns.single["expression"], columns.single["description"]
         names, definitions = _items(cells[expression_at]), _items(cells[description_at])
+        has_pieces = type(cells[description_at]) is list and len(cells[description_at]) > 1 and not definitions
+        if has_pieces:
+            self._reading.summary.remarks["Lists read as the pieces of one description"] += 1
         for at in columns.single.values():
             if type(cells[at]) is not str:
                 cells[at] = _cell(keys[at], cells[at], " ".join)
@@ -109,7 +112,8 @@ def _items(value: object) -> list[str]:
         return []
     texts = [item for item in value if item.strip()]
     paddings = {(text[0] == " ", text[-1] == " ") for text in texts}
-    if len(paddings) > 1 or any(_PIECE(text.strip()) for text in texts):
+    is_cut_at_spaces = len(paddings) > 1 and not texts[0].startswith(" ")
+    if is_cut_at_spaces or any(_PIECE(text.strip()) for text in texts):
         return []
     return list(dict.fromkeys(text.strip() for text in texts))
 

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +13,51 @@ from spacy_primal.entries import Entry
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_FIELDS = ("id", "batch", "kind", "is_small", "entry", "description")
-_SENSES_AT_ONCE = 2**16
+_SENSE_FIELDS = ("id", "batch", "kind", "is_small", "entry", "description")
+_VERDICT_FIELDS = ("entry", "batch", "kind", "restarts")
+_ROWS_AT_ONCE = 2**16
 _BUCKETS = 256
 _MOST_DESCRIPTIONS = 10
 """An entity may be described anew under each of its names, but not in more ways than this."""
 _NUMBER, _NAME, _DERIVED = range(3)
 _is_derived = re.compile("[0-9a-f]{16}").fullmatch
 _has_large_number = re.compile(r"[1-9]\d").search
+
+
+class _Buckets:
+    """Rows of integers on disk. Those that agree in the first field, a hash, come back in one array."""
+
+    def __init__(self, db: sqlite3.Connection, table: str, fields: tuple[str, ...]) -> None:
+        db.execute(f"CREATE TABLE {table} (bucket, rows)")
+        db.execute(f"CREATE INDEX {table}_by_bucket ON {table} (bucket)")
+        self._db, self._table, self._fields = db, table, fields
+        self._waiting: list[int] = []
+
+    def add(self, values: list[int]) -> None:
+        """Take the values of some rows, one row after another."""
+        self._waiting += values
+        if len(self._waiting) >= len(self._fields) * _ROWS_AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        import numpy as np
+
+        rows = np.array(self._waiting, np.int64).reshape(-1, len(self._fields))
+        self._waiting.clear()
+        buckets = (rows[:, 0] % _BUCKETS).astype(np.uint8)
+        parts = np.split(rows[buckets.argsort(kind="stable")], np.bincount(buckets).cumsum()[:-1])
+        blobs = [(bucket, part.tobytes()) for bucket, part in enumerate(parts)]
+        self._db.executemany(f"INSERT INTO {self._table} VALUES (?, ?)", blobs)
+
+    def __iter__(self) -> Iterator["NDArray[Any]"]:
+        if self._waiting:
+            self._flush()
+        for bucket in range(_BUCKETS):
+            parts = self._db.execute(f"SELECT rows FROM {self._table} WHERE bucket = ?", (bucket,))
+            if rows := b"".join(part for (part,) in parts):
+                import numpy as np
+
+                yield np.frombuffer(rows, [(field, np.int64) for field in self._fields])
 
 
 class IdCheck:
@@ -34,9 +72,8 @@ class IdCheck:
     """
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        db.execute("CREATE TABLE ids (bucket, hashes)")
-        self._db = db
-        self._waiting: list[int] = []
+        self._senses = _Buckets(db, "ids", _SENSE_FIELDS)
+        self._verdicts = _Buckets(db, "id_verdicts", _VERDICT_FIELDS)
         self.numbered: dict[int, set[int]] = {}
         """After `judge`: for each batch that has sense numbers, their kinds."""
         self.shared = 0
@@ -44,54 +81,42 @@ class IdCheck:
 
     def add(self, key: str, batch: int, entry: Entry) -> None:
         """Take the senses of a part of an entry. `key` is its `entry_key`, and `batch` the number of its source."""
-        waiting, language, entry_hash = self._waiting, key.partition("\t")[0], hash(key)
+        language, entry_hash = key.partition("\t")[0], hash(key)
+        values: list[int] = []
         for sense in entry.senses:
             id_ = sense.id
             if sense.description and (kind := _kind(id_)) != _DERIVED:
                 scope = (language, id_, -1 if id_.isdigit() else batch)
-                waiting += (hash(scope), batch, kind, not _has_large_number(id_), entry_hash, hash(sense.description))
-        if len(waiting) >= len(_FIELDS) * _SENSES_AT_ONCE:
-            self._flush()
-
-    def _flush(self) -> None:
-        import numpy as np
-
-        rows = np.array(self._waiting, np.int64).reshape(-1, len(_FIELDS))
-        self._waiting.clear()
-        buckets = (rows[:, 0] % _BUCKETS).astype(np.uint8)
-        parts = np.split(rows[buckets.argsort(kind="stable")], np.bincount(buckets).cumsum()[:-1])
-        self._db.executemany("INSERT INTO ids VALUES (?, ?)", [(n, part.tobytes()) for n, part in enumerate(parts)])
+                values += (hash(scope), batch, kind, not _has_large_number(id_), entry_hash, hash(sense.description))
+        if values:
+            self._senses.add(values)
 
     def judge(self) -> None:
         """Fill `numbered` and `shared`. Call it once, after the last `add`."""
-        if self._waiting:
-            self._flush()
-        self._db.execute("CREATE INDEX ids_by_bucket ON ids (bucket)")
-        if not any(_clashes(senses).any() for senses in self._buckets()):
+        if not any(_clashes(senses).any() for senses in self._senses):
             return
-        self._db.execute("CREATE TABLE restarts (batch, kind, entry, restarts)")
-        for senses in self._buckets():
-            columns = (senses["batch"], senses["kind"], senses["entry"], _restarts(senses))
-            rows = zip(*(column.tolist() for column in columns), strict=True)
-            self._db.executemany("INSERT INTO restarts VALUES (?, ?, ?, ?)", rows)
-        for batch, kind in self._db.execute("""
-            SELECT batch, kind FROM (SELECT batch, kind, max(restarts) AS restarts FROM restarts GROUP BY 1, 2, entry)
-            GROUP BY 1, 2 HAVING avg(restarts) > 0.5
-        """):
-            self.numbered.setdefault(batch, set()).add(kind)
-        for senses in self._buckets():
-            for batch, kinds in self.numbered.items():
-                for kind in kinds:
-                    senses = senses[(senses["batch"] != batch) | (senses["kind"] != kind)]
-            self.shared += len(set(senses["id"][_clashes(senses)].tolist()))
-
-    def _buckets(self) -> Iterator["NDArray[Any]"]:
         import numpy as np
 
-        for bucket in range(_BUCKETS):
-            parts = self._db.execute("SELECT hashes FROM ids WHERE bucket = ?", (bucket,))
-            if hashes := b"".join(part for (part,) in parts):
-                yield np.frombuffer(hashes, [(field, np.int64) for field in _FIELDS])
+        for senses in self._senses:
+            verdicts = np.column_stack((senses["entry"], senses["batch"], senses["kind"], _restarts(senses)))
+            self._verdicts.add(verdicts.ravel().tolist())
+        entries: Counter[tuple[int, int]] = Counter()
+        restarting: Counter[tuple[int, int]] = Counter()
+        for verdicts in self._verdicts:
+            entries.update(_entry_groups(verdicts))
+            restarting.update(_entry_groups(verdicts[verdicts["restarts"] > 0]))
+        for (batch, kind), count in restarting.items():
+            if count > entries[batch, kind] / 2:
+                self.numbered.setdefault(batch, set()).add(kind)
+        for senses in self._senses:
+            for batch, kinds in self.numbered.items():
+                senses = senses[(senses["batch"] != batch) | ~np.isin(senses["kind"], list(kinds))]
+            self.shared += len(np.unique(senses["id"][_clashes(senses)]))
+
+
+def _entry_groups(verdicts: "NDArray[Any]") -> Iterator[tuple[int, int]]:
+    """A batch and a kind of id, once for each entry that has such an id from that batch."""
+    return ((batch, kind) for _, batch, kind in set(verdicts[["entry", "batch", "kind"]].tolist()))
 
 
 def _kind(id_: str) -> int:

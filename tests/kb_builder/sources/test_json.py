@@ -100,6 +100,7 @@ def test_an_array_gives_its_records_wherever_the_window_cuts_it(tmp_path_factory
     ("key", "texts", "senses"),
     [
         ("definition", ["A slope", "A firm", ""], ["A slope", "A firm"]),
+        ("definition", [" A slope ", "A firm"], ["A slope", "A firm"]),
         ("释义", ["岸", "银行"], ["岸", "银行"]),
         ("definition", ["Land beside", "water", "."], ["Land beside water ."]),
         ("definition", ["Land", " beside water"], ["Land  beside water"]),
