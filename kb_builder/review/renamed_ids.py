@@ -1,4 +1,4 @@
-"""Finding a sense by the id that it has in a sheet or KB of the first release, where today's build gives another."""
+"""Finding a sense by the id that it has in a stored sheet or KB, where today's build gives it another."""
 
 from hashlib import blake2b
 
@@ -9,8 +9,8 @@ from spacy_primal.text import base_language, expression_key
 def current_id(marked: Sense, entry: Entry, stored_lang: str | None) -> str:
     """The id that a marked sense has in `entry`, or else the id as it was stored.
 
-    That release wrote `expression#id` for ids that were no sense numbers. It also derived ids from the language's
-    code as it was typed, so a sense under `eng` has another id now that its language is `en`.
+    A stored `expression#id` is a bare id once the source's ids are not taken for sense numbers. A derived id changes
+    with the language's code: when an entry that had no language gets one, or when a stored `eng` is read as `en`.
 
     Args:
         marked: The sense as the mark names it.
@@ -23,11 +23,11 @@ def current_id(marked: Sense, entry: Entry, stored_lang: str | None) -> str:
     if unqualified := [id_ for id_ in ids if marked.id.endswith(f"#{id_}")]:
         return max(unqualified, key=len)
     code = (stored_lang or "").partition("-")[0].lower()
+    for sense in entry.senses:
+        if marked.id.endswith(tuple(_derived_id(old, entry.expression, sense.description) for old in (code, ""))):
+            return sense.id
     if code == base_language(code):
         return marked.id
-    for sense in entry.senses:
-        if marked.id.endswith(_derived_id(code, entry.expression, sense.description)):
-            return sense.id
     # Under an alias, the id was derived from an expression that the entry does not tell.
     alike = [sense.id for sense in entry.senses if sense.by_alias and sense.description == marked.description]
     return alike[0] if len(alike) == 1 else marked.id
