@@ -86,7 +86,9 @@ def _parts(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
         except Fault as fault:
             reading.reject(fault.at(grid.place(number)), cells)
         else:
-            yield entry_key(part.lang, part.expression), number, msgspec.msgpack.encode(part)
+            # A KB may have one expression under both `en` and `eng`, with a ranking for each.
+            key = row["lang"].lower().partition("-")[0] + entry_key(part.lang, part.expression)
+            yield key, number, msgspec.msgpack.encode(part)
 
 
 def _part(row: dict[str, str], reading: Reading) -> RankedEntry:

@@ -6,7 +6,7 @@ from functools import cache
 from urllib.parse import quote
 
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import base_language, expression_key
+from spacy_primal.text import expression_key
 
 DEFAULT_BASE = "http://example.org/kb/"
 
@@ -68,7 +68,9 @@ class Iris:
 
     def lexical(self, expression: str, lang: str | None) -> tuple[str, str, str]:
         """An entry's IRI, its form's, and what its senses' begin with. They follow the folded expression."""
-        path = f"{base_language(lang) or 'und'}/{segment(expression_key(expression))}"
+        # The code is taken as it is stored, since a KB may have one expression under both `en` and `eng`.
+        language = (lang or "und").partition("-")[0]
+        path = f"{language}/{segment(expression_key(expression))}"
         return f"{self.base}entry/{path}", f"{self.base}form/{path}", f"{self.base}sense/{path}/"
 
     def entity(self, id_: str, given: str | None = None) -> str:

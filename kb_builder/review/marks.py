@@ -15,7 +15,7 @@ from kb_builder.sources.reading import Reading, StrictReading
 from kb_builder.sources.streams import Source
 from spacy_primal.counts import counted
 from spacy_primal.display import shorten
-from spacy_primal.entries import Entry, Sense, derived_id
+from spacy_primal.entries import Entry, Sense
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo, StoredMark
 from spacy_primal.text import language_tag
@@ -102,7 +102,7 @@ class Marks:
             # A sheet that was a source of the KB already is no newer than the mark which overruled it.
             if rival is None or (rival.origin == "source" and rival.file_name in info.sources):
                 senses = () if old.id is None else (Sense(id=old.id, description=old.description),)
-                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb_name}")
+                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb_name}", old.lang)
                 self._waiting[key] = _Waiting(mark, old.file_name, "kb")
                 self._kept[key] = old
                 self._total -= rival is not None
@@ -133,14 +133,8 @@ class Marks:
         """The entry with the mark as its label, or None if the marked sense is not there."""
         labels = []
         for marked in mark.senses:
-            # Grouping qualifies ids with their expression once entries share them, and stops when they no longer do.
-            qualifier = f"{mark.expression}#"
-            names = (marked.id, qualifier + marked.id, marked.id.removeprefix(qualifier))
+            names = (mark.current_id(marked, entry), f"{mark.expression}#{marked.id}")  # sense numbers are qualified
             id_ = next((sense.id for sense in entry.senses if sense.id in names), None)
-            # Where the source gives no ids, they are made from the language too, whose code may have changed.
-            if id_ is None and marked.description:
-                derived = derived_id(entry.lang, entry.expression, marked.description)
-                id_ = next((sense.id for sense in entry.senses if sense.id == derived), None)
             alike = [sense.id for sense in entry.senses if sense.description == marked.description != ""]
             # Sense numbers shift when a source gains a sense, and then the old id names the wrong one.
             if id_ is None or (alike and id_ not in alike):
