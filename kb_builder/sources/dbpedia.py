@@ -7,9 +7,11 @@ from urllib.parse import unquote
 
 from kb_builder.sources.prose import resolve_conversions, tidy
 from kb_builder.sources.reading import Reading
+from kb_builder.sources.titles import split_title
 from kb_builder.sources.triples import Facts
-from kb_builder.sources.wiki.disambiguation import is_lead_in, is_qualified_so
-from kb_builder.sources.wiki.pages import Article, Disambiguation, Listed, Page, Redirect, Site
+from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
+from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Listed, Page, Redirect, Site, StandAloneList
 from spacy_primal.text import language_tag
 
 SUBJECTS = "http*://*dbpedia.org/resource/*"
@@ -37,7 +39,9 @@ def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[
             reading.left_out["categories, templates, files and parts of pages"] += 1
         elif _REDIRECTS in facts:
             yield Redirect(site, name, _name(facts[_REDIRECTS][0][0]))
-        elif _DISAMBIGUATES in facts or is_qualified_so(name) or is_lead_in(abstracts.get(site.lang, "")):
+        elif is_stand_alone_list(name, abstracts.get(site.lang, "")):
+            yield StandAloneList(site, name)
+        elif _DISAMBIGUATES in facts or is_qualified_so(name) or _introduces_a_list(name, abstracts.get(site.lang, "")):
             yield Disambiguation(site, name, [Listed(_name(to), "") for to, _ in facts.get(_DISAMBIGUATES, ())])
         elif languages := [lang for lang in labels | abstracts if reading.wants(lang)]:
             reading.used["articles, as senses"] += 1
@@ -49,6 +53,11 @@ def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[
                 yield Article(own, labels.get(lang, name), description, page_id, name, iri)
         else:
             reading.left_out["resources with no label in the chosen languages"] += 1
+
+
+def _introduces_a_list(title: str, abstract: str) -> bool:
+    name = split_title(title)[0]
+    return is_lead_in(name, abstract) or is_all_lead_in(name, abstract)
 
 
 @lru_cache(maxsize=1024)

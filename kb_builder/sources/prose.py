@@ -19,7 +19,7 @@ _VARIANT_ORDERS = {
 _TAG = re.compile(r"</?(?:[a-z][a-z\d]*)(?:\s[^<>=]*=[^<>]*)?\s*/?>", re.IGNORECASE)
 _BREAK = re.compile(r"</?(?:br|p|li|div)\b[^<>]*>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_BRACKETS = re.compile(r"[(（]((?:[^()（）]++|[(（](?:[^()（）]++|[(（][^()（）]*+[)）])*+[)）])*+)[)）]")
+BRACKETS = re.compile(r"[(（]((?:[^()（）]++|[(（](?:[^()（）]++|[(（][^()（）]*+[)）])*+[)）])*+)[)）]")
 _SEPARATOR = re.compile(r"([;；,，、])")
 _FILLER = r"or|and|also|pronounced|named|sometimes|occasionally|rarely|locally|listen|from|born|years ago|或|又稱|又称"
 # What is left of a piece such as "French: {{IPA|…}}" once its template is gone.
@@ -31,6 +31,15 @@ _LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?){1
 _MAY_HAVE_GAP = re.compile(r"[,;.，。；、》」』】〉”\]](?<=[ ,;，；、《「『【〈“\[].)")
 _WIDE = f"{HAN}，。；：、（）《》「」"
 _SPACE_IN_CHINESE = re.compile(f" (?<=[{_WIDE}] )(?=[{_WIDE}])")
+# A full stop after an initial or a short abbreviation, as in "St. Louis", ends no sentence.
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[。！？])(?![”」）])|(?<=[.!?] )(?<!\b\w\. )(?<!\b[A-Z][a-z]\. )(?![a-zà-ÿа-я\d(])|(?<=\.[\"”)] )(?=[A-Z])"
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Split a paragraph into its sentences, each with the space that follows it."""
+    return [sentence for sentence in _SENTENCE_BREAK.split(text) if sentence]
 
 
 def resolve_conversions(text: str, lang: str | None) -> str:
@@ -69,7 +78,7 @@ def tidy(text: str) -> str:
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     if "(" in text or "（" in text:
-        text = _BRACKETS.sub(_tidy_brackets, text)
+        text = BRACKETS.sub(_tidy_brackets, text)
     if _MAY_HAVE_GAP.search(text) or ('"' in text and '""' in text):
         text = _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
     if not text.isascii() and " " in text:
@@ -83,7 +92,7 @@ def _tidy_brackets(match: re.Match[str]) -> str:
         return whole
     if whole == "()" and match.start() and (last := match.string[match.start() - 1]).isascii() and last.isalnum():
         return whole  # printf()
-    pieces = _SEPARATOR.split(_BRACKETS.sub(_tidy_brackets, inside))
+    pieces = _SEPARATOR.split(BRACKETS.sub(_tidy_brackets, inside))
     kept = "".join(
         separator + piece.rstrip()
         for separator, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True)

@@ -1,78 +1,135 @@
-"""Telling disambiguation pages, and the senses that they list."""
+"""Telling a list of a name's senses by its structure, and reading the senses that it lists."""
 
 import re
 from collections.abc import Iterator
 
+from kb_builder.sources.prose import BRACKETS, sentences
 from kb_builder.sources.titles import split_title
+from kb_builder.sources.wiki.list_marks import is_marked_as_set_index
 from kb_builder.sources.wiki.pages import Listed
-from kb_builder.sources.wiki.wikitext import Wikitext, without_comments
+from kb_builder.sources.wiki.wikitext import Wikitext, is_prose
 from spacy_primal.text import fold
 
-# Each wiki's word for it, which serves as a title's qualifier and as the name of a template.
-_WORDS = (
-    r"disambigua(?:tion|zione)?|消歧[义義](?:页|頁)?|曖昧さ回避|동음이의|begriffsklärung|homonymie|desambiguaci[oó]n?|"
-    r"desambiguação|doorverwijspagina|ujednoznacznienie|значения|значення|неоднозначность|пояснение|rozcestník|"
-    r"egyértelműsítő lap|förgrening|täsmennyssivu|anlam ayrımı|định hướng|disambiguasi|توضيح|ابهام‌زدایی|פירושונים|"
-    r"zeimeibu škie?ršona"
-)
-_QUALIFIER = re.compile(_WORDS, re.IGNORECASE)
-_TEMPLATE = re.compile(
-    rf"\{{\{{\s*+(?:{_WORDS}|disambig|disamb|dab|geodis|hndis|numberdis|mathdab|schooldis|roaddis|aimai|dp|分歧[页頁]|"
-    r"(?!italic|need|require)[\w -]{1,40}[ _]disambiguation|(?:disambiguation|hndis)[ -]cleanup)\s*[|}]",
-    re.IGNORECASE,
+_REFERS_TO = (
+    r"(?:(?:may|can|might|could)(?: also)?|(?:commonly|often|usually|also))(?: \w+ly)? (?:refers? to|stands? for)"
+    r"(?: [\w ,]{1,50})?|(?:is|was) the name of (?:several|various|many|a number of|two|three|four) [\w ,]{1,60}|"
+    r"(?:ships|vessels|submarines) [\w ,']{0,60}(?:been named|borne the name)[^:]{1,100}"
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:may|can|might|could) (?:also )?(?:refer to|mean|stand for|be)(?: the following|[\w ]{1,20} things)?:|"
+    r"(?:(?:may|can|might|could) (?:also )?(?:mean|be)(?: the following|[\w ]{1,20} things)?:|"
     r"(?:可以|可能|可)[^。，]{0,20}[指是][^。]{0,20}[:：]|(?:可以|可能)是?指[，,]?|"
-    r"[指是][:：]|steht für:|다음(?:을|과 같은).{0,12})$"
+    r"[指是][:：]|steht für:|다음(?:을|과 같은| 사람).{0,12})$"
 )
+_NAMES_SENSES = re.compile(rf"(?:{_REFERS_TO}) ?:")
+_NAMES_BEARERS = re.compile(r"(?:[Pp]eople|[Pp]ersons) (?:with|bearing) th(?:e|is|at) (?:sur|given |nick)?name[^.:]*:")
 _DEFINES = re.compile(r" (?:is|are|was|were) (?:an?|the) |是[^，。]+[，。].")
 _SEE_ALSO = re.compile(
     r"=+\s*(?:see also|related pages|references|external links|[参參][见見看阅閱考]|另[见見]|"
     r"相[关關](?:条目|條目)|外部|関連項目|"
-    r"같이 보기|siehe auch|voir aussi|véase también|voci correlate|ver também|см\. также|zie ook|vr\. taipoš)",
+    r"같이 보기|siehe auch|voir aussi|véase también|"
+    r"voci correlate|ver também|см\. также|zie ook|(?:vr\.|verīs) taipoš)",
     re.IGNORECASE,
 )
 _LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
 _MAIN_SENSE = re.compile(r"'{3}\[\[([^\[\]|]+)[\]|]")
-_OPENING = " '\"“«《「〈"
+_OPENING = " '\"“«《「〈„"
+_COLUMNS = re.compile(r"\{\{\s*(?:columns-list|div col|colonnes)\b[^{}\n]*(?=\n\*)", re.IGNORECASE)
+_COLONS = (":", "：")
+_BULLETS = ("*", "#")
+_LONGEST_LEAD_IN = 150
+_LONGEST_VERB_PHRASE = 30
+"""In bytes of UTF-8, which makes about four words in most scripts."""
+_PROSE_IN_A_SET_INDEX = 600
+"""In characters. With more, a page is an article on the name."""
 
 
-def is_qualified_so(title: str) -> bool:
-    """Whether the title ends in `(disambiguation)` or its translation."""
-    return bool(_QUALIFIER.fullmatch(split_title(title)[1]))
+def is_lead_in(name: str, paragraph: str) -> bool:
+    """Whether a page's first `paragraph` only announces the meanings of its `name`, or goes straight on to them."""
+    if ":" in paragraph and (found := _NAMES_SENSES.search(paragraph, 0, 2 * _LONGEST_LEAD_IN)):
+        before = paragraph[: found.start()]
+        return _is_one_sentence(name, before) and not _DEFINES.search(before)
+    return len(paragraph) < _LONGEST_LEAD_IN and bool(_LEAD_IN.search(paragraph)) and not _DEFINES.search(paragraph)
 
 
-def is_marked_so(text: str) -> bool:
-    """Whether wikitext carries a disambiguation template."""
-    return _has_mark(text) and _has_mark(without_comments(text))
+def is_all_lead_in(name: str, prose: str) -> bool:
+    """Whether a page's whole `prose`, which has lost its lists, does no more than introduce namesakes.
+
+    In any language, that is the `name` with a few words and a colon, as in "Mars peut désigner :".
+    """
+    if not prose.endswith(_COLONS) or len(prose) > _PROSE_IN_A_SET_INDEX:
+        return False
+    if _NAMES_BEARERS.search(prose):
+        return True
+    words = BRACKETS.sub("", prose).removeprefix(name)
+    return prose.startswith(name) and len(words.encode()) <= _LONGEST_VERB_PHRASE and not _DEFINES.search(words)
 
 
-def _has_mark(text: str) -> bool:
-    return "__DISAMBIG__" in text or _TEMPLATE.search(text) is not None
+def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool:
+    """Whether a page with no disambiguation template is a list of the things called `name` all the same.
 
-
-def is_lead_in(paragraph: str) -> bool:
-    """Whether a paragraph does no more than announce a list of meanings."""
-    return len(paragraph) < 150 and _LEAD_IN.search(paragraph) is not None and not _DEFINES.search(paragraph)
+    It is if it has little prose, and either a set index's template, or one sentence that announces meanings or leads
+    straight to a list of namesakes. `lead` is what `markup` gives for the page's wikitext, `text`.
+    """
+    if "\n*" not in text and "\n#" not in text:
+        return False
+    is_set_index = is_marked_as_set_index(text)
+    if not is_set_index and not _is_one_sentence(name, re.split("[:：]", lead, maxsplit=1)[0]):
+        return False
+    paragraphs: list[str] = []
+    items: list[str] = []
+    is_under_heading = False
+    prose_length = 0
+    for line in _lines_outside_see_also(text, markup):
+        if line.startswith(_BULLETS):
+            items.append(line.lstrip("*#: "))
+        elif line.startswith("="):
+            is_under_heading = is_under_heading or not items
+        elif is_prose(line) and (plain := markup.plain(line)):
+            paragraphs.append(plain)
+            prose_length += 0 if items and plain.endswith(_COLONS) else len(plain)
+            if prose_length > _PROSE_IN_A_SET_INDEX:
+                return False
+    if len(items) < 2:
+        return False
+    opening = paragraphs[0] if paragraphs else ""
+    if is_set_index or is_lead_in(name, opening):
+        return True
+    # An article's films and sequels bear its name too, but stand under a heading or after more prose.
+    if (is_under_heading and opening and not opening.endswith(_COLONS)) or prose_length > _LONGEST_LEAD_IN:
+        return False
+    key = fold(name)
+    namesakes = sum(fold(split_title(_target(item, key))[0].partition(", ")[0]) == key for item in items)
+    return namesakes >= max(2, len(items) / 2) and all(other.endswith(_COLONS) for other in paragraphs[1:])
 
 
 def listed_senses(name: str, text: str, markup: Wikitext) -> Iterator[Listed]:
     """The article at the bare title, if the page opens with it, and the lists' items, less those under See also."""
     key = fold(name)
-    wanted = True
-    for line in markup.lines(text):
-        if line.startswith("="):
-            wanted = not _SEE_ALSO.match(line)
-        elif not line.startswith(("*", "#", ":")) and (main := _MAIN_SENSE.search(line)) and fold(main[1]) == key:
-            yield Listed(main[1], markup.plain(line))
-        elif wanted and line.startswith(("*", "#")):
+    for line in _lines_outside_see_also(text, markup):
+        if line.startswith(_BULLETS):
             item = line.lstrip("*#: ")
-            description = markup.plain(item).rstrip(";,；，")
+            description = markup.plain_item(item).rstrip(";,；，")
             target = _target(item, key)
             # An item without a link that ends in a colon is the heading of the items under it.
-            if description and (target or not description.endswith((":", "："))):
+            if description and (target or not description.endswith(_COLONS)):
                 yield Listed(target, description.rstrip(":："))
+        elif not line.startswith((":", "=")) and (main := _MAIN_SENSE.search(line)) and fold(main[1]) == key:
+            yield Listed(main[1], markup.plain(line))
+
+
+def _is_one_sentence(name: str, text: str) -> bool:
+    return len(sentences(text.replace(name, "name"))) <= 1
+
+
+def _lines_outside_see_also(text: str, markup: Wikitext) -> Iterator[str]:
+    """The lines outside "See also", "References" and the like. Such a section ends at a heading of its own level."""
+    skipped_level = 0
+    for line in markup.lines(_COLUMNS.sub("", text)):
+        level = len(line) - len(line.lstrip("="))
+        if level and (not skipped_level or level <= skipped_level):
+            skipped_level = level if _SEE_ALSO.match(line) else 0
+        if not skipped_level:
+            yield line
 
 
 def _target(item: str, key: str) -> str:

@@ -10,8 +10,8 @@ from kb_builder.sources.prose import resolve_conversions, without_html
 from kb_builder.sources.reading import Reading
 from kb_builder.sources.scratch import Inserter, scratch_database
 from kb_builder.sources.titles import split_title
-from kb_builder.sources.wiki.disambiguation import is_qualified_so
-from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site
+from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.text import base_language, expression_key, standardize
 
@@ -72,12 +72,6 @@ _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Article).decode
 
 
-def page_name(title: str) -> str:
-    """A title as MediaWiki stores it, however a link spells it."""
-    name = " ".join(title.replace("_", " ").split()) if "_" in title or "  " in title else title.strip()
-    return name[:1].upper() + name[1:] if name[:1].islower() and name[0] != "ß" else name
-
-
 def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -> Iterator[Entry]:
     """Stream a part for each name of each article, in the order in which the articles were created."""
     with scratch_database(_SCHEMA) as db:
@@ -85,7 +79,7 @@ def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -
         db.executescript(_JOIN)
         redirects = dict(db.execute(f"SELECT min({_PAGE}, 1), count(*) FROM redirects GROUP BY 1"))
         reading.used["redirects, as aliases"] += redirects.get(1, 0)
-        reading.left_out["redirects to disambiguation pages"] += redirects.get(0, 0)
+        reading.left_out["redirects to lists and disambiguation pages"] += redirects.get(0, 0)
         reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
         for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
             article = _decode(packed)
@@ -127,6 +121,9 @@ class _Tables:
             elif isinstance(page, Redirect):
                 own, target = self._addresses(site, page.title), self._addresses(site, page.target)
                 self._tables["redirects"].add(*own, split_title(page.title)[0], *target)
+            elif isinstance(page, StandAloneList):
+                self._tables["lists"].add(*self._addresses(site, page.title), "")
+                self._reading.left_out["lists of other pages"] += 1
             else:
                 self._add_list(page)
         for site in list(self._links):
@@ -136,7 +133,7 @@ class _Tables:
 
     def _addresses(self, site: Site, title: str) -> tuple[str, str]:
         prefix, is_chinese = self._scopes[site.lang, site.iri_prefix]
-        address = prefix + page_name(title)
+        address = prefix + site.page_name(title)
         return address, "~" + standardize(address) if is_chinese else ""
 
     def _bare_key(self, site: Site, title: str) -> str:
@@ -151,12 +148,14 @@ class _Tables:
         site, name = page.site, split_title(page.title)[0]
         self._tables["lists"].add(*self._addresses(site, page.title), self._bare_key(site, page.title))
         for target, description in page.senses:
-            if is_qualified_so(target):
+            if is_qualified_so(target) or is_stand_alone_list(target, description):
                 continue
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
-            kind = _PRIMARY if page_name(target) == name else _LISTED
-            self._tables["listed"].add(kind, name, *addresses, _encode(Article(site, page_name(target), description)))
+            kind = _PRIMARY if site.page_name(target) == name else _LISTED
+            self._tables["listed"].add(
+                kind, name, *addresses, _encode(Article(site, site.page_name(target), description))
+            )
         if page.senses:
             self._reading.used["disambiguation pages, for the senses that they list"] += 1
         else:

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.streams import Source
 from kb_builder.sources.titles import split_title
-from kb_builder.sources.wiki.disambiguation import is_marked_so, is_qualified_so, listed_senses
+from kb_builder.sources.wiki.disambiguation import is_list_of_senses, listed_senses
 from kb_builder.sources.wiki.join import joined_entries
-from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site
+from kb_builder.sources.wiki.list_marks import is_marked_so, is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from kb_builder.sources.wiki.wikitext import Wikitext
 from kb_builder.sources.xml_elements import Element, elements, local_name
 from spacy_primal.entries import Entry
+from spacy_primal.errors import PrimalError
 from spacy_primal.text import HAN, base_language, language_tag
 
 _FILE_AND_CATEGORY = ("6", "14")
 _REDIRECT = re.compile(r"\s*#(?:REDIRECT|重定向)\s*:?\s*\[\[([^\[\]|]+)", re.IGNORECASE)
+# Each wiki has its own word for REDIRECT, and a page's <redirect> element omits the section.
+_TO_SECTION = re.compile(r"\s*#[^\[\n]*\s*\[\[[^\[\]|#]*#\s*[^\s\]|]")
 _LINK = r"\[\[([^\[\]|{}<>#\n]++)(?:\|([^\[\]|\n]*+))?\]\]"
 _LINKS = re.compile(_LINK + "([a-z]*+)")
 _CHINESE_LINKS = re.compile(_LINK + "()")
@@ -42,7 +46,9 @@ class _Dump:
             if local_name(element) == "siteinfo":
                 self._read_header(element)
                 continue
-            fields = {local_name(child): child for child in element}  # of several revisions, the last stays
+            fields = {local_name(child): child for child in element}
+            if len(fields) < len(element) and (revisions := element.findall("{*}revision")):
+                fields["revision"] = max(reversed(revisions), key=_recency)
             try:
                 yield from self._page(fields)
             except Fault as fault:
@@ -55,7 +61,10 @@ class _Dump:
         stated = None if root is None else root.get("{http://www.w3.org/XML/1998/namespace}lang")
         lang = self._reading.default_lang or language_tag(stated)
         main_page = re.match(r"https?://[^/]+/(?:wiki/|(?:[^/]+/)*?index\.php/)?", header.findtext("{*}base") or "")
-        self._site = Site(lang, main_page[0] if main_page else None, counts_links=True)
+        main_space = header.find("{*}namespaces/{*}namespace[@key='0'][@case]")
+        case = header.findtext("{*}case", "").strip() if main_space is None else main_space.get("case")
+        iri_prefix = main_page[0] if main_page else None
+        self._site = Site(lang, iri_prefix, counts_links=True, is_case_sensitive=case == "case-sensitive")
         self._namespaces = {space.text: space.get("key", "") for space in header.iter("{*}namespace") if space.text}
         self._markup = Wikitext(lang, [name for name, key in self._namespaces.items() if key in _FILE_AND_CATEGORY])
 
@@ -68,23 +77,46 @@ class _Dump:
         if (_text(fields, "ns") or (colon and self._namespaces.get(prefix)) or "0") != "0":
             self._reading.left_out["pages outside the main namespace"] += 1
             return
-        text = (fields["revision"].findtext("{*}text") if "revision" in fields else None) or ""
+        revision = {local_name(child): child for child in fields.get("revision", ())}
+        model = _text(revision, "model") or "wikitext"
+        if model.startswith("wikibase-"):
+            raise PrimalError(
+                f"{self._source.name} holds Wikibase entities, such as {title}, and not articles.\n"
+                "Build from the JSON dump instead: for Wikidata, latest-all.json.gz."
+            )
+        text = (revision["text"].text if "text" in revision else None) or ""
         stated = fields["redirect"].get("title") if "redirect" in fields else None
         if target := stated or ((redirect := _REDIRECT.match(text)) and redirect[1].partition("#")[0]):
-            yield Redirect(site, title, target)
+            if _TO_SECTION.match(text):
+                # It names something that the page only mentions.
+                self._reading.left_out["redirects to a section of a page"] += 1
+            else:
+                yield Redirect(site, title, target)
+        elif model != "wikitext":
+            self._reading.left_out["pages of code or data"] += 1
         elif not text.strip():
             self._reading.left_out["pages with no text"] += 1
-        elif is_qualified_so(title) or is_marked_so(text):
-            yield Disambiguation(site, title, list(listed_senses(split_title(title)[0], text, self._markup)))
         else:
-            lead = self._markup.lead(text.replace("{{PAGENAME}}", title))
-            article = Article(site, title, "" if lead == title else lead, int(number) if number else None)
+            yield from self._list_or_article(title, int(number) if number else None, text)
+
+    def _list_or_article(self, title: str, number: int | None, text: str) -> Iterator[Page]:
+        site, name = self._site, split_title(title)[0]
+        text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
+        is_marked = is_qualified_so(title) or is_marked_so(text, site.lang)
+        lead = "" if is_marked else self._markup.lead(text, name)
+        if is_stand_alone_list(title, lead):
+            yield StandAloneList(site, title)
+        elif is_marked or is_list_of_senses(name, lead, text, self._markup):
+            yield Disambiguation(site, title, list(listed_senses(name, text, self._markup)))
+            return
+        else:
+            article = Article(site, title, "" if lead == title else lead, number)
             if self._is_chinese_in_disguise(article):
                 # The header is not this page's, so neither is the address that it gives.
                 article.site = site = Site("zh", None, counts_links=True)
             self._reading.used["articles, as senses"] += 1
             yield article
-            yield Links(site, (_CHINESE_LINKS if base_language(site.lang) == "zh" else _LINKS).findall(text))
+        yield Links(site, (_CHINESE_LINKS if base_language(site.lang) == "zh" else _LINKS).findall(text))
 
     def _is_chinese_in_disguise(self, article: Article) -> bool:
         """Pages cut from a dump come with no header, or under a stock English one."""
@@ -94,6 +126,13 @@ class _Dump:
         found = 3 * len(_HAN.findall(text)) > len(text) and not _KANA_OR_HANGUL.search(text)
         self._reading.summary.remarks["Pages taken as Chinese by their text (--lang overrides)"] += found
         return found
+
+
+def _recency(revision: Element) -> tuple[bool, str, int, str]:
+    """Sorts revisions by their time and then by id. One whose text was hidden comes before all others."""
+    number = revision.findtext("{*}id", "").strip()
+    is_shown = revision.find("{*}text[@deleted]") is None
+    return is_shown, revision.findtext("{*}timestamp", "").strip(), len(number), number
 
 
 def _text(fields: dict[str, Element], name: str) -> str:

@@ -16,6 +16,15 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     counts_links: bool = False
     is_ordered: bool = True
     """Its pages come with their ids."""
+    is_case_sensitive: bool = False
+    """The first letter's case tells its titles apart, as in Wiktionary."""
+
+    def page_name(self, title: str) -> str:
+        """A title as MediaWiki stores it, however a link spells it."""
+        name = " ".join(title.replace("_", " ").split()) if "_" in title or "  " in title else title.strip()
+        if self.is_case_sensitive or not name[:1].islower() or name[0] == "ß":
+            return name
+        return name[0].upper() + name[1:]
 
     def iri(self, name: str) -> str | None:
         """A page's IRI, escaped as MediaWiki escapes it."""
@@ -58,6 +67,13 @@ class Disambiguation(NamedTuple):
     senses: Sequence[Listed]
 
 
+class StandAloneList(NamedTuple):
+    """A page such as "List of rivers". It is no sense, and its items are not senses of its title."""
+
+    site: Site
+    title: str
+
+
 class Links(NamedTuple):
     """The links in an article's text."""
 
@@ -66,4 +82,4 @@ class Links(NamedTuple):
     """The target; the anchor, if it differs; and letters after the link that are shown as part of it."""
 
 
-Page = Article | Redirect | Disambiguation | Links
+Page = Article | Redirect | Disambiguation | StandAloneList | Links

@@ -13,9 +13,12 @@ from kb_builder.sources.json_records import json_records
 from kb_builder.sources.prose import resolve_conversions, tidy, without_html
 from kb_builder.sources.reading import Fault, Reading
 from kb_builder.sources.streams import HEAD_BYTES, Source, too_long
-from kb_builder.sources.wiki.disambiguation import is_lead_in, is_qualified_so
+from kb_builder.sources.titles import split_title
+from kb_builder.sources.wiki import gaps
+from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
 from kb_builder.sources.wiki.join import joined_entries
-from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed, Page, Site
+from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed, Page, Site, StandAloneList
 from kb_builder.sources.wiki.wikitext import is_hatnote, without_leftovers
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
@@ -27,6 +30,9 @@ _HOST = re.compile(r"https?://([^./]+)[^/]*/")
 _LINK = re.compile(r'(?:<|&lt;)a href="([^"#]*)"(?:>|&gt;)((?:[^<&]|&(?!lt;))*+)(?:<|&lt;)/a(?:>|&gt;)([a-z]*)')
 _LINES = re.compile(r"[^\n]+")
 _ITALIC_LINE = re.compile(r'(?:"[^"]*"[ .]*)+')  # WikiExtractor writes italics in quotation marks
+# WikiExtractor drops templates without a trace, so a gap shows only in the words around it.
+_BEFORE_GAP = re.compile(r" (?:is|was|of|the|an?|at|in|on|to|about) (?=[.,](?!\S))")
+_WITHOUT_SUBJECT = re.compile(r"(?:[(（][^()（）]*[)）] ?)?(?:(?P<space>(?:is|are|was|were) )|[是，]|[为為](?!了))")
 _HEADING_LENGTH = 40
 _NAMESPACES = tuple(f"{name}:" for name in ("Wikipedia", "Help", "Category", "Template", "Portal", "File", "Draft"))
 
@@ -76,7 +82,7 @@ def _site(address: str, lang: str | None) -> Site:
     if host is None:
         return Site(lang, None)
     stated = "en" if host[1] == "simple" else None if host[1] == "www" else language_tag(host[1])
-    return Site(lang or stated, f"{host[0]}wiki/")
+    return Site(lang or stated, f"{host[0]}wiki/", is_case_sensitive=".wiktionary." in host[0])
 
 
 def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
@@ -85,12 +91,15 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
     if title.startswith(_NAMESPACES):
         reading.left_out["pages outside the main namespace"] += 1
         return
+    name = split_title(title)[0]
     lines = (match[0] for match in _LINES.finditer(doc.text) if match[0].strip() not in (title, doc.title))
-    paragraphs = filter(None, (_plain(line, site) for line in lines))
+    paragraphs = filter(None, (_plain(line, name, site) for line in lines))
     lead = next(paragraphs, "")
     if is_hatnote(lead) or _ITALIC_LINE.fullmatch(lead):
         lead = next(paragraphs, lead)
-    if is_qualified_so(title) or is_lead_in(lead):
+    if is_stand_alone_list(title, lead):
+        yield StandAloneList(site, title)
+    elif is_qualified_so(title) or is_lead_in(name, lead) or _only_introduces_a_list(name, lead, doc.text):
         # Lists survive only some versions' options, and without their links.
         items = [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]
         yield Disambiguation(site, title, items)
@@ -98,9 +107,17 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
         reading.left_out["pages with no text, such as redirects"] += 1
     else:
         reading.used["articles, as senses"] += 1
-        yield Article(site, title, lead, doc.id)
+        yield Article(site, title, _with_subject(name, lead), doc.id)
         if _holds(doc.text, 'a href="'):
             yield Links(site, [(unquote(to), anchor, trail) for to, anchor, trail in _LINK.findall(doc.text)])
+
+
+def _only_introduces_a_list(name: str, lead: str, text: str) -> bool:
+    """Whether the lead announces namesakes, and nothing but headings and items follows it."""
+    if not is_all_lead_in(name, lead):
+        return False
+    rest = re.split(r"[:：] *(?:\n|$)", text, maxsplit=1)[-1]
+    return all(_is_heading(line) or line.startswith(("*", "-")) for line in _LINES.findall(rest))
 
 
 def _holds(text: str, markup: str) -> bool:
@@ -108,9 +125,19 @@ def _holds(text: str, markup: str) -> bool:
     return "=" in text and markup in text
 
 
-def _plain(line: str, site: Site) -> str:
+def _with_subject(name: str, lead: str) -> str:
+    """The lead, with the page's name in front if its subject was a template."""
+    found = None if lead.startswith(name) else _WITHOUT_SUBJECT.match(lead)
+    return lead if found is None else name + (" " if found["space"] else "") + lead
+
+
+def _plain(line: str, name: str, site: Site) -> str:
     # Some versions escape the text, tags that they failed to remove and character references included.
-    return tidy(without_leftovers(resolve_conversions(without_html(without_html(line)), site.lang)))
+    text = without_leftovers(resolve_conversions(without_html(without_html(line)), site.lang))
+    if (" ." in text or " ," in text) and _BEFORE_GAP.search(text):
+        marked = _BEFORE_GAP.sub(rf"\g<0>{gaps.GAP}", text).replace(name, name + gaps.NAME_END, 1)
+        text = gaps.without_stranded_words(marked)
+    return tidy(text)
 
 
 def _is_heading(line: str) -> bool:

@@ -5,10 +5,11 @@ The repeats are possessive and nesting is bounded, which keeps the time linear o
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from kb_builder.sources.prose import resolve_conversions, tidy, without_html
-from kb_builder.sources.wiki.templates import Arguments, renderer
+from kb_builder.sources.wiki import gaps
+from kb_builder.sources.wiki.templates import Arguments, is_note, is_pronunciation, renderer
 
 NESTING = 10
 """Templates, links and tables that are nested deeper are treated as broken markup."""
@@ -43,6 +44,9 @@ _TEMPLATE_NAME = re.compile(r"\{\{\s*([^|{}]*)")
 _ARGUMENT = re.compile(rf"\|(?:([\w \n-]+)=)?((?:[^|\[]++|{_LINK}|\[)*+)")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:)?//[^\s\[\]]++\s*+([^\[\]]*+)\]")
 _EMPHASIS = re.compile(r"'{5,}|'''(?!')|''(?!')")
+_BOLD = re.compile(r"'''.+?'{3,5}")
+_BOLD_ARGUMENT = re.compile(r"\| *('''[^|{}=]+''') *[|}]")
+_SHORT_DESCRIPTION = re.compile(r"\{\{\s*short description\s*\|(?!\s*none\s*[|}])([^|{}=]*)[|}]", re.IGNORECASE)
 _LEFTOVER = re.compile(r"\{\{.*|\}\}|\[\[|\]\]")
 _TEX = re.compile(r"\\(?:displaystyle|scriptstyle|textstyle|math[a-z]+|text|operatorname|left|right|[,;!])|[\\{}]")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
@@ -65,22 +69,40 @@ class Wikitext:
         usual = ("file", "image", "category", "文件", "档案", "檔案", "图像", "圖像", "分类", "分類")
         self._unseen_prefixes = {*usual, *(name.lower() for name in namespaces)}
 
-    def lead(self, text: str) -> str:
-        """The first paragraph of prose. One that ends in a colon takes the start of its list with it."""
+    def lead(self, text: str, name: str = "") -> str:
+        """The first paragraph of prose in a page's wikitext, or else its short description.
+
+        A paragraph that ends in a colon takes the start of its list with it. `name` is the page's title less its
+        qualifier, and stands in for a template that was the subject.
+        """
+        if lead := self._first_paragraph(text, name):
+            return lead
+        short = _SHORT_DESCRIPTION.search(text)
+        return self.plain(short[1]) if short else ""
+
+    def _first_paragraph(self, text: str, name: str) -> str:
         fallback = ""
+        headings = 0
         lines = self.lines(text, _LINES_SEARCHED)
         for line in lines:
-            if not _is_prose(line):
-                if fallback and line.startswith("="):
+            if not is_prose(line):
+                headings += line.startswith("=")
+                if fallback and headings:
                     break
                 continue
             paragraph, following = [line], ""
             for following in lines:
-                if not _is_prose(following):
+                if not is_prose(following):
                     break
                 paragraph.append(following)
             marked = " ".join(paragraph)
+            if name and marked.startswith(gaps.GAP):
+                marked = f"'''{name}'''{marked[1:]}"
             plain = self.plain(marked)
+            if headings > 1 and "'''" not in marked:
+                break  # a later section is about something else
+            if not plain and "'''" in marked and gaps.has_gap(marked):
+                break  # this was the lead, and no sentence of it is whole
             if plain.endswith((":", "：")) and (items := self._items(following, lines)):
                 return tidy(f"{plain} {items}")
             # Stray captions and box titles have neither the bold title nor the end of a sentence.
@@ -90,12 +112,12 @@ class Wikitext:
         return fallback
 
     def lines(self, text: str, limit: int = -1) -> Iterator[str]:
-        """The lines without templates, notes, tables and pictures. Links and emphasis are still marked."""
+        """The lines without boxes, notes, tables and pictures. Links, emphasis and gaps are still marked."""
         at = 0
         while at < len(text) and limit:
             line = _LINE.match(text, at)[0]  # type: ignore[index]
             at, limit = at + len(line) + 1, limit - 1
-            if line.startswith("{{") and _TEMPLATES.fullmatch(line) and not _renderer(line):
+            if line.startswith("{{") and _TEMPLATES.fullmatch(line) and not renderer(_name(line)):
                 continue  # an infobox, which is most of what comes before a lead
             shown = self._shown(line) if line else line
             if shown or not line.strip():  # a line that held only a comment does not end its paragraph
@@ -103,11 +125,20 @@ class Wikitext:
 
     def plain(self, line: str) -> str:
         """The text of one of `lines`."""
+        if not gaps.has_gap(line):
+            return tidy(self._without_markup(line))
+        line = _BOLD.sub(rf"\g<0>{gaps.NAME_END}", _LINKS.sub(rf"\g<0>{gaps.LINK_END}", line))
+        return tidy(gaps.without_stranded_words(self._without_markup(line)))
+
+    def plain_item(self, item: str) -> str:
+        """The text of a list's item. Where a gap leaves nothing whole, that is the text of its first link."""
+        return self.plain(item) or (self.plain(link[0]) if (link := _LINKS.search(item)) else "")
+
+    def _without_markup(self, line: str) -> str:
         line = _LINKS.sub(self._link_text, line)
         if "//" in line:
             line = _EXTERNAL_LINK.sub(r"\1", line)
-        line = without_leftovers(resolve_conversions(_EMPHASIS.sub("", line), self._lang))
-        return tidy(without_html(line))
+        return without_html(without_leftovers(resolve_conversions(_EMPHASIS.sub("", line), self._lang)))
 
     def _shown(self, line: str) -> str:
         if "<math" in line:
@@ -115,7 +146,7 @@ class Wikitext:
         line = _expand(_UNSEEN.sub("", line))
         if ":" in line:
             line = _LINKS.sub(lambda match: "" if self._is_unseen(match[0]) else match[0], line)
-        return line.replace("\n", " ").strip()
+        return gaps.without_leading_gaps(line.replace("\n", " ").strip())
 
     def _is_unseen(self, link: str) -> bool:
         """Whether a link places a picture, a category or another language's page."""
@@ -135,7 +166,7 @@ class Wikitext:
         items: list[str] = []
         line = line or next(lines, "")
         while line.startswith(("*", "#", ":")) and len(items) < _ITEMS_KEPT:
-            items.append(self.plain(line.lstrip("*#:")).rstrip(";,；，"))
+            items.append(self.plain_item(line.lstrip("*#: ")).rstrip(";,；，"))
             line = next(lines, "")
         return "; ".join(filter(None, items))
 
@@ -155,13 +186,13 @@ def without_leftovers(text: str) -> str:
     return _LEFTOVER.sub("", text) if "{" in text or "}" in text or "[" in text or "]" in text else text
 
 
-def _is_prose(line: str) -> bool:
+def is_prose(line: str) -> bool:
+    """Whether one of `Wikitext.lines` belongs to a paragraph."""
     return bool(line) and not line.startswith(_NOT_PROSE) and not is_hatnote(line)
 
 
-def _renderer(template: str) -> Callable[[Arguments], str] | None:
-    name = _TEMPLATE_NAME.match(template)[1]  # type: ignore[index]
-    return renderer(name.strip().lower().replace("_", " "))
+def _name(template: str) -> str:
+    return _TEMPLATE_NAME.match(template)[1].strip().lower().replace("_", " ")  # type: ignore[index]
 
 
 def _expand(text: str) -> str:
@@ -169,12 +200,24 @@ def _expand(text: str) -> str:
 
 
 def _template_text(match: re.Match[str]) -> str:
-    render = _renderer(match[0])
+    template = match[0]
+    render = renderer(_name(template))
     if render is None:
-        return ""
+        return _stand_in(template)
     arguments: Arguments = {}
     unnamed = 0
-    for name, value in _ARGUMENT.findall(_expand(match[0][2:-2])):
+    for name, value in _ARGUMENT.findall(_expand(template[2:-2])):
         unnamed += not name
         arguments[name.strip() or str(unnamed)] = value.strip()
-    return render(arguments)
+    return render(arguments) or gaps.GAP
+
+
+def _stand_in(template: str) -> str:
+    """What takes the place of a template whose text is unknown."""
+    name = _name(template)
+    if is_note(name, template):
+        return ""
+    if is_pronunciation(name):
+        return gaps.SOUND
+    subject = None if "\n" in template else _BOLD_ARGUMENT.search(template)
+    return subject[1] if subject else gaps.GAP
