@@ -10,15 +10,15 @@ from benchmarks.measure import SHARED, print_table, share
 from bundle.augmentation import augmented
 from bundle.data import WIKI_SETS, permitted_examples
 from bundle.model import SETS, untrained_model
-from spacy_primal.progress import SILENT
-from spacy_primal.scorers.hybrid import Hybrid
-from spacy_primal.scorers.paper_hybrid import MEMBERS
-from spacy_primal.training.calibration import fit_fusion
-from spacy_primal.training.examples import Lesson, lot
-from spacy_primal.training.loop import Trainer
-from spacy_primal.training.material import HELD_OUT_SHARE, Material
-from spacy_primal.training.run import Settings, train_model
-from spacy_primal.training.supervised import tasks
+from spacy_primal._compute.progress import SILENT
+from spacy_primal.ranking.scorers.hybrid import Hybrid
+from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS
+from spacy_primal.ranking.training.calibration import fit_fusion
+from spacy_primal.ranking.training.data import HELD_OUT_SHARE, Material
+from spacy_primal.ranking.training.examples import Lesson, lot
+from spacy_primal.ranking.training.loop import Trainer
+from spacy_primal.ranking.training.run import Settings, train_model
+from spacy_primal.ranking.training.supervised import tasks
 
 FOLDS = 3
 FULL = "hybrid"

@@ -24,13 +24,13 @@ from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
 from kb_builder.building.reuse import numbered
 from kb_builder.building.tasks import in_tasks, rank_task
-from kb_builder.grouping import group_packed
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.packing import Packed, unpack
-from kb_builder.sources.summary import SourceSummary
+from kb_builder.grouping.entries import group_packed
+from kb_builder.grouping.packing import Packed, unpack
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.summary import SourceSummary
+from spacy_primal._compute.progress import SILENT
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import drafting
-from spacy_primal.progress import SILENT
 
 _SAMPLE_TASKS = 20
 _NAMES = 1_000_000

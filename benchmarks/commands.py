@@ -16,9 +16,9 @@ from benchmarks.encyclopedia import write_encyclopedia
 from benchmarks.floors import clustering, fetching, least, segmenting, starting, tabulating
 from benchmarks.linking_sets import linking_set
 from benchmarks.measure import SHARED, cpu_seconds, print_table
-from kb_builder.corpora import read_corpus
-from kb_builder.export import FORMATS
-from kb_builder.link import link
+from kb_builder._api.export import FORMATS
+from kb_builder.io.corpora import read_corpus
+from kb_builder.linking.documents import link
 from spacy_primal import Ranker
 from spacy_primal.linking.linker import Linker
 

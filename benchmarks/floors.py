@@ -12,8 +12,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from benchmarks.measure import Usage, cpu_seconds, run_python
-from kb_builder.corpora import read_corpus
-from spacy_primal.linking.words import split_words
+from kb_builder.io.corpora import read_corpus
+from spacy_primal.linking.mentions.words import split_words
 
 _EMPTY_COMMAND = "import typer\ndef main(name: str): pass\ntyper.run(main)"
 _ROWS = "SELECT * FROM entries JOIN senses USING (entry)"

@@ -23,7 +23,7 @@ from benchmarks.encyclopedia import write_encyclopedia
 from benchmarks.floors import fetching
 from benchmarks.measure import cpu_seconds, print_table
 from spacy_primal import KnowledgeBase, Ranker
-from spacy_primal.model_folder import BUNDLED
+from spacy_primal.ranking.model_folder import BUNDLED
 from spacy_primal.text import expression_key
 
 SHARES = (0.0002, 0.01)

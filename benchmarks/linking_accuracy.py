@@ -15,13 +15,13 @@ from msgspec.structs import replace
 
 from benchmarks.linking_sets import DEV_SETS, EVERYDAY_SETS, LinkingSet, built_kb, linking_set
 from benchmarks.measure import SHARED, print_table
-from kb_builder.adapt import adapted_priors
-from kb_builder.corpora import read_corpus
-from kb_builder.evaluate_linking import marked_figures, unmarked_figures
+from kb_builder.building.adaptation import adapted_priors
+from kb_builder.io.corpora import read_corpus
+from kb_builder.linking.figures import marked_figures, unmarked_figures
 from spacy_primal import KnowledgeBase, RankedEntry
 from spacy_primal.kb.writer import write_kb
-from spacy_primal.linking.grammar import function_words
 from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.mentions.grammar import function_words
 
 FOLDS = 2
 

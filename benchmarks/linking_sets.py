@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import kb_builder
 from benchmarks.measure import SHARED
-from kb_builder.documents import Document, read_documents
+from kb_builder.io.documents import Document, read_documents
 from spacy_primal import KnowledgeBase
-from spacy_primal.linking.resources import STARTER_KB
+from spacy_primal.linking.pipe.resources import STARTER_KB
 
 ROOT = Path(__file__).resolve().parent.parent
 KBS = ROOT / "output" / "linking"

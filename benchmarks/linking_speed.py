@@ -18,12 +18,12 @@ from spacy.tokens import Doc
 from benchmarks.linking_sets import KBS, built_kb, linking_set
 from benchmarks.measure import SHARED, cpu_seconds, print_table
 from benchmarks.spacy_linker import spacy_pipeline
-from kb_builder.corpora import read_corpus
+from kb_builder.io.corpora import read_corpus
 from spacy_primal import KnowledgeBase, RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb
-from spacy_primal.linking.tables import bundled_tables
-from spacy_primal.training.corpus import split_sentences
+from spacy_primal.linking.fast.tables import bundled_tables
+from spacy_primal.ranking.training.corpus import split_sentences
 
 RUNS = 2
 """The fastest counts, for every route."""

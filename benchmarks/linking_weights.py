@@ -11,11 +11,11 @@ import typer
 
 from benchmarks.linking_sets import DEV_SETS, linking_set
 from benchmarks.measure import print_table, share
-from kb_builder.link import read_passage
-from spacy_primal.linking.candidates import TRUST
+from kb_builder.linking.documents import read_passage
 from spacy_primal.linking.encoder import EncoderContext, EncoderWeights
-from spacy_primal.linking.fast import FastContext, Weights
+from spacy_primal.linking.fast.model import FastContext, Weights
 from spacy_primal.linking.linker import MISSING_SENSE, Linker
+from spacy_primal.linking.mentions.candidates import TRUST
 
 FOLDS = 5
 

@@ -14,12 +14,12 @@ from benchmarks import ablation
 from benchmarks.measure import print_table, share
 from benchmarks.trained import ranking_set, trained
 from spacy_primal import Ranker
+from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
 from spacy_primal.evaluation.statistics import calibration_error
 from spacy_primal.evaluation.table import with_interval
-from spacy_primal.sentence_encoder import ENCODER_SCORER
-from spacy_primal.training.examples import lot
-from spacy_primal.training.material import HELD_OUT_SHARE
+from spacy_primal.ranking.training.data import HELD_OUT_SHARE
+from spacy_primal.ranking.training.examples import lot
 
 WIKI = ("en-wiki", "ko-wiki", "zh-wiki")
 BUNDLED_SETS = (*WIKI, "zh-namesakes")

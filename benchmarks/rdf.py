@@ -10,7 +10,7 @@ import pyoxigraph
 import rdflib
 
 from benchmarks.measure import cpu_seconds, print_table, run_python
-from kb_builder.export import FORMATS, export
+from kb_builder._api.export import FORMATS, export
 from kb_builder.rdf.syntaxes import SYNTAXES
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo

@@ -21,8 +21,8 @@ from xopen import xopen
 
 from benchmarks import source_files
 from benchmarks.measure import cpu_seconds, print_table, run_python
-from kb_builder.sources.formats import batches
-from kb_builder.sources.reading import Reading
+from kb_builder.io.reading import Reading
+from kb_builder.sources.registry import batches
 
 _GROUP = """
 import sys

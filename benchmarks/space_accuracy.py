@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from benchmarks.linking_sets import DEV_SETS
 from benchmarks.measure import print_table
 from benchmarks.spaces import DATA, VARIANTS
-from kb_builder.documents import read_documents
-from kb_builder.evaluate_linking import marked_figures
-from kb_builder.grouping import group
-from kb_builder.link import read_passage
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.summary import SourceSummary
+from kb_builder.grouping.entries import group
+from kb_builder.io.documents import read_documents
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.summary import SourceSummary
+from kb_builder.linking.documents import read_passage
+from kb_builder.linking.figures import marked_figures
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.evaluation.table import with_interval
 from spacy_primal.kb.format import KbInfo

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.linking_sets import DEV_SETS, linking_set
 from benchmarks.measure import print_table
-from kb_builder.evaluate_linking import marked_figures
+from kb_builder.linking.figures import marked_figures
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.space.model import WithSpace
 

@@ -17,7 +17,7 @@ from benchmarks.measure import cpu_seconds, print_table
 from benchmarks.space_accuracy import SETS, uniform_kb
 from benchmarks.spaces import DATA
 from benchmarks.spacy_linker import spacy_pipeline
-from kb_builder.documents import read_documents
+from kb_builder.io.documents import read_documents
 
 MENTIONS = 2000
 ROUNDS = 3

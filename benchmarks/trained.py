@@ -5,10 +5,10 @@ from pathlib import Path
 
 from benchmarks.measure import SHARED, Usage, run_python
 from spacy_primal import Ranker
-from spacy_primal.model import Calibration, Model
-from spacy_primal.model_folder import load_model
-from spacy_primal.scorers.config import PAPER
-from spacy_primal.scorers.units import Vocabulary
+from spacy_primal.ranking.layers.vocabulary import Vocabulary
+from spacy_primal.ranking.model import Calibration, Model
+from spacy_primal.ranking.model_folder import load_model
+from spacy_primal.ranking.presets import PAPER
 
 MODELS = Path("output/benchmark-models")
 

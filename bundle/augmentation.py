@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from spacy_primal.training.examples import Example, lot
-from spacy_primal.training.material import HELD_OUT_SHARE
+from spacy_primal.ranking.training.data import HELD_OUT_SHARE
+from spacy_primal.ranking.training.examples import Example, lot
 
 _BORROWED = (2, 6)
 _PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")

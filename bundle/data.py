@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from kb_builder.corpora import read_corpus
-from kb_builder.sources import read
-from kb_builder.sources.files import source_files
-from kb_builder.sources.streams import Source
+from kb_builder._api.read import read
+from kb_builder.io.corpora import read_corpus
+from kb_builder.io.files import source_files
+from kb_builder.io.streams import Source
 from spacy_primal.entries import Entry
+from spacy_primal.ranking.training.examples import Example, make_example
 from spacy_primal.text import expression_key
-from spacy_primal.training.examples import Example, make_example
 
 ASSETS = Path(__file__).parent.parent / "assets" / "entries"
 WIKI_SETS = ("en-wiki", "ko-wiki", "zh-wiki")

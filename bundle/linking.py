@@ -15,14 +15,22 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 
 from bundle.data import permitted_corpus, permitted_entries
 from bundle.teacher import DEFAULT_CACHE, Teacher
-from spacy_primal.arrays import FloatArray, IntArray
-from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.names import name_cues, name_odds
-from spacy_primal.linking.tables import BUNDLED_TABLES, FORMAT_VERSION, MEANING, RARITY_BITS, TOPIC, fingerprint, packed
-from spacy_primal.linking.units import EDGE, ROW_BYTES, WHOLE_WORD_ROWS, Codes, unpack, word_rows
-from spacy_primal.linking.words import split_words
-from spacy_primal.memo import Memo
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal._compute.arrays import FloatArray, IntArray
+from spacy_primal._compute.memo import Memo
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.linking.fast.names import name_cues, name_odds
+from spacy_primal.linking.fast.tables import (
+    BUNDLED_TABLES,
+    FORMAT_VERSION,
+    MEANING,
+    RARITY_BITS,
+    TOPIC,
+    fingerprint,
+    packed,
+)
+from spacy_primal.linking.fast.units import EDGE, ROW_BYTES, WHOLE_WORD_ROWS, Codes, unpack, word_rows
+from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.text import expression_key, has_han
 
 BATCH = 512

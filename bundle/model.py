@@ -12,15 +12,15 @@ from bundle.data import WIKI_SETS, permitted_corpus, permitted_examples
 from bundle.presence import fit_presence
 from bundle.teacher import DEFAULT_CACHE, Teacher
 from kb_builder.cli.console import console_progress
-from spacy_primal.model import Calibration, Model
-from spacy_primal.model_folder import BUNDLED, save_model
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.scorers.config import COMPACT
-from spacy_primal.scorers.units import SPECIAL_UNITS, Vocabulary
-from spacy_primal.training.card import model_card
-from spacy_primal.training.loop import Trainer
-from spacy_primal.training.material import Material
-from spacy_primal.training.run import Settings, train_model
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.ranking.layers.vocabulary import SPECIAL_UNITS, Vocabulary
+from spacy_primal.ranking.model import Calibration, Model
+from spacy_primal.ranking.model_folder import BUNDLED, save_model
+from spacy_primal.ranking.presets import COMPACT
+from spacy_primal.ranking.training.card import model_card
+from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.loop import Trainer
+from spacy_primal.ranking.training.run import Settings, train_model
 
 SETS = (*WIKI_SETS, "assets")
 

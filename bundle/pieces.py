@@ -11,11 +11,11 @@ from sentencepiece import SentencePieceProcessor, sentencepiece_model_pb2
 
 from bundle.data import WIKI_SETS, permitted_corpus, permitted_entries
 from bundle.teacher import DEFAULT_CACHE, Teacher
-from spacy_primal.arrays import FloatArray
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
-from spacy_primal.sentence_encoder import DEFAULT_ENCODER
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.embeddings.sentence_encoder import DEFAULT_ENCODER
+from spacy_primal.ranking.training.corpus import split_sentences
 from spacy_primal.text import fold, standardize
-from spacy_primal.training.corpus import split_sentences
 
 PIECES = 50_000
 FROM_OUR_TEXT = 36_000

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from bundle.augmentation import unpunctuated
 from bundle.data import permitted_examples
-from spacy_primal.model import Model
-from spacy_primal.training.examples import Example
-from spacy_primal.training.loop import Trainer
-from spacy_primal.training.material import Material
-from spacy_primal.training.supervised import presence_task, small_network
+from spacy_primal.ranking.model import Model
+from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.examples import Example
+from spacy_primal.ranking.training.loop import Trainer
+from spacy_primal.ranking.training.supervised import presence_task, small_network
 
 _ONE_NOUN_IN = 3
 _COPIES_OF_NULLS = 2

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from spacy_primal.arrays import FloatArray
-from spacy_primal.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal.embeddings.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
 
 DEFAULT_CACHE = Path("output/encoder-cache.sqlite")
 _TEXTS_IN_A_COMMIT = 4096

@@ -7,23 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_builder.flat.table import COLUMNS as EXPORT_COLUMNS
+from kb_builder.exports.table import COLUMNS as EXPORT_COLUMNS
+from kb_builder.io.files import STDIN
+from kb_builder.io.grids import Grid
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.reading import Reading
+from kb_builder.io.streams import Source
+from kb_builder.io.workbooks import is_workbook
 from kb_builder.rdf.notation import NAMESPACES
-from kb_builder.review.reader import open_sheet
-from kb_builder.review.sheet import COLUMNS as SHEET_COLUMNS
-from kb_builder.review.sheet import MARK, NOTE, column_names
-from kb_builder.sources.files import STDIN
-from kb_builder.sources.grids import Grid
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.reading import Reading
-from kb_builder.sources.streams import Source
-from kb_builder.sources.workbooks import is_workbook
+from kb_builder.sources.review_sheet.layout import COLUMNS as SHEET_COLUMNS
+from kb_builder.sources.review_sheet.layout import MARK, NOTE, column_names
+from kb_builder.sources.review_sheet.reader import open_sheet
+from spacy_primal._files.folders import MODEL_FOLDER, SPACE_FOLDER, FolderFormat
+from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import PrimalError
-from spacy_primal.folders import MODEL_FOLDER, SPACE_FOLDER, FolderFormat
 from spacy_primal.kb.format import is_kb
 from spacy_primal.kb.marks import input_names
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath
 
 
 class FileKind(NamedTuple):

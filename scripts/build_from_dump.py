@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 from kb_builder.cli.app import main as primal
 from kb_builder.cli.console import console_progress
-from spacy_primal.outputs import replacing_file
+from spacy_primal._files.outputs import replacing_file
 
 _MEGABYTE = 2**20
 

@@ -3,34 +3,43 @@
 Importing this package loads neither torch nor spaCy.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from spacy_primal.entries import Entry, RankedEntry, RankedSense, Sense
-from spacy_primal.errors import PrimalError
-from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal._compute.imports import export_lazily
 
 if TYPE_CHECKING:
-    from spacy_primal.ranker import Ranker
-    from spacy_primal.scorers.protocol import Batch, Query, Scorer
+    from spacy_primal.entries import Entry as Entry
+    from spacy_primal.entries import RankedEntry as RankedEntry
+    from spacy_primal.entries import RankedSense as RankedSense
+    from spacy_primal.entries import Sense as Sense
+    from spacy_primal.errors import PrimalError as PrimalError
+    from spacy_primal.kb.store import KnowledgeBase as KnowledgeBase
+    from spacy_primal.linking.annotation import register_extensions as register_extensions
+    from spacy_primal.linking.linker import Linker as Linker
+    from spacy_primal.linking.rendering import render as render
+    from spacy_primal.ranking.protocol import Batch as Batch
+    from spacy_primal.ranking.protocol import Query as Query
+    from spacy_primal.ranking.protocol import Scorer as Scorer
+    from spacy_primal.ranking.ranker import Ranker as Ranker
 
-__all__ = [
-    "Batch",
-    "Entry",
-    "KnowledgeBase",
-    "PrimalError",
-    "Query",
-    "RankedEntry",
-    "RankedSense",
-    "Ranker",
-    "Scorer",
-    "Sense",
-]
+__version__ = "0.2.0"
 
-_SLOW_TO_IMPORT = {"Ranker": "ranker"} | dict.fromkeys(("Batch", "Query", "Scorer"), "scorers.protocol")
+_MODULES = {
+    "Batch": "ranking.protocol",
+    "Entry": "entries",
+    "KnowledgeBase": "kb.store",
+    "Linker": "linking.linker",
+    "PrimalError": "errors",
+    "Query": "ranking.protocol",
+    "RankedEntry": "entries",
+    "RankedSense": "entries",
+    "Ranker": "ranking.ranker",
+    "Scorer": "ranking.protocol",
+    "Sense": "entries",
+    "register_extensions": "linking.annotation",
+    "render": "linking.rendering",
+}
+__all__ = list(_MODULES)
 
-
-def __getattr__(name: str) -> object:
-    if name not in _SLOW_TO_IMPORT:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_SLOW_TO_IMPORT[name]}"), name)
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = export_lazily(__name__, _MODULES)

@@ -1,11 +1,11 @@
-"""The `primal_meaning` pipe. spaCy imports this module for every pipeline, so it loads the linker only on use."""
+"""The `primal_meaning` pipe."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -13,18 +13,16 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import filter_spans
 
-from spacy_primal.batching import batches
+from spacy_primal._compute.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking import extensions
 from spacy_primal.linking.annotation import LABEL, lemmas_of, marked_mention, new_spans, register_extensions
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault, unused_option
-from spacy_primal.linking.mentions import Mention, Passage
-from spacy_primal.linking.resources import STARTER_KB, Resources
-from spacy_primal.linking.scoring import SCORER_NAME, LinkScorer
-
-if TYPE_CHECKING:
-    from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.linking.pipe import extensions
+from spacy_primal.linking.pipe.resources import STARTER_KB, Resources
+from spacy_primal.linking.pipe.scoring import SCORER_NAME, LinkScorer
 
 FACTORY = "primal_meaning"
 MATCHES, ENTS = "matches", "ents"
@@ -137,10 +135,8 @@ class PrimalMeaning(Pipe):
         return self._resources.kb
 
     @cached_property
-    def linker(self) -> "Linker":
+    def linker(self) -> Linker:
         """The linker, which is loaded for the first text."""
-        from spacy_primal.linking.linker import Linker
-
         if self._resources.kb_path == STARTER_KB:
             _mention_starter_kb()
         if fault := language_fault(self.kb, self.lang):

@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from spacy_primal.text import base_language, expression_key
+from spacy_primal._wording.notebook import entry_html
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key
 
 PRIMAL_THRESHOLD = 0.5
 """Below this `has_primal`, no sense is called primal."""
@@ -108,8 +110,6 @@ class RankedEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
         return record
 
     def _repr_html_(self) -> str:
-        from spacy_primal.display import entry_html
-
         return entry_html(self)
 
 
@@ -117,3 +117,8 @@ def derived_id(lang: str | None, expression: str, description: str) -> str:
     """The id of a sense whose source gives none. It is the same in every build."""
     content = "\0".join((base_language(lang), expression_key(expression), description))
     return blake2b(content.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def entry_key(lang: str | None, expression: str) -> str:
+    """The base language and folded expression that identify an entry, as one string to sort and group by."""
+    return f"{base_language(lang)}\t{expression_key(expression)}"

@@ -8,7 +8,7 @@ import torch
 
 import kb_builder
 from spacy_primal import KnowledgeBase, Ranker
-from spacy_primal.model_folder import load_model
+from spacy_primal.ranking.model_folder import load_model
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 

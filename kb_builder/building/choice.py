@@ -10,19 +10,21 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import cloudpickle
 import msgspec
 
 import spacy_primal
+from spacy_primal._files.fingerprints import files_fingerprint, model_fingerprint
+from spacy_primal._files.folders import MODEL_FOLDER
+from spacy_primal._files.paths import StrPath
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES
+from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER
 from spacy_primal.errors import PrimalError
-from spacy_primal.fingerprints import files_fingerprint, model_fingerprint
-from spacy_primal.folders import MODEL_FOLDER
-from spacy_primal.outputs import StrPath
-from spacy_primal.scorers.config import COMPACT, Preset
-from spacy_primal.sentence_encoder import ENCODER_SCORER
+from spacy_primal.ranking.presets import COMPACT, Preset
 
 if TYPE_CHECKING:
-    from spacy_primal.ranker import Ranker
-    from spacy_primal.scorers.protocol import Scorer
+    from spacy_primal.ranking.protocol import Scorer
+    from spacy_primal.ranking.ranker import Ranker
 
 Loader = Callable[[], "Ranker"]
 
@@ -38,8 +40,6 @@ class Choice:
         encoder: str | None,
         device: str | None,
     ) -> None:
-        from spacy_primal.pieces import BUNDLED_PIECES
-
         if ranker is not None and (model, scorer, encoder, device) != (None, "hybrid", None, None):
             raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
         folder = BUNDLED_PIECES.parent if model is None else Path(model).absolute()
@@ -78,8 +78,6 @@ class Choice:
     @cached_property
     def for_cluster(self) -> bytes:
         """A pickled `Loader` that holds the weights, and the scorer's module if that is in the working folder."""
-        import cloudpickle  # type: ignore[import-untyped]
-
         ranker = self.ranker()
         module = inspect.getmodule(type(ranker.scorer))
         file = Path(getattr(module, "__file__", None) or "")
@@ -92,8 +90,6 @@ class Choice:
             cloudpickle.unregister_pickle_by_value(module)
 
     def _pickled(self, loader: Loader) -> bytes:
-        import cloudpickle
-
         try:
             return bytes(cloudpickle.dumps(loader))
         except Exception as error:  # an object's own pickling may raise anything
@@ -117,7 +113,7 @@ def _is_compact(folder: Path) -> bool:
 def _load(
     folder: Path, scorer: "str | Scorer", encoder: str | None, device: str | None, fingerprint: str | None = None
 ) -> "Ranker":
-    from spacy_primal.ranker import Ranker
+    from spacy_primal.ranking.ranker import Ranker
 
     ranker = Ranker.load(folder, scorer=scorer, encoder=encoder, device=device)
     if fingerprint not in (None, model_fingerprint(folder)):

@@ -14,9 +14,9 @@ from uuid import uuid4
 
 from kb_builder.building.choice import Choice, code_fingerprint
 from kb_builder.building.tasks import Task, rank_task, span
+from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows
-from spacy_primal.progress import Progress
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 2

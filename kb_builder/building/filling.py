@@ -8,10 +8,10 @@ from kb_builder.building.choice import Choice
 from kb_builder.building.pools import Pool, ranked_in_order
 from kb_builder.building.reuse import Update, numbered, resume
 from kb_builder.building.tasks import in_tasks
-from kb_builder.sources.packing import Packed
-from kb_builder.sources.summary import SourceSummary
+from kb_builder.grouping.packing import Packed
+from kb_builder.io.summary import SourceSummary
+from spacy_primal._compute.progress import Progress
 from spacy_primal.kb.writer import Draft
-from spacy_primal.progress import Progress
 
 
 @dataclass

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from kb_builder.review.marks import Marks
-from spacy_primal.counts import counted
+from spacy_primal._compute.progress import Progress
+from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.marks import stored_marks
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.progress import Progress
 
 
 def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) -> int:

@@ -10,9 +10,9 @@ from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
 from kb_builder.building.processes import Processes
 from kb_builder.building.tasks import Task, needs_model, rank_task
+from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows
-from spacy_primal.progress import Progress
 
 TASKS_FOR_A_WORKER = 4
 """So many are queued for each worker, so that one huge entry does not leave the others idle."""

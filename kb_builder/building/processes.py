@@ -15,9 +15,9 @@ from threading import Lock, Thread
 from typing import Any
 
 from kb_builder.building.tasks import Task, span
+from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows
-from spacy_primal.progress import Progress
 
 _ATTEMPTS = 3
 _ENVIRONMENT = {

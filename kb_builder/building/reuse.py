@@ -9,12 +9,12 @@ from pathlib import Path
 
 from kb_builder.building.choice import Choice
 from kb_builder.building.tasks import Item
-from kb_builder.sources.packing import Packed
+from kb_builder.grouping.packing import Packed
+from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.connection import read_only_uri
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import Draft
-from spacy_primal.progress import Progress
 
 _DIGEST_BYTES = 16
 _LONGEST_RUN = 5000

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kb_builder.building.choice import Loader
-from kb_builder.sources.packing import Packed, unpack
-from spacy_primal.batching import SENSES_IN_A_BATCH, batches
+from kb_builder.grouping.packing import Packed, unpack
+from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry, RankedEntry
 from spacy_primal.kb.rows import Rows, as_rows
-from spacy_primal.verdict import Opinion, verdict
+from spacy_primal.ranking.verdict import Opinion, verdict
 
 _SENSES_IN_A_TASK = SENSES_IN_A_BATCH
 

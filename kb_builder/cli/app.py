@@ -3,33 +3,52 @@
 import atexit
 import gc
 import os
-import pkgutil
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
-from kb_builder.cli import commands
+from kb_builder.cli.commands import SUMMARIES
+from spacy_primal import __version__
 from spacy_primal.errors import PrimalError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
+
+class _Commands(TyperGroup):
+    """Lists the commands by their summaries, and imports one only when it is chosen."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        """The chosen command with its real options, in the place of its line in the list."""
+        name, listed, rest = super().resolve_command(ctx, args)
+        if name is None:
+            return name, listed, rest
+        chosen = typer.Typer(add_completion=False, rich_markup_mode=None)
+        chosen.command(name, help=SUMMARIES[name])(getattr(import_module(f"kb_builder.cli.commands.{name}"), name))
+        return name, get_command(chosen), rest
+
+
 app = typer.Typer(
-    name="primal", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    name="primal",
+    cls=_Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.command(_module.name)(getattr(import_module(f"{commands.__name__}.{_module.name}"), _module.name))
+for _name, _summary in SUMMARIES.items():
+    app.command(_name, help=_summary)(lambda: None)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(version("spacy-primal"))
+        print(__version__)
         raise typer.Exit
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
-from spacy_primal.progress import Progress
+from spacy_primal._compute.imports import DeferredModule
+from spacy_primal._compute.progress import Progress
 
-if TYPE_CHECKING:
-    import rich.progress
+_rich_console, _rich_progress = DeferredModule("rich.console"), DeferredModule("rich.progress")
+
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ class ConsoleProgress(Progress):
     """Progress on standard error: bars with the time left on a terminal, plain lines elsewhere."""
 
     def __init__(self) -> None:
-        self._bars: rich.progress.Progress | None = None
+        self._bars: Any = None
 
     def track(self, items: Iterable[T], step: str, total: int | None = None) -> Iterator[T]:
         """Yield the items, counting them as the work of `step`."""
@@ -39,15 +40,13 @@ class ConsoleProgress(Progress):
             self._bars = None
 
     def _draw(self, items: Iterable[T], step: str, total: int | None) -> Iterator[T]:
-        from rich import console, progress
-
         if self._bars is None:
-            self._bars = progress.Progress(
-                progress.TextColumn("{task.description}", markup=False),
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeRemainingColumn(),
-                console=console.Console(stderr=True),
+            self._bars = _rich_progress.Progress(
+                _rich_progress.TextColumn("{task.description}", markup=False),
+                _rich_progress.BarColumn(),
+                _rich_progress.MofNCompleteColumn(),
+                _rich_progress.TimeRemainingColumn(),
+                console=_rich_console.Console(stderr=True),
                 transient=True,
                 redirect_stdout=False,
             )

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from kb_builder.sources.columns import FIELDS
-from kb_builder.sources.files import STDIN
-from kb_builder.sources.formats import FORMATS
-from kb_builder.sources.options import DEFAULT_REJECTS, ReadOptions
+from kb_builder.io.files import STDIN
+from kb_builder.io.options import DEFAULT_REJECTS, ReadOptions
+from kb_builder.sources.registry import FORMATS
+from kb_builder.sources.tables.columns import FIELDS
 from spacy_primal.errors import PrimalError
 
 SourcesArgument = Annotated[

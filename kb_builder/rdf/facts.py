@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from kb_builder.io.reading import Fault
+from kb_builder.io.triples import Facts, Value
 from kb_builder.rdf.notation import expand
-from kb_builder.sources.reading import Fault
-from kb_builder.sources.triples import Facts, Value
 
 N = TypeVar("N", int, float)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from urllib.parse import unquote
 
-from kb_builder.sources.triples import TripleTable
+from kb_builder.io.triples import TripleTable
 from spacy_primal.kb.store import KnowledgeBase
 
 SAME_AS = "http://www.w3.org/2002/07/owl#sameAs"

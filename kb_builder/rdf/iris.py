@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from urllib.parse import quote
 
+import pyoxigraph
+
 from spacy_primal.errors import PrimalError
 from spacy_primal.text import expression_key
 
@@ -45,8 +47,6 @@ def usable_iri(given: str) -> str | None:
 
 
 def _is_iri(text: str) -> bool:
-    import pyoxigraph
-
     try:
         pyoxigraph.NamedNode(text)
     except ValueError:

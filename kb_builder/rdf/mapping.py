@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from kb_builder.exports.restore import EXPORT_VERSION
+from kb_builder.io.scratch import scratch_database
 from kb_builder.rdf.entities import ALIASES, DISAGREES, IDENTIFIER, TEXTS, DescribedEntities
 from kb_builder.rdf.iris import Iris, segment
 from kb_builder.rdf.notation import NAMESPACES, Notation, language_suffix
 from kb_builder.rdf.syntaxes import GraphText
-from kb_builder.restore import EXPORT_VERSION
-from kb_builder.sources.scratch import scratch_database
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 

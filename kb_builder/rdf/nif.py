@@ -7,21 +7,21 @@ from pathlib import Path
 
 from msgspec import UNSET
 
-from kb_builder.documents import Document, Span
+from kb_builder.io.documents import Document, Span
+from kb_builder.io.reading import Fault, StrictReading
+from kb_builder.io.results import result_stream
+from kb_builder.io.scratch import scratch_database
+from kb_builder.io.streams import Source
+from kb_builder.io.triples import Facts, TripleTable, triple_table
 from kb_builder.rdf.facts import first, number, required, values
 from kb_builder.rdf.gold import SAME_AS, Gold
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris, usable_iri
 from kb_builder.rdf.notation import Notation, expand, language_suffix
 from kb_builder.rdf.syntaxes import SYNTAXES, GraphText, format_suffix, write_graph
-from kb_builder.sources.reading import Fault, StrictReading
-from kb_builder.sources.scratch import scratch_database
-from kb_builder.sources.streams import Source
-from kb_builder.sources.triples import Facts, TripleTable, triple_table
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import result_stream
-from spacy_primal.progress import SILENT, Progress
-from spacy_primal.text import language_tag
+from spacy_primal.languages import language_tag
 
 _PREFIXES = ("dct", "itsrdf", "nif", "xsd")
 _OFFSETS = re.compile(r"(?:char=|offset_)(\d{1,15})[,_](\d{1,15})$")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from kb_builder.exports.restore import basis_named, check_export_version, restore
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.streams import Source
+from kb_builder.io.triples import Facts, TripleTable, triple_table
 from kb_builder.rdf.facts import first, number, required, values
 from kb_builder.rdf.iris import base_of, minted_entity
 from kb_builder.rdf.notation import expand
-from kb_builder.restore import basis_named, check_export_version, restore
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import Source
-from kb_builder.sources.triples import Facts, TripleTable, triple_table
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple, cast
+from typing import IO, NamedTuple, cast
+
+import pyoxigraph
 
 from kb_builder.rdf.notation import NAMESPACES, Notation, Turtle
-from spacy_primal.progress import SILENT, Progress
-
-if TYPE_CHECKING:
-    import pyoxigraph
-    import rdflib
+from spacy_primal._compute.progress import SILENT, Progress
 
 SYNTAXES = ("ttl", "nt", "nq", "jsonld", "rdf")
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -35,14 +33,14 @@ def format_suffix(path: Path) -> str:
 
 def write_graph(graph: GraphText, syntax: str, stream: IO[bytes], progress: Progress = SILENT) -> None:
     """Write the graph in one of `SYNTAXES`."""
-    import pyoxigraph
-
     if syntax == "jsonld":
-        pyoxigraph.serialize(_quads(graph, Notation()), stream, pyoxigraph.RdfFormat.JSON_LD)
+        pyoxigraph.serialize(graph_quads(graph, Notation()), stream, pyoxigraph.RdfFormat.JSON_LD)
     elif syntax == "rdf":
         notation = _XmlSafe()
         output = cast(IO[bytes], _KeepingReturns(stream))
-        pyoxigraph.serialize(_quads(graph, notation), output, pyoxigraph.RdfFormat.RDF_XML, prefixes=_prefixes(graph))
+        pyoxigraph.serialize(
+            graph_quads(graph, notation), output, pyoxigraph.RdfFormat.RDF_XML, prefixes=graph_prefixes(graph)
+        )
         if notation.replaced:
             progress.note(
                 f"XML cannot hold control characters, so {notation.replaced:,} became U+FFFD. "
@@ -50,43 +48,20 @@ def write_graph(graph: GraphText, syntax: str, stream: IO[bytes], progress: Prog
             )
     else:
         if syntax == "ttl":
-            stream.write("".join(f"@prefix {name}: <{iri}> .\n" for name, iri in _prefixes(graph).items()).encode())
+            stream.write(
+                "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in graph_prefixes(graph).items()).encode()
+            )
         for chunk in graph.chunks(Turtle() if syntax == "ttl" else Notation(graph.name if syntax == "nq" else None)):
             stream.write(chunk.encode())
 
 
-def rdflib_graph(graph: GraphText) -> "rdflib.Graph":
-    """The graph in memory."""
-    import pyoxigraph
-    import rdflib
-
-    iris: dict[str, rdflib.URIRef] = {}
-
-    def iri(node: object) -> rdflib.URIRef:
-        value = cast(pyoxigraph.NamedNode, node).value
-        return iris.get(value) or iris.setdefault(value, rdflib.URIRef(value))
-
-    def term(node: object) -> rdflib.URIRef | rdflib.Literal:
-        if not isinstance(node, pyoxigraph.Literal):
-            return iri(node)
-        plain = node.language or node.datatype.value == f"{NAMESPACES['xsd']}string"
-        return rdflib.Literal(node.value, node.language, None if plain else iri(node.datatype))
-
-    result = rdflib.Graph(identifier=rdflib.URIRef(graph.name), bind_namespaces="core")
-    for name, namespace in _prefixes(graph).items():
-        result.bind(name, namespace)
-    for quad in _quads(graph, Notation()):
-        result.add((iri(quad.subject), iri(quad.predicate), term(quad.object)))
-    return result
-
-
-def _prefixes(graph: GraphText) -> dict[str, str]:
+def graph_prefixes(graph: GraphText) -> dict[str, str]:
+    """The namespaces that the graph uses, by prefix."""
     return {name: NAMESPACES[name] for name in graph.prefixes}
 
 
-def _quads(graph: GraphText, notation: Notation) -> Iterator["pyoxigraph.Quad"]:
-    import pyoxigraph
-
+def graph_quads(graph: GraphText, notation: Notation) -> Iterator[pyoxigraph.Quad]:
+    """The graph's statements, parsed from its text in a notation of N-Triples."""
     return chain.from_iterable(
         pyoxigraph.parse(chunk, pyoxigraph.RdfFormat.N_TRIPLES) for chunk in graph.chunks(notation)
     )

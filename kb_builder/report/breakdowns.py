@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb_builder.report.charts import Column, bin_labels
-from spacy_primal.display import choices
+from spacy_primal._wording.verdicts import choices
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.evaluation.ranking import Evaluation
 

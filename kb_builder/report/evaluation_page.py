@@ -6,11 +6,11 @@ from kb_builder.report import breakdowns
 from kb_builder.report.charts import SENSE_BINS
 from kb_builder.report.frequency import count_occurrences
 from kb_builder.report.pages import refuse_bad_page_path, write_page
+from spacy_primal._files.paths import StrPath
 from spacy_primal.evaluation.ranking import RANDOM, Evaluation
 from spacy_primal.evaluation.statistics import reliability
 from spacy_primal.evaluation.table import result_rows
-from spacy_primal.outputs import StrPath
-from spacy_primal.scorers.paper_hybrid import MEMBERS
+from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS
 
 MOST_MISTAKES = 30
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from spacy_primal.linking.words import split_words
+from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.text import expression_key
 
 

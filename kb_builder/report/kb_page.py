@@ -10,11 +10,12 @@ from markupsafe import Markup
 
 from kb_builder.report.charts import SENSE_BINS, Column, bin_labels
 from kb_builder.report.pages import refuse_bad_page_path, write_page
-from kb_builder.review.certainty import AMBIGUOUS, CERTAINTY, entry_with_certainty, least_certain
-from spacy_primal.display import choices, shorten, verdict_sentence
+from spacy_primal._files.paths import StrPath
+from spacy_primal._wording.quantities import shorten
+from spacy_primal._wording.verdicts import choices, verdict_sentence
 from spacy_primal.entries import PRIMAL_THRESHOLD, RankedEntry
+from spacy_primal.kb.certainty import AMBIGUOUS, CERTAINTY, entry_with_certainty, least_certain
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath
 from spacy_primal.text import expression_key, fold
 
 MOST_SENSES = 60

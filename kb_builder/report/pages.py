@@ -5,11 +5,12 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kb_builder.io.options import ReadOptions
 from kb_builder.overwriting import PAGE, check_output
-from kb_builder.sources.options import ReadOptions
-from spacy_primal.display import percent, shorten
+from spacy_primal._files.outputs import replacing_file
+from spacy_primal._files.paths import StrPath
+from spacy_primal._wording.quantities import percent, shorten
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import StrPath, replacing_file
 
 
 def refuse_bad_page_path(output: StrPath, inputs: Iterable[StrPath | None], options: ReadOptions | None = None) -> None:

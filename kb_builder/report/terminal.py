@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from spacy_primal.display import choices, origins, percent, shorten, verdict_sentence
+from spacy_primal._wording.quantities import percent, shorten
+from spacy_primal._wording.verdicts import choices, origins, verdict_sentence
 from spacy_primal.entries import RankedEntry, RankedSense
 
 _MOST_CHARACTERS = 240

@@ -6,19 +6,17 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from kb_builder.review.reader import Mark, open_sheet, read_marks
-from kb_builder.sources import read
-from kb_builder.sources.files import Sources, source_files
-from kb_builder.sources.merging import entry_key
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.reading import Reading, StrictReading
-from kb_builder.sources.streams import Source
-from spacy_primal.counts import counted
-from spacy_primal.display import shorten
-from spacy_primal.entries import Entry, Sense
+from kb_builder.grouping.entries import entries_as_given
+from kb_builder.io.files import Sources, source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.reading import Reading, StrictReading
+from kb_builder.io.streams import Source
+from kb_builder.sources.review_sheet.reader import Mark, open_sheet, read_marks
+from spacy_primal._wording.quantities import counted, shorten
+from spacy_primal.entries import Entry, Sense, entry_key
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo, StoredMark
-from spacy_primal.text import language_tag
+from spacy_primal.languages import language_tag
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
@@ -79,7 +77,7 @@ class Marks:
                 return list(read_marks(grid, self._reading))
         marks = [
             Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
-            for entry in read(path, self._reading.options)
+            for entry in entries_as_given(path, Reading(self._reading.options))
             if entry.labels is not None
         ]
         if not marks:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kb_builder.overwriting import SHEET, check_output
-from kb_builder.review.certainty import entry_with_certainty, least_certain
-from kb_builder.review.sheet import COLUMNS, Key, to_cell
+from kb_builder.sources.review_sheet.layout import COLUMNS, Key, to_cell
+from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal._files.outputs import replacing_file
+from spacy_primal._files.paths import StrPath
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.certainty import entry_with_certainty, least_certain
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, replacing_file
-from spacy_primal.progress import SILENT, Progress
 
 # Excel holds 1,048,576 rows, and 32,767 UTF-16 units in a cell. A character takes one or two.
 MOST_ROWS = 1_048_576

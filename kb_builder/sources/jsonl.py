@@ -7,10 +7,11 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from kb_builder.sources.json_records import json_records
-from kb_builder.sources.merging import check_size, merge_sense
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import Source
+from kb_builder.io.json_records import json_records
+from kb_builder.io.limits import check_size
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.streams import Source
+from kb_builder.sources.merging import merge_sense
 from spacy_primal.entries import Entry, Sense, derived_id
 
 _IDS_SHOWN = 12

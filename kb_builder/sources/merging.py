@@ -4,25 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from kb_builder.sources import limits
-from kb_builder.sources.reading import Fault
-from kb_builder.sources.summary import SourceSummary
+from kb_builder.io.summary import SourceSummary
 from spacy_primal.entries import Entry, Sense, derived_id
-from spacy_primal.text import base_language, expression_key
-
-
-def entry_key(lang: str | None, expression: str) -> str:
-    """What the parts of one entry share."""
-    return f"{base_language(lang)}\t{expression_key(expression)}"
-
-
-def check_size(expression: str, senses: int) -> None:
-    """Refuse an entry beyond the limit."""
-    if senses > limits.SENSES:
-        raise Fault(
-            f'"{expression}" has more than the limit of {limits.SENSES:,} senses.',
-            "Check that the expressions are read from the right field.",
-        )
+from spacy_primal.languages import base_language
 
 
 def merge(parts: Sequence[Entry], summary: SourceSummary) -> Entry:

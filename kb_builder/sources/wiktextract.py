@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from kb_builder.sources.json_records import json_records
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import Source
+from kb_builder.io.json_records import json_records
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.streams import Source
 from spacy_primal.entries import Entry, Sense, derived_id
-from spacy_primal.text import language_tag
+from spacy_primal.languages import language_tag
 
 _VARIANT_TAGS = frozenset(["alternative", "Simplified-Chinese", "Traditional-Chinese", "abbreviation"])
 _UNWANTED_TAGS = frozenset(["misspelling", "obsolete"])

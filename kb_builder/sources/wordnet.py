@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.scratch import Inserter, scratch_database
-from kb_builder.sources.streams import Source
-from kb_builder.sources.xml_elements import Element, elements, local_name
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.io.streams import Source
+from kb_builder.io.xml_elements import Element, elements, local_name
 from spacy_primal.entries import Entry, Sense
-from spacy_primal.text import base_language, language_tag
+from spacy_primal.languages import base_language, language_tag
 
 # An entry with no sense has one row with no synset, since an extension may give it some.
 # `language` is the base language. A synset has a row for each of its definitions, or one with none.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from kb_builder.sources.streams import Source
+from kb_builder.io.streams import Source
 from kb_builder.thesauri.cilin import read_cilin
 from kb_builder.thesauri.hierarchy import wordnet_codebook
 from kb_builder.thesauri.lmf import read_lmf

@@ -2,8 +2,8 @@
 
 import re
 
-from kb_builder.sources.grids import table_encoding
-from kb_builder.sources.streams import Source
+from kb_builder.io.grids import table_encoding
+from kb_builder.io.streams import Source
 from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.text import fold, standardize

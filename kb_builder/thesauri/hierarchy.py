@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from math import log1p
 
 from kb_builder.thesauri.wordnet import WordNet
-from spacy_primal.linking.grammar import function_words
+from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.space.codes import CODES, Codebook
 from spacy_primal.linking.space.corpus import Corpus
 

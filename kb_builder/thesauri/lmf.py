@@ -1,10 +1,11 @@
 """Reading a WordNet's synsets and their hierarchy from WN-LMF."""
 
-from kb_builder.sources.streams import Source
-from kb_builder.sources.xml_elements import Element, elements, local_name
+from kb_builder.io.streams import Source
+from kb_builder.io.xml_elements import Element, elements, local_name
 from kb_builder.thesauri.wordnet import Synset, WordNet
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import base_language, expression_key
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key
 
 _PARENT_RELATIONS = {"a": ("attribute",), "s": ("similar",)}
 _HYPERNYMS = ("hypernym", "instance_hypernym")

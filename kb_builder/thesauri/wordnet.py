@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_builder.sources.streams import Source
+from kb_builder.io.streams import Source
 from spacy_primal.errors import BadRecord
 from spacy_primal.text import expression_key
 

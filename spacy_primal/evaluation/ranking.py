@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_primal.arrays import FloatArray, IntArray
+from spacy_primal._compute.arrays import FloatArray, IntArray
 from spacy_primal.entries import Entry, RankedEntry
 from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
 

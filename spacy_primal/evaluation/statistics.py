@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spacy_primal.arrays import FloatArray
+from spacy_primal._compute.arrays import FloatArray
 
 RESAMPLES = 2000
 CALIBRATION_BINS = 10

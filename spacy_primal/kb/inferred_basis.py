@@ -4,9 +4,9 @@ from math import exp, log
 
 from msgspec.structs import replace
 
-from spacy_primal.basis import unlabelled_basis
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
+from spacy_primal.ranking.basis import unlabelled_basis
 
 _ROUNDING = 0.0005
 """Votes are stored to three places."""

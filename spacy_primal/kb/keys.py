@@ -6,9 +6,9 @@ from zlib import crc32
 
 from marisa_trie import Trie
 
+from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.connection import damage
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.memo import Memo
 
 _FIRST_FROM = "SELECT min(key) FROM entries WHERE key >= ?"
 _CACHED_SEARCHES = 100_000

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from spacy_primal.entries import RankedEntry
-from spacy_primal.text import base_language, expression_key
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key
 
 SELECT_ENTRIES = """
     SELECT entry, expression, lang, has_primal, basis, label_source,

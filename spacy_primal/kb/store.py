@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
+from spacy_primal._files.outputs import replacing_file
+from spacy_primal._files.paths import StrPath
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.connection import REBUILD, Connection, damage
 from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
 from spacy_primal.kb.inferred_basis import with_inferred_basis
 from spacy_primal.kb.rows import SELECT_ENTRIES, entry_from_rows
-from spacy_primal.outputs import StrPath, replacing_file
-from spacy_primal.text import base_language, expression_key
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key
 
 if TYPE_CHECKING:
     from spacy.kb import InMemoryLookupKB
@@ -95,7 +98,7 @@ class KnowledgeBase:
         """A KB with these priors for spaCy's own `entity_linker`, of the entries that `vocab.lang` uses."""
         from spacy_primal.kb.spacy_kb import to_spacy
 
-        return to_spacy(self, vocab, entity_vector_length)
+        return to_spacy(self, self.info.languages, vocab, entity_vector_length)
 
     def save(self, path: StrPath) -> None:
         """Write a copy of the file as it was when opened."""
@@ -134,3 +137,13 @@ class KnowledgeBase:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@contextmanager
+def opened(kb: KnowledgeBase | StrPath) -> Iterator[KnowledgeBase]:
+    """Yield the KB. One that is given by its path is opened, and closed afterwards."""
+    if isinstance(kb, KnowledgeBase):
+        yield kb
+    else:
+        with KnowledgeBase.open(kb) as store:
+            yield store

@@ -9,14 +9,16 @@ from pathlib import Path
 from zlib import crc32
 
 import msgspec
+from marisa_trie import Trie
 
+from spacy_primal._files.outputs import put_in_place, sole_writer, start_draft
+from spacy_primal._files.paths import StrPath
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.connection import sqlite_uri
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, is_kb
 from spacy_primal.kb.rows import Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import StrPath, put_in_place, sole_writer, start_draft
 
 Priors = Mapping[tuple[str, str], Sequence[float]]
 """The senses' priors in order of rank, by their entry's key and base language."""
@@ -63,8 +65,6 @@ class Draft:
 
         `new_priors` is shown that KB, and the priors that it gives are stored.
         """
-        from marisa_trie import Trie
-
         db = self.db
         languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
         (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()

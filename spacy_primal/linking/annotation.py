@@ -4,9 +4,10 @@ import re
 
 from spacy.tokens import Doc, Span
 
-from spacy_primal.linking import extensions
-from spacy_primal.linking.grammar import function_words
-from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
+from spacy_primal.linking.mentions.finder import MentionFinder
+from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.linking.pipe import extensions
 
 LABEL = "SENSE"
 """The label of the spans that the pipe finds itself."""

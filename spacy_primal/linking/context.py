@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import linked_language
-
-if TYPE_CHECKING:
-    from spacy_primal.arrays import FloatArray
-    from spacy_primal.kb.store import KnowledgeBase
-    from spacy_primal.linking.mentions import Passage
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.languages import linked_language
+from spacy_primal.linking.mentions.passage import Passage
 
 DEFAULT_CONTEXT = "fast"
 
 CONTEXT_MODELS: dict[str, str | None] = {
-    "fast": "spacy_primal.linking.fast:load",
+    "fast": "spacy_primal.linking.fast.model:load",
     "prior": None,
     "sentence-transformers": "spacy_primal.linking.encoder:load",
     "semantic-space": "spacy_primal.linking.space.model:SpaceModel",
@@ -40,7 +38,7 @@ class ContextOptions:
 class ContextModel(Protocol):
     """Weighs each sense of each mention against the text around it. Threads may call it at the same time."""
 
-    def evidence(self, passages: Sequence["Passage"]) -> "FloatArray":
+    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
         """One number per sense, flat: by passage, then by mention, then in the order of the entry's senses.
 
         It is the log of how much likelier the context is under that sense than under a sense that the KB
@@ -70,7 +68,7 @@ def unused_option(context: str, space: object, encoder: object) -> str | None:
     return None
 
 
-def language_fault(kb: "KnowledgeBase", lang: str | None) -> str | None:
+def language_fault(kb: KnowledgeBase, lang: str | None) -> str | None:
     """Why text in this language can get no link from the KB, if that is so."""
     languages = kb.info.languages
     if "" in languages or linked_language(lang) in ("", *languages):
@@ -78,7 +76,7 @@ def language_fault(kb: "KnowledgeBase", lang: str | None) -> str | None:
     return f'{kb.path.name} has no entries in "{lang}", only in {", ".join(languages)}.'
 
 
-def load_context(name: str, kb: "KnowledgeBase", options: ContextOptions) -> ContextModel | None:
+def load_context(name: str, kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
     """The named model; None for `prior`, which reads no context."""
     check_context(name)
     if (place := CONTEXT_MODELS[name]) is None:

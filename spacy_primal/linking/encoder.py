@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_primal.arrays import FloatArray, unit
+from spacy_primal._compute.arrays import FloatArray, unit
+from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
+from spacy_primal.embeddings.token_vectors import TokenVectors
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.context import ContextOptions
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.fast import FastContext, Weights, strength
-from spacy_primal.linking.mentions import Mention, Passage
-from spacy_primal.linking.profiles import sense_text
-from spacy_primal.linking.token_vectors import TokenVectors
-from spacy_primal.sentence_encoder import SentenceEncoder
+from spacy_primal.linking.fast.model import FastContext, Weights, strength
+from spacy_primal.linking.fast.profiles import sense_text
+from spacy_primal.linking.mentions.candidates import Candidates
+from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import simplify
 
 CORE_WORDS, MARGIN_WORDS = 16, 12

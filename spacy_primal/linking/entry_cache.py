@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from spacy_primal.linking.candidates import CACHED_ENTRIES, Candidates
+from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
 
 V = TypeVar("V")
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from spacy_primal.batching import batches
+from spacy_primal._compute.batching import batches
+from spacy_primal._compute.memo import Memo
+from spacy_primal._files.paths import StrPath
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.languages import linked_language
 from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, load_context
-from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
-from spacy_primal.memo import Memo
-from spacy_primal.outputs import StrPath
-from spacy_primal.text import linked_language
+from spacy_primal.linking.mentions.finder import MentionFinder
+from spacy_primal.linking.mentions.passage import Mention, Passage
 
 MISSING_SENSE = 0.1
 """The odds, before its context is read, that a mention means something that the KB lacks, for an entry of one sense.

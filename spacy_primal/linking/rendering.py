@@ -8,7 +8,7 @@ from spacy import displacy
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from spacy_primal.linking.extensions import values_of
+from spacy_primal.linking.pipe.extensions import values_of
 
 
 def render(doc: Doc, spans_key: str = "primal", *, kb_url_template: str | None = None, **options: Any) -> str:

@@ -12,7 +12,7 @@ import pytest
 
 import kb_builder
 from spacy_primal import PrimalError
-from spacy_primal.folders import MODEL_FOLDER, SPACE_FOLDER
+from spacy_primal._files.folders import MODEL_FOLDER, SPACE_FOLDER
 
 SENSES = [{"id": "animal", "description": "A small wild animal."}, {"id": "film", "description": "A comedy film."}]
 ENTRIES = [

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_primal.text import base_language, expression_key, is_language, language_tag, simplify, standardize
+from spacy_primal.languages import base_language, is_language, language_tag
+from spacy_primal.text import expression_key, simplify, standardize
 
 
 @pytest.mark.parametrize(

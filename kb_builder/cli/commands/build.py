@@ -10,8 +10,8 @@ from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import AdaptOption
 from kb_builder.cli.model_options import EncoderOption, LabelsOption, ModelOption, ScorerOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
-from kb_builder.sources.options import ReadOptions
-from spacy_primal.counts import counted, totals
+from kb_builder.io.options import ReadOptions
+from spacy_primal._wording.quantities import counted, totals
 
 _UPDATE = "Rank only the entries that changed since the KB was built, and keep its marks."
 _CLEAR_MARKS = "With --update, drop the marks that earlier --labels left in the KB."
@@ -36,7 +36,7 @@ def build(
     encoder: EncoderOption = None,
     device: Annotated[str | None, typer.Option(metavar="NAME", help=_DEVICE)] = None,
 ) -> None:
-    """Rank the senses of every expression and write a KB. An interrupted build goes on where it stopped."""
+    """Run `primal build`."""
     with console_progress() as progress:
         summary = kb_builder.build(
             sources,

@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from kb_builder.cli.console import note_written
+from kb_builder.io.results import result_stream
 from kb_builder.overwriting import FIGURE, check_output
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import result_stream
+from spacy_primal.linking.space.figures import dendrogram_figure, distance_figure
+from spacy_primal.linking.space.folder import load_space
 
 
 def draw(
@@ -17,10 +19,7 @@ def draw(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE.svg", help="The figure.")] = None,
     size: Annotated[int, typer.Option(min=2, max=500, help="The most words that the dendrogram shows.")] = 20,
 ) -> None:
-    """Draw a space's dendrogram around a word or, with no word, its distance curve and threshold."""
-    from spacy_primal.linking.space.figures import dendrogram_figure, distance_figure
-    from spacy_primal.linking.space.folder import load_space
-
+    """Run `primal draw`."""
     check_output(output, FIGURE)
     if output is not None and output != Path("-") and output.suffix.lower() != ".svg":
         raise PrimalError(f"{output} is not named as an SVG file.\nGive a name that ends in .svg.")

@@ -11,12 +11,14 @@ from kb_builder.cli.console import console_progress
 from kb_builder.cli.link_options import ContextsOption, SpaceOption, ThresholdOption
 from kb_builder.cli.model_options import SCORER_HELP, DeviceOption, EncoderOption, ModelOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
-from kb_builder.corpora import read_corpus
-from kb_builder.evaluate_linking import LINKING_NOTE, linking_rows
-from kb_builder.sources.files import source_files
-from kb_builder.sources.options import ReadOptions
-from spacy_primal.counts import counted
+from kb_builder.io.corpora import read_corpus
+from kb_builder.io.files import source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.linking.figures import LINKING_NOTE, linking_rows
+from kb_builder.report.pages import refuse_bad_page_path
+from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
+from spacy_primal.evaluation.table import markdown_table, result_rows
 
 
 @reads_sources
@@ -47,9 +49,7 @@ def evaluate(
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Measure ranking on labelled entries, or with --kb, linking on labelled documents."""
-    from spacy_primal.evaluation.table import markdown_table, result_rows
-
+    """Run `primal evaluate`."""
     if kb is None:
         _refuse("only with --kb", context=context, space=space, threshold=threshold)
     else:
@@ -76,7 +76,6 @@ def evaluate(
             return
 
         from kb_builder.report.evaluation_page import write_evaluation_page
-        from kb_builder.report.pages import refuse_bad_page_path
 
         texts = source_files(corpus or [])
         if report is not None:

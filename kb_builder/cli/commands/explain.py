@@ -6,8 +6,11 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kb_builder.io.results import result_stream
 from spacy_primal.errors import PrimalError
-from spacy_primal.outputs import result_stream
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.space import explanation
 
 
 def explain(
@@ -20,11 +23,7 @@ def explain(
     lang: Annotated[str | None, typer.Option(help="The text's language.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object for each mention.")] = False,
 ) -> None:
-    """Link a text with a semantic space, and say why each sense was chosen."""
-    from spacy_primal.kb.store import KnowledgeBase
-    from spacy_primal.linking.linker import Linker
-    from spacy_primal.linking.space import explanation
-
+    """Run `primal explain`."""
     with KnowledgeBase.open(kb) as opened:
         found = explanation.explain(Linker(opened, lang=lang, context="semantic-space", space=space), text, mention)
     if not found and mention:

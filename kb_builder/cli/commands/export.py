@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 import kb_builder
+from kb_builder._api.export import FORMATS
 from kb_builder.cli.console import console_progress
-from kb_builder.export import FORMATS
 from kb_builder.rdf.iris import DEFAULT_BASE
-from spacy_primal.counts import totals
+from spacy_primal._wording.quantities import totals
 from spacy_primal.kb.store import KnowledgeBase
 
 BaseOption = Annotated[str, typer.Option(metavar="IRI", help="Where RDF's IRIs are minted, if the source gave none.")]
@@ -32,7 +32,7 @@ def export(
         str | None, typer.Option(metavar="NAME", help=f"{', '.join(FORMATS)}. Overrules the suffix.")
     ] = None,
 ) -> None:
-    """Write a KB as RDF, JSON Lines or CSV."""
+    """Run `primal export`."""
     with KnowledgeBase.open(kb) as store, console_progress() as progress:
         kb_builder.export(store, output, base=base, format=format, progress=progress)
         if output != Path("-"):

@@ -12,19 +12,20 @@ from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
 from kb_builder.cli.results import refuse_other_format
-from kb_builder.documents import Document
-from kb_builder.link import check_language, documents_in
-from kb_builder.link import link as link_documents
+from kb_builder.io.documents import Document
+from kb_builder.io.files import source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.results import result_stream
+from kb_builder.linking.documents import check_language, documents_in
+from kb_builder.linking.documents import link as link_documents
 from kb_builder.overwriting import LINKS, check_output
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
-from kb_builder.sources.files import source_files
-from kb_builder.sources.options import ReadOptions
-from spacy_primal.counts import counted
+from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, language_fault, unused_option
-from spacy_primal.outputs import result_stream
+from spacy_primal.linking.linker import Linker
 
 
 def link(
@@ -53,9 +54,7 @@ def link(
     encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
     base: BaseOption = DEFAULT_BASE,
 ) -> None:
-    """Link the spans of documents to a KB, finding the mentions where a document has no spans."""
-    from spacy_primal.linking.linker import Linker
-
+    """Run `primal link`."""
     reading = ReadOptions(lang=lang, encoding=encoding)
     check_context(context)
     if fault := unused_option(context, space, encoder):

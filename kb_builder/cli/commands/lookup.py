@@ -7,10 +7,12 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kb_builder.io.results import result_stream
+from kb_builder.report.terminal import entry_text, plain
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.near_names import near_names
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.outputs import result_stream
 
 
 def lookup(
@@ -22,7 +24,7 @@ def lookup(
     as_json: Annotated[bool, typer.Option("--json", help="Print the record that `primal rank` writes.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Add each model's vote.")] = False,
 ) -> None:
-    """Show an expression's senses, best first."""
+    """Run `primal lookup`."""
     with KnowledgeBase.open(kb) as store:
         entry = store.lookup(expression, lang)
         others = [other for other in store.lookup_all(expression) if other != entry]
@@ -32,8 +34,6 @@ def lookup(
         with result_stream(None) as stream:
             stream.write(msgspec.json.encode(entry.to_dict(explain=explain)) + b"\n")
     else:
-        from kb_builder.report.terminal import entry_text
-
         encoding = sys.stdout.encoding  # a pipe on Windows may not take Chinese
         print(entry_text(entry, explain=explain).encode(encoding, "backslashreplace").decode(encoding), flush=True)
     if others and lang is None:
@@ -45,9 +45,6 @@ def _languages(entries: list[RankedEntry]) -> str:
 
 
 def _miss(kb: KnowledgeBase, expression: str, lang: str | None, others: list[RankedEntry]) -> str:
-    from kb_builder.report.near_names import near_names
-    from kb_builder.report.terminal import plain
-
     problem = f'{kb.path.name} has no entry "{plain(expression)}"'
     if others:
         return f'{problem} in the language "{lang}".\nTry {_languages(others)}.'

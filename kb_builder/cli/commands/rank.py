@@ -6,16 +6,16 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kb_builder._api.read import read
 from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
 from kb_builder.cli.results import refuse_other_format
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
+from kb_builder.io.files import source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.results import result_stream
+from kb_builder.io.summary import SourceSummary
 from kb_builder.overwriting import RANKINGS, check_output
-from kb_builder.sources import read
-from kb_builder.sources.files import source_files
-from kb_builder.sources.options import ReadOptions
-from kb_builder.sources.summary import SourceSummary
-from spacy_primal.outputs import result_stream
 
 
 @reads_sources
@@ -31,12 +31,12 @@ def rank(
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Predict each entry's ranking, as JSON Lines in input order."""
+    """Run `primal rank`."""
     files = source_files(sources)
     check_output(output, RANKINGS, files, options=reading, encoder=encoder)
     refuse_other_format(output)
 
-    from spacy_primal.ranker import Ranker
+    from spacy_primal.ranking.ranker import Ranker
 
     ranker = Ranker.load(model, scorer=scorer, encoder=encoder, device=device)
     with console_progress() as progress, result_stream(output) as stream:

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from spacy_primal.counts import counted
+from kb_builder.report.kb_page import write_kb_page
+from spacy_primal._wording.quantities import counted
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -15,9 +16,7 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")],
     megabytes: Annotated[float, typer.Option(min=0.1, max=200, help="The room that entries may take.")] = 5,
 ) -> None:
-    """Write a page on which to search a KB and see its senses and derivations."""
-    from kb_builder.report.kb_page import write_kb_page
-
+    """Run `primal report`."""
     with KnowledgeBase.open(kb) as store:
         shown = write_kb_page(store, output, megabytes=megabytes)
     held = f"{counted(shown, 'entry')}."

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from kb_builder.cli.console import console_progress
+from kb_builder.review.writer import write_review_sheet
+from spacy_primal.kb.certainty import count_ambiguous
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -15,10 +17,7 @@ def review(
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="List only the N least certain.")] = None,
     separator: Annotated[str, typer.Option(help="; suits Excel where the decimal mark is a comma.")] = ",",
 ) -> None:
-    """Write a sheet in which to mark primal senses, least certain entries first."""
-    from kb_builder.review.certainty import count_ambiguous
-    from kb_builder.review.writer import write_review_sheet
-
+    """Run `primal review`."""
     with KnowledgeBase.open(kb) as store, console_progress() as progress:
         listed = write_review_sheet(store, output, limit=limit, separator=separator, progress=progress)
         total = count_ambiguous(store)

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from kb_builder._api.build_space import DEFAULT_WORDS, build_space
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.source_options import reads_sources
-from kb_builder.sources.options import ReadOptions
-from kb_builder.spaces import DEFAULT_WORDS, build_space
+from kb_builder.io.options import ReadOptions
 
 _FEW_CLUSTERS = 10
 
@@ -34,7 +34,7 @@ def space(
         typer.Option(help="Cut into this many clusters. By default, one per 20 words, or the published search."),
     ] = None,
 ) -> None:
-    """Build a semantic space, which `--context semantic-space` links with."""
+    """Run `primal space`."""
     with console_progress() as progress:
         built = build_space(
             corpora,

@@ -9,7 +9,7 @@ import kb_builder
 from kb_builder.cli.console import console_progress
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, LabelsOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
-from kb_builder.sources.options import ReadOptions
+from kb_builder.io.options import ReadOptions
 
 
 @reads_sources
@@ -37,7 +37,7 @@ def train(
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Train a model folder. An interrupted run resumes when it is started again."""
+    """Run `primal train`."""
     with console_progress() as progress:
         kb_builder.train(
             sources,

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from kb_builder.sources.prose import BRACKETS, sentences
-from kb_builder.sources.titles import split_title
+from kb_builder.sources.text.prose import BRACKETS, sentences
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.list_marks import is_marked_as_set_index
 from kb_builder.sources.wiki.pages import Listed
 from kb_builder.sources.wiki.wikitext import Wikitext, is_prose

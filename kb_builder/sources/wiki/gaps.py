@@ -6,7 +6,7 @@ clause, or the sentence. The markers are control characters, which XML cannot ho
 
 import re
 
-from kb_builder.sources.prose import BRACKETS, sentences
+from kb_builder.sources.text.prose import BRACKETS, sentences
 from spacy_primal.text import HAN
 
 GAP = "\x01"

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from kb_builder.sources.prose import resolve_conversions, without_html
-from kb_builder.sources.reading import Reading
-from kb_builder.sources.scratch import Inserter, scratch_database
-from kb_builder.sources.titles import split_title
+from kb_builder.io.reading import Reading
+from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.sources.text.prose import resolve_conversions, without_html
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from spacy_primal.entries import Entry, Sense, derived_id
-from spacy_primal.text import base_language, expression_key, standardize
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key, standardize
 
 MIN_LINKS = 2
 MIN_SHARE = 0.01

@@ -2,9 +2,9 @@
 
 import re
 
-from kb_builder.sources.titles import split_title
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.wikitext import without_comments
-from spacy_primal.text import base_language
+from spacy_primal.languages import base_language
 
 # These serve both as a title's qualifier and as the name of the template that marks the page.
 _WORDS = (

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import Source
-from kb_builder.sources.titles import split_title
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.streams import Source
+from kb_builder.io.xml_elements import Element, elements, local_name
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.disambiguation import is_list_of_senses, listed_senses
 from kb_builder.sources.wiki.join import joined_entries
 from kb_builder.sources.wiki.list_marks import is_marked_so, is_qualified_so, is_stand_alone_list
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from kb_builder.sources.wiki.wikitext import Wikitext
-from kb_builder.sources.xml_elements import Element, elements, local_name
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import HAN, base_language, language_tag
+from spacy_primal.languages import base_language, language_tag
+from spacy_primal.text import HAN
 
 _FILE_AND_CATEGORY = ("6", "14")
 _REDIRECT = re.compile(r"\s*#(?:REDIRECT|重定向)\s*:?\s*\[\[([^\[\]|]+)", re.IGNORECASE)

@@ -8,12 +8,12 @@ from urllib.parse import unquote
 
 import msgspec
 
-from kb_builder.sources import limits
-from kb_builder.sources.json_records import json_records
-from kb_builder.sources.prose import resolve_conversions, tidy, without_html
-from kb_builder.sources.reading import Fault, Reading
-from kb_builder.sources.streams import HEAD_BYTES, Source, too_long
-from kb_builder.sources.titles import split_title
+from kb_builder.io import limits
+from kb_builder.io.json_records import json_records
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.streams import HEAD_BYTES, Source, too_long
+from kb_builder.sources.text.prose import resolve_conversions, tidy, without_html
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki import gaps
 from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
 from kb_builder.sources.wiki.join import joined_entries
@@ -22,7 +22,7 @@ from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed
 from kb_builder.sources.wiki.wikitext import is_hatnote, without_leftovers
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
-from spacy_primal.text import language_tag
+from spacy_primal.languages import language_tag
 
 _END = "\n</doc>"
 _START = re.compile(r'\s*<doc id="(\d{1,18})"[^\n]*? url="([^"\n]*)" title="(.*)">[ \t]*\n')

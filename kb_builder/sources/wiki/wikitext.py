@@ -7,7 +7,7 @@ The repeats are possessive and nesting is bounded, which keeps the time linear o
 import re
 from collections.abc import Iterable, Iterator
 
-from kb_builder.sources.prose import resolve_conversions, tidy, without_html
+from kb_builder.sources.text.prose import resolve_conversions, tidy, without_html
 from kb_builder.sources.wiki import gaps
 from kb_builder.sources.wiki.templates import Arguments, is_note, is_pronunciation, renderer
 

@@ -6,18 +6,18 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
-from spacy_primal.arrays import unit
+from spacy_primal._compute.arrays import unit
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.space.bags import Floats, Integers
+from spacy_primal.linking.space.clustering import cluster
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
-from spacy_primal.linking.space.dendrogram import Dendrogram
 from spacy_primal.linking.space.forms import Form, Improved
 from spacy_primal.linking.space.induction import induced_codebook
 from spacy_primal.linking.space.neighbours import Neighbours, definition
 from spacy_primal.linking.space.space import Space
 from spacy_primal.linking.space.threshold import inflection_point
-from spacy_primal.progress import SILENT, Progress
 
 MIN_WORDS = 100
 MIN_COVERAGE = 0.02
@@ -88,7 +88,7 @@ def space_of(
         )
 
     progress.note(f"Clustering {len(words):,} one-sense words by their contexts over {len(usual):,} codes.")
-    dendrogram = Dendrogram.grow(contexts, balanced=improved)
+    dendrogram = cluster(contexts, balanced=improved)
     if clusters is None and improved:
         clusters = len(words) // WORDS_PER_CLUSTER
     cluster_of = dendrogram.memberships(dendrogram.level_cut(clusters) if clusters else dendrogram.search_cut())

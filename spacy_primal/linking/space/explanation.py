@@ -5,10 +5,11 @@ import re
 import numpy as np
 from msgspec import Struct
 
-from spacy_primal.display import shorten
+from spacy_primal._wording.quantities import shorten
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
-from spacy_primal.linking.mentions import Mention, MentionFinder, Passage
+from spacy_primal.linking.mentions.finder import MentionFinder
+from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.forms import Activation
 from spacy_primal.linking.space.model import SpaceModel

@@ -8,11 +8,11 @@ import numpy as np
 import safetensors.numpy
 from msgspec.structs import asdict
 
-from spacy_primal.folders import SPACE_FOLDER
+from spacy_primal._files.folders import SPACE_FOLDER
+from spacy_primal._files.paths import StrPath
 from spacy_primal.linking.space.codes import Codebook
 from spacy_primal.linking.space.forms import Form
 from spacy_primal.linking.space.space import Space
-from spacy_primal.outputs import StrPath
 
 _WORDS, _ARRAYS = "words.json", "space.safetensors"
 

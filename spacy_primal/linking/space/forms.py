@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from spacy_primal.arrays import unit
+from spacy_primal._compute.arrays import unit
 from spacy_primal.linking.space.bags import Bags, Floats, Integers
 
 _BAND = 500

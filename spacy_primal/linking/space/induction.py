@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from spacy_primal.arrays import unit
-from spacy_primal.factorisation import factorise
+from spacy_primal._compute.arrays import unit
+from spacy_primal.embeddings.factorisation import factorise
 from spacy_primal.linking.space.bags import Floats, Integers
 from spacy_primal.linking.space.codes import CODES, Codebook
 from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus

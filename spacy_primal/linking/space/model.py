@@ -3,23 +3,20 @@
 import logging
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.candidates import Candidates
 from spacy_primal.linking.context import ContextModel, ContextOptions
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.mentions import Passage
+from spacy_primal.linking.mentions.candidates import Candidates
+from spacy_primal.linking.mentions.passage import Passage
 from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.folder import load_space
 from spacy_primal.linking.space.forms import Published
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
-
-if TYPE_CHECKING:
-    from spacy_primal.arrays import FloatArray
 
 _MENTIONS_AT_ONCE = 64
 
@@ -62,7 +59,7 @@ class SpaceModel:
             senses = self.definitions.of([mention.candidates for _, mention in some])
             yield from map(space.similarities, map(space.activate, contexts), senses)
 
-    def evidence(self, passages: Sequence[Passage]) -> "FloatArray":
+    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
         """The similarities as log-likelihood ratios.
 
         The space compares a mention's senses with each other and knows nothing of those that the KB lacks,
@@ -90,6 +87,6 @@ class WithSpace:
             )
         self._model, self._space, self._weight = model, space, weight
 
-    def evidence(self, passages: Sequence[Passage]) -> "FloatArray":
+    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
         """See `ContextModel`."""
         return self._model.evidence(passages) + self._weight * self._space.evidence(passages)

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from spacy_primal.linking.mentions import CACHED_WORDS, Mention, Passage
-from spacy_primal.linking.words import split_words
-from spacy_primal.memo import Memo
+from spacy_primal._compute.memo import Memo
+from spacy_primal.linking.mentions.finder import CACHED_WORDS
+from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.text import fold
 
 _FOLDED: Memo[str, str] = Memo(lambda word: fold(word) if word[:1].isalnum() else "", CACHED_WORDS)

@@ -9,8 +9,8 @@ import pytest
 
 from kb_builder.building import tasks
 from spacy_primal import KnowledgeBase
+from spacy_primal._compute.progress import Progress
 from spacy_primal.kb import writer
-from spacy_primal.progress import Progress
 
 TEXT = "a the fruit film song river town band company novel tree small old red French 1998 by of 水果 电影 公司"
 

@@ -4,7 +4,7 @@ import pytest
 
 from kb_builder import build, export
 from spacy_primal import KnowledgeBase, PrimalError
-from spacy_primal.model_folder import BUNDLED
+from spacy_primal.ranking.model_folder import BUNDLED
 
 
 def test_a_build_ranks_as_the_ranker_does(source, records, output, ranker, entries):
@@ -119,7 +119,7 @@ def test_a_pipeline_that_has_the_old_kb_open_keeps_answering(jsonl, output):
 
 
 def test_sense_numbers_are_found_among_many_ids(jsonl, output, monkeypatch):
-    monkeypatch.setattr("kb_builder.sources.sense_numbers._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("kb_builder.grouping.sense_numbers._ROWS_AT_ONCE", 7)
     records = [{"expression": f"w{n}", "senses": [{"id": f"e{n}", "description": f"thing {n}"}]} for n in range(50)]
     assert build(jsonl(records), output).sources.notes == []
     for record in records:

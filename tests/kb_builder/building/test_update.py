@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kb_builder import build
 from spacy_primal import PrimalError
-from spacy_primal.model_folder import BUNDLED
+from spacy_primal.ranking.model_folder import BUNDLED
 
 
 def assert_same_to_rounding(found, wanted):

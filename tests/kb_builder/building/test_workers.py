@@ -12,7 +12,7 @@ from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
 from kb_builder.building.processes import Processes
 from spacy_primal import PrimalError
-from spacy_primal.model_folder import BUNDLED
+from spacy_primal.ranking.model_folder import BUNDLED
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb
-from spacy_primal.text import base_language, expression_key, language_tag
+from spacy_primal.languages import base_language, language_tag
+from spacy_primal.text import expression_key
 
 INFO = KbInfo(sources=("wiki.jsonl", "my senses.csv"), scorer="hybrid", model="0123abcd")
 

@@ -9,7 +9,7 @@ import pytest
 from xopen import xopen
 
 from kb_builder import export, to_graph
-from kb_builder.export import FORMATS
+from kb_builder._api.export import FORMATS
 from kb_builder.rdf.syntaxes import COMPRESSIONS
 from spacy_primal import KnowledgeBase
 from spacy_primal.kb.format import KbInfo

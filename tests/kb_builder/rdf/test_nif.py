@@ -8,7 +8,7 @@ from msgspec import UNSET
 from rdflib import RDF, Graph, Literal, Namespace, URIRef
 
 from kb_builder import to_graph
-from kb_builder.documents import Document, Span
+from kb_builder.io.documents import Document, Span
 from kb_builder.rdf.gold import gold_ids
 from kb_builder.rdf.nif import read_nif, write_nif
 from kb_builder.rdf.syntaxes import SYNTAXES

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from kb_builder import build, export, read, to_graph
-from kb_builder.export import FORMATS
+from kb_builder._api.export import FORMATS
 from spacy_primal import KnowledgeBase, PrimalError
 
 

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from spacy_primal.display import shorten
+from spacy_primal._wording.quantities import shorten
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kb_builder.report.near_names import near_names
 from spacy_primal import KnowledgeBase
+from spacy_primal.kb.near_names import near_names
 
 
 def test_the_table_has_a_line_per_sense_with_its_origin(primal, kb):

@@ -3,8 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 from kb_builder.review.marks import Marks
-from kb_builder.sources.merging import entry_key
 from spacy_primal import KnowledgeBase, PrimalError
+from spacy_primal.entries import entry_key
 
 MARKS = {"Q89": "x", "007": " X ", "水果": "ｘ", "TRUE": "None"}
 LABELS = {"apple": ("Q89",), "007": ("007",), "苹果": ("水果",), "@home": (), "lone": ("L",)}

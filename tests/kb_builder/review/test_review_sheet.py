@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb_builder.review import writer
-from kb_builder.review.sheet import Key, from_cell, to_cell
+from kb_builder.sources.review_sheet.layout import Key, from_cell, to_cell
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb

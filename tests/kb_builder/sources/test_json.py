@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kb_builder import read
-from kb_builder.sources import json_records
-from kb_builder.sources.streams import Source
+from kb_builder.io import json_records
+from kb_builder.io.streams import Source
 from spacy_primal.errors import PrimalError
 
 ROWS = [

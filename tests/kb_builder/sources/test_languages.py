@@ -2,9 +2,9 @@
 
 import pytest
 
-from kb_builder.review.reader import open_sheet, read_marks
-from kb_builder.sources.reading import StrictReading
-from kb_builder.sources.streams import Source
+from kb_builder.io.reading import StrictReading
+from kb_builder.io.streams import Source
+from kb_builder.sources.review_sheet.reader import open_sheet, read_marks
 from spacy_primal.errors import PrimalError
 
 

@@ -1,4 +1,4 @@
-from kb_builder.sources.streams import Source
+from kb_builder.io.streams import Source
 from kb_builder.thesauri.lmf import read_lmf
 
 EXTENDED = """<LexicalResource><Lexicon id="base" language="en">

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from kb_builder.documents import read_documents
-from kb_builder.evaluate_linking import marked_figures
+from kb_builder.io.documents import read_documents
+from kb_builder.linking.figures import marked_figures
 from spacy_primal import KnowledgeBase, PrimalError
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
 from spacy_primal.linking import entry_cache
-from spacy_primal.linking.fast import STRETCH_WORDS
+from spacy_primal.linking.fast.model import STRETCH_WORDS
+from spacy_primal.linking.fast.tables import BUNDLED_TABLES, MEANING, TOPIC, Tables, bundled_tables, packed, unpacked
 from spacy_primal.linking.linker import Linker
-from spacy_primal.linking.mentions import Passage
-from spacy_primal.linking.resources import STARTER_KB
-from spacy_primal.linking.tables import BUNDLED_TABLES, MEANING, TOPIC, Tables, bundled_tables, packed, unpacked
-from spacy_primal.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.linking.mentions.passage import Passage
+from spacy_primal.linking.pipe.resources import STARTER_KB
 
 TELLING = {
     "She baked the apple in a pie.": "fruit",

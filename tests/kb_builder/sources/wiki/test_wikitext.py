@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kb_builder.sources.prose import resolve_conversions, tidy
-from kb_builder.sources.titles import split_title
+from kb_builder.sources.text.prose import resolve_conversions, tidy
+from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.wikitext import Wikitext
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from kb_builder.spaces import build_space
+from kb_builder._api.build_space import build_space
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.store import KnowledgeBase

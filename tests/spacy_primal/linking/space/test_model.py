@@ -8,7 +8,7 @@ import pytest
 
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
-from spacy_primal.linking.mentions import Mention, Passage
+from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.space.explanation import explain
 from spacy_primal.linking.space.neighbours import Neighbours, around
 

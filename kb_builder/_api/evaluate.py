@@ -1,0 +1,64 @@
+"""`kb_builder.evaluate`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from kb_builder._api.read import read
+from kb_builder.io.files import Sources, source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.predictions import read_predictions
+from kb_builder.io.summary import SourceSummary
+from kb_builder.overwriting import check_rejects
+from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal._files.paths import StrPath
+from spacy_primal.errors import PrimalError
+from spacy_primal.evaluation.ranking import Evaluation, is_scorable
+from spacy_primal.ranking.blinding import Chunk, in_groups
+from spacy_primal.ranking.protocol import Scorer
+
+
+def evaluate(
+    sources: Sources,
+    *,
+    model: StrPath | None = None,
+    scorers: Sequence[str | Scorer] = (),
+    predictions: StrPath | None = None,
+    encoder: str | None = None,
+    device: str | None = None,
+    progress: Progress = SILENT,
+    **read_options: Any,
+) -> Evaluation:
+    """Rank the labelled entries that have two or more senses, with each scorer; by default all of the model's."""
+    from spacy_primal.ranking.ranker import Ranker, check_encoder_is_used
+
+    files = source_files(sources)
+    scorers = [scorers] if isinstance(scorers, str) else scorers
+    check_encoder_is_used(encoder, scorers)
+    if predictions is not None and source_files(predictions) != [Path(predictions)]:
+        raise PrimalError(f"The predictions {predictions} are a folder.\nGive one file.")
+    options = ReadOptions(**read_options)
+    check_rejects(options, [*files, predictions], encoder=encoder)
+    summary = SourceSummary()
+    entries = list(filter(is_scorable, read(files, options, summary=summary, progress=progress)))
+    progress.note("\n".join(summary.lines()))
+    total = summary.entries
+    if not entries:
+        raise PrimalError(
+            f"Of the {total:,} entries in {', '.join(map(str, files))}, none has a label and two or more senses.\n"
+            'Give entries a "primal" that names one of their senses.'
+        )
+    brought = {} if predictions is None else {"predictions": read_predictions(Path(predictions), entries)}
+    loaded = Ranker.load(model, device=device).model
+    rankers: dict[str, Ranker] = {}
+    for place, scorer in enumerate(scorers or loaded.scorers, 1):
+        ranker = Ranker(loaded, scorer, encoder)
+        # An object is named by its class, which two of them may share.
+        taken = ranker.scorer_name in rankers and not isinstance(scorer, str)
+        rankers[f"{ranker.scorer_name} {place}" if taken else ranker.scorer_name] = ranker
+    evaluation = Evaluation(entries, {name: [] for name in rankers} | brought, total - len(entries))
+    for group in in_groups(progress.track(entries, "Ranking", len(entries))):
+        chunk = Chunk(group)
+        for name, ranker in rankers.items():
+            evaluation.rankings[name] += ranker.rank_chunk(chunk)
+    return evaluation

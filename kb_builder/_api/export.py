@@ -1,0 +1,57 @@
+"""`kb_builder.export`."""
+
+from pathlib import Path
+
+from kb_builder.exports.jsonl import write_jsonl
+from kb_builder.exports.table import write_csv
+from kb_builder.io.results import result_stream
+from kb_builder.overwriting import EXPORT, check_output
+from kb_builder.rdf.iris import DEFAULT_BASE, Iris
+from kb_builder.rdf.mapping import kb_graph
+from kb_builder.rdf.syntaxes import COMPRESSIONS, SYNTAXES, format_suffix, write_graph
+from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal._files.paths import StrPath
+from spacy_primal.errors import PrimalError
+from spacy_primal.kb.store import KnowledgeBase, opened
+
+_STDOUT = Path("-")
+_FLAT = {"jsonl": write_jsonl, "csv": write_csv}
+FORMATS = (*SYNTAXES, *_FLAT)
+
+
+def export(
+    kb: KnowledgeBase | StrPath,
+    output: StrPath,
+    *,
+    base: str = DEFAULT_BASE,
+    format: str | None = None,
+    progress: Progress = SILENT,
+) -> None:
+    """Stream a KB into a file that is put in place once it is whole. The same KB gives the same bytes.
+
+    The file's suffixes give the format and the compression, as in `kb.nt.gz`; `format` overrules the first.
+    `-` is standard output, by default in Turtle. IRIs that the sources did not give are minted under `base`.
+    """
+    target = Path(output)
+    format = _format(target, format)
+    iris = Iris(base)
+    with opened(kb) as store:
+        check_output(target, EXPORT, [store.path])
+        with result_stream(target) as stream:
+            entries = iter(store) if stream.isatty() else progress.track(store, "Exporting", len(store))
+            if format in _FLAT:
+                _FLAT[format](entries, stream)
+            else:
+                write_graph(kb_graph(store.info, entries, iris), format, stream, progress)
+
+
+def _format(target: Path, given: str | None) -> str:
+    format = (given or ("ttl" if target == _STDOUT else format_suffix(target))).lower().removeprefix(".")
+    if format in FORMATS:
+        return format
+    if given:
+        raise PrimalError(f'There is no export format "{given}".\nChoose from {", ".join(FORMATS)}.')
+    raise PrimalError(
+        f"The name {target} does not say which format to write.\n"
+        f"End it in .{', .'.join(FORMATS)}, and then {', '.join(COMPRESSIONS)} to compress it; or pass --format."
+    )

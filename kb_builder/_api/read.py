@@ -1,0 +1,33 @@
+"""`kb_builder.read`."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+from kb_builder.grouping.entries import entries_as_given
+from kb_builder.io.files import Sources, source_files
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.reading import Reading
+from kb_builder.io.summary import SourceSummary
+from kb_builder.overwriting import check_rejects
+from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal.entries import Entry
+
+
+def read(
+    sources: Sources,
+    options: ReadOptions | None = None,
+    *,
+    summary: SourceSummary | None = None,
+    progress: Progress = SILENT,
+    **fields: Any,
+) -> Iterator[Entry]:
+    """Stream the entries of files, folders or `-`, as in `read("terms.csv", lang="zh")`.
+
+    `fields` are those of `ReadOptions`. JSON Lines give an entry for each line. The rows or pages of other formats
+    are grouped by expression, in the order in which the expressions first appear. Ids stay as they are given.
+    """
+    reading = Reading(dataclasses.replace(options or ReadOptions(), **fields), summary)
+    files = source_files(sources)
+    check_rejects(reading.options, files)
+    yield from entries_as_given(files, reading, progress)

@@ -1,0 +1,15 @@
+"""`kb_builder.to_graph`."""
+
+import rdflib
+
+from kb_builder.rdf.in_memory import rdflib_graph
+from kb_builder.rdf.iris import DEFAULT_BASE, Iris
+from kb_builder.rdf.mapping import kb_graph
+from spacy_primal._files.paths import StrPath
+from spacy_primal.kb.store import KnowledgeBase, opened
+
+
+def to_graph(kb: KnowledgeBase | StrPath, *, base: str = DEFAULT_BASE) -> rdflib.Graph:
+    """The triples that `export` writes, as an rdflib graph in memory."""
+    with opened(kb) as store:
+        return rdflib_graph(kb_graph(store.info, store, Iris(base)))

@@ -1,0 +1,130 @@
+"""The CSV export: a row for each sense, led by the alias, entity and prior that other linkers take."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import IO
+
+import msgspec
+from msgspec.structs import replace
+
+from kb_builder.exports.restore import EXPORT_VERSION, basis_named, check_export_version, restore
+from kb_builder.io.cells import YES, cell_text, guard, join_aliases, parse_count, split_aliases
+from kb_builder.io.grids import Grid
+from kb_builder.io.reading import Fault, Reading
+from kb_builder.io.scratch import scratch_database, sorted_by_key
+from spacy_primal.entries import Entry, RankedEntry, RankedSense, entry_key
+
+COLUMNS = (
+    *("expression", "id", "prior", "rank", "score", "has_primal", "lang", "description", "title", "aliases", "iri"),
+    *("count", "derived_from", "spelling", "by_alias", "basis", "label_source", "export_version"),
+)
+_TRUE = YES | {"1.0"}  # as a data frame saves 1
+
+
+def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
+    """Write UTF-8 CSV as in RFC 4180. Text that a spreadsheet would run as a formula is guarded."""
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    try:
+        writer = csv.writer(text)
+        writer.writerow(COLUMNS)
+        writer.writerows(_row(entry, sense) for entry in entries for sense in entry.senses)
+    finally:
+        text.detach()  # the stream is the caller's to close
+
+
+def _row(entry: RankedEntry, sense: RankedSense) -> list[object]:
+    cells = (
+        *(entry.expression, sense.id, sense.prior, sense.rank, sense.score, entry.has_primal, entry.lang),
+        *(sense.description, sense.title, join_aliases(sense.aliases), sense.iri, sense.count, sense.derived_from),
+        *(sense.spelling, int(sense.by_alias), entry.basis, entry.label_source, EXPORT_VERSION),
+    )
+    return [guard(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _names(header: list[str]) -> list[str]:
+    return [cell_text(cell).lower().replace(" ", "_") for cell in header]
+
+
+def is_export_header(header: list[str]) -> bool:
+    """Whether a table is an export. One that has lost a column, or gained a `primal`, is a table like any other."""
+    names = set(_names(header))
+    return names.issuperset(COLUMNS) and "primal" not in names
+
+
+def read_grid(grid: Grid, reading: Reading) -> Iterator[Entry]:
+    """Stream the entries of an export, with their rankings, however its rows have been sorted."""
+    decode = msgspec.msgpack.Decoder(RankedEntry).decode
+    with scratch_database("CREATE TABLE senses (key, number, part)") as db:
+        db.executemany("INSERT INTO senses VALUES (?, ?, ?)", _parts(grid, reading))
+        for _, same in groupby(db.execute(sorted_by_key("senses", "number, part", as_met=True)), itemgetter(0)):
+            _, numbers, packed = zip(*same, strict=True)
+            parts = [decode(part) for part in dict.fromkeys(packed)]
+            try:
+                entry = restore(replace(parts[0], senses=tuple([part.senses[0] for part in parts])), reading)
+            except Fault as fault:
+                reading.reject(fault.at(grid.place(numbers[0])))
+            else:
+                yield entry
+
+
+def _parts(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
+    names = _names(grid.header)
+    for number, cells in grid.rows:
+        if cells == grid.header:
+            reading.left_out["repeated headers"] += 1
+            continue
+        try:
+            if "".join(cells[len(names) :]).strip():
+                raise Fault("the row has more cells than the header.", "Quote a cell that holds the separator.")
+            row = dict.fromkeys(names, "") | dict(zip(names, map(cell_text, cells), strict=False))
+            check_export_version(grid.name, _whole(row, "export_version"))
+            part = _part(row, reading)
+        except Fault as fault:
+            reading.reject(fault.at(grid.place(number)), cells)
+        else:
+            # A KB may have one expression under both `en` and `eng`, with a ranking for each.
+            key = row["lang"].lower().partition("-")[0] + entry_key(part.lang, part.expression)
+            yield key, number, msgspec.msgpack.encode(part)
+
+
+def _part(row: dict[str, str], reading: Reading) -> RankedEntry:
+    sense = RankedSense(
+        id=row["id"],
+        description=row["description"],
+        title=row["title"] or None,
+        aliases=tuple(split_aliases(row["aliases"])),
+        iri=row["iri"] or None,
+        count=parse_count(row["count"]) if row["count"] else None,
+        spelling=row["spelling"] or None,
+        by_alias=row["by_alias"].casefold() in _TRUE,
+        rank=_whole(row, "rank"),
+        score=_number(row, "score"),
+        prior=_number(row, "prior"),
+        derived_from=row["derived_from"] or None,
+    )
+    return RankedEntry(
+        expression=row["expression"],
+        lang=reading.language(row["lang"]),
+        senses=(sense,),
+        has_primal=_number(row, "has_primal"),
+        basis=basis_named(row["basis"]),
+        label_source=row["label_source"] or None,
+    )
+
+
+def _number(row: dict[str, str], name: str) -> float:
+    try:
+        return float(row[name].replace(",", "."))  # these numbers are small, so a comma is a decimal mark
+    except ValueError:
+        repair = "Correct it, or move a new sense to a table of its own beside the export."
+        raise Fault(f'the {name} "{row[name]}" is not a number.', repair) from None
+
+
+def _whole(row: dict[str, str], name: str) -> int:
+    number = _number(row, name)
+    if not number.is_integer() or abs(number) > 2**53:
+        raise Fault(f'the {name} "{row[name]}" is not a whole number.', "Correct it.")
+    return int(number)

@@ -1,0 +1,94 @@
+"""What a reader works with: the options, the summary and the rejects file."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from kb_builder.io.options import ReadOptions, language_advice
+from kb_builder.io.summary import SourceSummary
+from spacy_primal.errors import BadRecord
+from spacy_primal.languages import base_language, is_language, language_tag
+
+_REJECTS_VERSION = 1
+_LANGUAGE_NAMES = {
+    **dict.fromkeys(["english", "英文", "英语", "英語"], "en"),
+    **dict.fromkeys(["chinese", "中文", "汉语", "漢語"], "zh"),
+    **dict.fromkeys(["german", "deutsch"], "de"),
+}
+
+
+class Reading:
+    """One pass over some sources."""
+
+    def __init__(self, options: ReadOptions | None = None, summary: SourceSummary | None = None) -> None:
+        self.options = options = options or ReadOptions()
+        self.summary = summary = summary or SourceSummary()
+        self.used = summary.used
+        self.left_out = summary.left_out
+        self.default_lang = options.default_lang
+        self._chosen = {base_language(tag) for tag in options.languages}
+
+    def reject(self, error: BadRecord, record: str | bytes | Iterable[object] = "") -> None:
+        """Stop at a bad record, or with `skip_bad` set it aside."""
+        if not self.options.skip_bad:
+            repair = f"{error.repair.removesuffix('.')}, or pass --skip-bad to set such records aside."
+            raise BadRecord(error.place, error.problem, repair) from error.__cause__
+        if isinstance(record, bytes):
+            record = record.decode(errors="backslashreplace")
+        line = {
+            "format_version": _REJECTS_VERSION,
+            "place": error.place,
+            "problem": error.problem,
+            "record": record.rstrip("\r\n") if isinstance(record, str) else list(record),
+        }
+        path = Path(self.options.rejects)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a" if self.summary.rejects == path else "w", encoding="utf-8") as file:
+            file.write(json.dumps(line, ensure_ascii=False) + "\n")
+        self.summary.rejects = path
+        self.summary.rejected += 1
+
+    def language(self, stated: str | None) -> str | None:
+        """The tag for the code that an export or a review sheet holds. Raises `Fault` unless it has a tag's form.
+
+        Those files repeat the code of a KB, which may be one that `checked_language` refuses.
+        """
+        if not stated or stated == "und":
+            return self.default_lang
+        tag = language_tag(stated) or _LANGUAGE_NAMES.get(stated.casefold())
+        if tag is None:
+            raise _no_language(stated)
+        return tag
+
+    def checked_language(self, stated: str | None) -> str | None:
+        """The tag for the language that a user's record states. Raises `Fault` if that is no language."""
+        if stated and not is_language(stated) and language_tag(stated):
+            raise _no_language(stated)
+        return self.language(stated)
+
+    def wants(self, lang: str | None) -> bool:
+        """Whether to take this language from a multilingual source."""
+        return not self._chosen or lang is None or base_language(lang) in self._chosen
+
+
+class StrictReading(Reading):
+    """For marks and documents, which are never set aside: the error does not offer --skip-bad."""
+
+    def reject(self, error: BadRecord, record: object = "") -> None:
+        """Stop at a bad record."""
+        raise error
+
+
+class Fault(Exception):
+    """What is wrong with a record, raised where its place is not known. Spelling out every place would be slow."""
+
+    def __init__(self, problem: str, repair: str) -> None:
+        super().__init__(problem, repair)
+
+    def at(self, place: str) -> BadRecord:
+        """The error to show."""
+        return BadRecord(place, *self.args)
+
+
+def _no_language(stated: str) -> Fault:
+    return Fault(f'"{stated}" is no language code.', language_advice(stated))

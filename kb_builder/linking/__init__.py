@@ -1,0 +1,1 @@
+"""Linking files of documents, and measuring the links against labelled ones."""

@@ -1,0 +1,72 @@
+"""Accuracy, calibration, precision and recall of a linker on labelled documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from kb_builder.io.documents import Document
+from kb_builder.linking.documents import link
+from spacy_primal.evaluation.matches import Link, Matches, precision_and_recall
+from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
+from spacy_primal.evaluation.table import with_interval
+from spacy_primal.linking.linker import Linker
+
+LINKING_NOTE = (
+    "Accuracy is that of the marked spans, with a 95% bootstrap interval. Mentions and links are those found in the "
+    "bare text; their precision is a lower bound unless every mention is marked."
+)
+
+
+def labelled_links(document: Document) -> set[Link]:
+    """The offsets and ids of the spans that have an id, which may be None."""
+    return {(span.start, span.end, span.id) for span in document.spans or () if span.id is not UNSET}
+
+
+def marked_figures(documents: Sequence[Document], linker: Linker) -> dict[str, Any]:
+    """Accuracy, calibration and NIL on the spans that have a gold id, which is null where no sense fits."""
+    pairs = [
+        (gold, predicted)
+        for document, linked in zip(documents, link(documents, linker), strict=True)
+        for gold, predicted in zip(document.spans or (), linked.spans or (), strict=True)
+        if gold.id is not UNSET
+    ]
+    right = [gold.id == predicted.id for gold, predicted in pairs]
+    stated = [(span.confidence, hit) for (_, span), hit in zip(pairs, right, strict=True) if span.id is not None]
+    nil = [(gold.id is None, predicted.id is None) for gold, predicted in pairs]
+    gold_nil, predicted_nil = map(sum, zip(*nil, strict=True))
+    return {
+        "accuracy": sum(right) / len(right),
+        "mentions": len(right),
+        "intervals": {"accuracy": bootstrap_interval(right)},
+        "calibration_error": calibration_error(*zip(*stated, strict=True)) if stated else None,
+        **precision_and_recall("nil_", sum(map(all, nil)), predicted_nil, gold_nil),
+    }
+
+
+def unmarked_figures(documents: Sequence[Document], linker: Linker) -> dict[str, Any]:
+    """Precision and recall of the mentions and links that the linker finds in the bare text."""
+    matches = Matches()
+    bare = (replace(document, spans=None) for document in documents)
+    for document, linked in zip(documents, link(bare, linker), strict=True):
+        unlabelled = {(span.start, span.end) for span in document.spans or () if span.id is UNSET}
+        matches.add(
+            labelled_links(document), {found for found in labelled_links(linked) if found[:2] not in unlabelled}
+        )
+    return {name if "_" in name else f"link_{name}": value for name, value in matches.figures().items()}
+
+
+def linking_rows(figures: dict[str, dict[str, Any]]) -> list[list[str]]:
+    """What `evaluate_linking` gave, as a header and a row per context model. Shares are given in per cent."""
+    columns = {"calibration_error": "Calibration error"}
+    for prefix, name in (("nil", "NIL"), ("mention", "Mention"), ("link", "Link")):
+        columns |= {f"{prefix}_p": f"{name} P", f"{prefix}_r": f"{name} R"}
+    return [["Context", "Accuracy", *columns.values()]] + [
+        [
+            context,
+            with_interval(own, "accuracy"),
+            *("" if own[key] is None else f"{100 * own[key]:.1f}" for key in columns),
+        ]
+        for context, own in figures.items()
+    ]

@@ -1,0 +1,1 @@
+"""Baidu Baike, as DuEL's knowledge base and as CN-DBpedia."""

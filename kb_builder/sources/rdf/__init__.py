@@ -1,0 +1,1 @@
+"""RDF sources: SKOS, OWL, OntoLex and DBpedia."""

@@ -1,0 +1,1 @@
+"""The review sheet's layout, and reading its marks."""

@@ -1,0 +1,1 @@
+"""Sources with a row for each sense: CSV, spreadsheets and flat JSON."""

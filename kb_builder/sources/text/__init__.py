@@ -1,0 +1,1 @@
+"""Cleaning titles and descriptions, for every format that needs it."""

@@ -1,0 +1,1 @@
+"""General tools for computing: arrays, batches, caches, devices and progress."""

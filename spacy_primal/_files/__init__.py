@@ -1,0 +1,1 @@
+"""Safe files: atomic outputs, versioned folders and fingerprints."""

@@ -1,0 +1,1 @@
+"""Putting quantities and ranked entries into words, for messages, pages and notebooks."""

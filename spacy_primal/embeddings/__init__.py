@@ -1,0 +1,1 @@
+"""Vectors for text: static piece embeddings, the optional sentence encoder, and matrix factorisation."""

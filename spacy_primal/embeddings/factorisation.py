@@ -1,0 +1,35 @@
+"""Word vectors from co-occurrence counts: the factorisation that skip-gram performs implicitly, done directly."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from spacy_primal._compute.arrays import unit
+
+_CONTEXT_SMOOTHING = 0.75
+_POWER_ITERATIONS = 3
+
+
+def factorise(pairs: "sparse.coo_array[np.float32]", width: int, random: np.random.Generator) -> NDArray[np.float32]:
+    """(rows, width): a truncated SVD of positive pointwise mutual information, in rows of length 1.
+
+    Rows are centred on the corpus's mean, or every mean of them would point the same way. Empty rows get zeros.
+    """
+    height, breadth = pairs.shape
+    totals = np.bincount(pairs.row, pairs.data, height)
+    contexts = np.bincount(pairs.col, pairs.data, breadth) ** _CONTEXT_SMOOTHING
+    information = np.log(pairs.data * contexts.sum() / (totals[pairs.row] * contexts[pairs.col]))
+    matrix = sparse.csr_array((information.clip(min=0).astype(np.float32), (pairs.row, pairs.col)), pairs.shape)
+    matrix.eliminate_zeros()
+
+    # The randomised SVD of Halko, Martinsson and Tropp.
+    basis = random.standard_normal((height, width + 16), dtype=np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        basis = np.linalg.qr(matrix @ (matrix.T @ basis)).Q
+    left, values, _ = np.linalg.svd((matrix.T @ basis).T, full_matrices=False)
+    vectors = np.zeros((height, width), dtype=np.float32)
+    vectors[:, : len(values)] = ((basis @ left) * np.sqrt(values))[:, :width]
+
+    vectors = unit(vectors)
+    vectors -= (totals @ vectors) / max(totals.sum(), 1)
+    return unit(vectors * (totals > 0)[:, None])

@@ -1,0 +1,63 @@
+"""Static multilingual embeddings of word pieces, on numpy alone."""
+
+from array import array
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from sentencepiece import SentencePieceProcessor
+
+from spacy_primal._compute.arrays import FloatArray, IntArray
+from spacy_primal._files.paths import PACKAGE_DATA
+
+BUNDLED_PIECES = PACKAGE_DATA / "model" / "pieces.safetensors"
+
+
+def quantize(vectors: FloatArray) -> tuple[NDArray[np.int8], FloatArray]:
+    """Each row as bytes, and the scale that gives it back."""
+    scales = (np.abs(vectors).max(axis=1) / 127).astype(np.float32)
+    return np.rint(vectors / scales.clip(min=1e-12)[:, None]).astype(np.int8), scales
+
+
+class PieceEmbeddings:
+    """A SentencePiece model over folded text, and a vector for each piece.
+
+    The sum of a text's vectors approximates the direction of a sentence encoder's embedding of it, so a
+    vector's length is its piece's weight. Columns stand in order of falling variance.
+    """
+
+    def __init__(self, tokenizer: bytes, codes: NDArray[np.int8], scales: FloatArray) -> None:
+        self.tokenizer = SentencePieceProcessor(model_proto=tokenizer)
+        self.codes = codes
+        self.scales = scales
+
+    @classmethod
+    def quantized(cls, tokenizer: bytes, vectors: FloatArray) -> Self:
+        """Keep each vector as bytes and one scale."""
+        return cls(tokenizer, *quantize(vectors))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        """Read what `to_bytes` gave."""
+        arrays = safetensors.numpy.load(content)
+        return cls(arrays["tokenizer"].tobytes(), arrays["codes"], arrays["scales"])
+
+    def to_bytes(self) -> bytes:
+        """The tokenizer and the vectors, as a safetensors file."""
+        tokenizer = np.frombuffer(self.tokenizer.serialized_model_proto(), np.uint8)
+        return safetensors.numpy.save({"tokenizer": tokenizer, "codes": self.codes, "scales": self.scales})
+
+    def split(self, folded_texts: Sequence[str], most: int | None = None) -> tuple[IntArray, IntArray]:
+        """The ids of the first `most` pieces of each text, one text after another, and how many each has."""
+        ids, lengths = array("q"), array("q")
+        for text in folded_texts:  # given a list, the tokenizer starts a thread
+            own = self.tokenizer.encode(text)[:most]
+            ids.fromlist(own)
+            lengths.append(len(own))
+        return np.asarray(ids), np.asarray(lengths)
+
+    def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:
+        """(pieces, width)"""
+        return self.codes[ids] * self.scales[ids, None]

@@ -1,0 +1,1 @@
+"""The default context model, which runs on numpy alone."""

@@ -1,0 +1,102 @@
+"""The senses that a piece of text may mean, before its context is read."""
+
+from functools import partial
+
+from msgspec import Struct
+
+from spacy_primal._compute.memo import Memo
+from spacy_primal.entries import RankedEntry
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.languages import base_language
+from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.words import split_words
+from spacy_primal.ranking.spellings import sense_spellings, spelled_priors
+from spacy_primal.text import expression_key
+
+TRUST = {"counts": 1.0, "title": 1.0, "corpus": 0.5, "label": 0.5, "model": 0.2}
+"""The power to which priors are raised beside a context, by what they rest on.
+
+A primal sense need not be the commonest, and the model's guess at it says less still about what a text means.
+"""
+
+CACHED_ENTRIES = 30_000
+
+
+class Candidates(Struct, frozen=True, eq=False, gc=False):
+    """An entry as one spelling in a text calls it up."""
+
+    key: str
+    """The folded expression."""
+    name: tuple[str, str]
+    """The key and the entry's base language, which name it in the KB and can key a cache."""
+    entry: RankedEntry
+    priors: tuple[float, ...]
+    """The senses' priors, moved towards those that are spelled as the text is."""
+    stakes: tuple[float, ...]
+    """The priors as they count beside a context: flatter, where they rest on little."""
+    footing: str
+    """What the priors rest on, as a key of `TRUST`."""
+    best: int
+    """The index of the highest of `priors`."""
+    capital: int
+    """1 if the text capitalizes the word within a sentence, -1 if it has it in lower case, else 0."""
+    stands_out: bool
+    """Whether these words count as a mention where nobody has marked them: `US` does, `us` does not."""
+
+    @property
+    def is_common(self) -> bool:
+        """Whether the KB spells some sense in lower case, as it does a common noun."""
+        return any(map(str.islower, sense_spellings(self.entry)))
+
+
+class Lexicon:
+    """The entries of a KB in one base language and those with none (all, if it is empty), read when first needed.
+
+    `lexicon.candidates[key, spelling, opens_sentence]` gives `Candidates`, or None for an unknown key.
+    """
+
+    def __init__(self, kb: KnowledgeBase, language: str) -> None:
+        self.language = language
+        self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
+        adapted = kb.query("SELECT key, language FROM adapted JOIN entries USING (entry)")
+        self._adapted = {(key, base_language(code)) for key, code in adapted}
+        self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
+
+    def _footing(self, key: str, entry: RankedEntry) -> str:
+        if any(sense.count for sense in entry.senses):
+            return "counts"
+        if entry.basis != "label" and expression_key(entry.senses[0].title or "") == key:
+            return "title"
+        if (key, base_language(entry.lang)) in self._adapted:
+            return "corpus"
+        return "label" if entry.basis == "label" else "model"
+
+    def _candidates(self, form: tuple[str, str, bool]) -> Candidates | None:
+        key, written, opens_sentence = form
+        entry = self._entries[key]
+        if entry is None:
+            return None
+        footing = self._footing(key, entry)
+        priors = tuple(spelled_priors(entry, written, opens_sentence))
+        stakes = tuple(spelled_priors(entry, written, opens_sentence, TRUST[footing]))
+        capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
+        language = base_language(entry.lang)
+        stands_out = _stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
+        return Candidates(
+            key, (key, language), entry, priors, stakes, footing, priors.index(max(priors)), capital, stands_out
+        )
+
+
+def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
+    if len(key) > 1 and written.islower() and all(map(str.isupper, spellings)):
+        return False  # "aids" is not AIDS
+    words = [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
+    if not words or (len(key) == 1 and key.isascii()):
+        return False
+    if key in grammar or all(word in grammar for word in words):
+        # Only capitals that the start of a sentence does not explain make a name of these: US, The Who.
+        return written in spellings and written[1:] != written[1:].lower()
+    if words[0] in grammar or words[-1] in grammar:
+        # "the city" must not be taken for "The City", and hide the entry for "city".
+        return not (written[1:].islower() and not any(spelling[1:].islower() for spelling in spellings))
+    return True

@@ -1,0 +1,50 @@
+"""Hiding from a scorer everything but an entry's expression and descriptions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from zlib import crc32
+
+import numpy as np
+
+from spacy_primal._compute.arrays import IntArray
+from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
+from spacy_primal.entries import Entry
+from spacy_primal.errors import PrimalError
+from spacy_primal.ranking.protocol import Batch, Query
+from spacy_primal.text import standardize
+
+
+def _clean(text: str) -> str:
+    return " ".join(standardize(text.encode(errors="replace").decode()).split())
+
+
+def blind(entry: Entry) -> tuple[Query, list[int]]:
+    """The entry as a query, and for each of its descriptions the sense's position in the entry.
+
+    Senses with no description are left out. The rest are ordered by a hash, so that a tie goes the same
+    way whatever the input order, and favours no letter of the alphabet.
+    """
+    if not entry.senses:
+        raise PrimalError(f'"{entry.expression}" has no senses.\nGive it at least one.')
+    texts = ((_clean(sense.description), sense.id, position) for position, sense in enumerate(entry.senses))
+    keyed = sorted((crc32(text.encode()), text, id_, position) for text, id_, position in texts if text)
+    return Query(_clean(entry.expression), tuple(key[1] for key in keyed), entry.lang), [key[3] for key in keyed]
+
+
+class Chunk:
+    """Entries that are ranked together. The batch holds those that leave a scorer something to choose."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        blinded = [blind(entry) for entry in entries]
+        self.positions = [positions for _, positions in blinded]
+        """For each entry, where its described senses stand in it."""
+        self.batch = Batch(query for query, positions in blinded if len(positions) > 1)
+        self.scored = [entry for entry, positions in zip(entries, self.positions, strict=True) if len(positions) > 1]
+        """The entry behind each of the batch's queries."""
+        self.flat_positions: IntArray = np.array([p for own in self.positions if len(own) > 1 for p in own])
+        """For each of the batch's descriptions, where its sense stands in its entry."""
+
+
+def in_groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """The entries in order, in groups that are large enough to batch well and small enough to hold."""
+    return batches(entries, lambda entry: len(entry.senses), SENSES_IN_A_BATCH)

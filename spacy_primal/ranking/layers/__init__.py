@@ -1,0 +1,1 @@
+"""The network layers and input features that scorers are made of."""

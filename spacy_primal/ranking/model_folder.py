@@ -1,0 +1,71 @@
+"""A model on disk: config, weights, piece embeddings, vocabulary and a model card."""
+
+from pathlib import Path
+
+import msgspec
+import safetensors.torch
+import torch
+
+from spacy_primal._files.fingerprints import model_fingerprint
+from spacy_primal._files.folders import MODEL_FOLDER
+from spacy_primal._files.paths import StrPath
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings, quantize
+from spacy_primal.ranking.layers.vocabulary import Vocabulary
+from spacy_primal.ranking.model import Calibration, Model
+from spacy_primal.ranking.presets import Preset
+
+BUNDLED = BUNDLED_PIECES.parent
+
+_WEIGHTS, _PIECES, _UNITS, _CARD = "model.safetensors", BUNDLED_PIECES.name, "units.txt", "README.md"
+_SCALES = ".scales"
+
+
+class _Config(msgspec.Struct):
+    preset: Preset
+    calibration: Calibration
+
+
+def _stored(model: Model) -> dict[str, torch.Tensor]:
+    """The weights as they are saved: in half precision, and the large embedding tables as bytes with a scale a row."""
+    stored = {}
+    for name, weights in model.state_dict().items():
+        if name.endswith(".embeddings"):
+            stored[name], stored[name + _SCALES] = map(torch.from_numpy, quantize(weights.cpu().numpy()))
+            stored[name + _SCALES] = stored[name + _SCALES].half()
+        else:
+            stored[name] = weights.half().cpu()
+    return stored
+
+
+def _restore(model: Model, stored: dict[str, torch.Tensor]) -> None:
+    for name in [name for name in stored if name + _SCALES in stored]:
+        stored[name] = stored[name] * stored.pop(name + _SCALES).float()[:, None]
+    model.load_state_dict(stored)
+
+
+def round_as_saved(model: Model) -> None:
+    """Give the model the weights that it will have once it is saved and loaded."""
+    _restore(model, _stored(model))
+
+
+def save_model(model: Model, path: StrPath, card: str) -> None:
+    """Write the folder, and put it in place once it is whole."""
+    with MODEL_FOLDER.writing(path, _Config(model.preset, model.calibration)) as folder:
+        (folder / _WEIGHTS).write_bytes(safetensors.torch.save(_stored(model)))
+        (folder / _PIECES).write_bytes(model.profiler.pieces.to_bytes())
+        (folder / _UNITS).write_bytes("\n".join(model.vocabulary.units).encode())
+        (folder / _CARD).write_bytes(card.encode())
+
+
+def load_model(path: StrPath | None = None) -> Model:
+    """The model in a folder, or the bundled one, on the CPU and ready to score."""
+    folder = BUNDLED if path is None else Path(path)
+    with MODEL_FOLDER.reading(folder) as marked:
+        config = msgspec.convert(marked, _Config)
+        weights, pieces = (folder / _WEIGHTS).read_bytes(), (folder / _PIECES).read_bytes()
+        vocabulary = Vocabulary((folder / _UNITS).read_text("utf-8").split("\n"), config.preset.max_length)
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            model = Model(config.preset, vocabulary, PieceEmbeddings.from_bytes(pieces), config.calibration)
+        _restore(model, safetensors.torch.load(weights))
+    model.fingerprint = model_fingerprint(folder)
+    return model.eval()

@@ -1,0 +1,157 @@
+"""A loaded model: entries in, ranked entries out."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+import torch
+
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal._compute.devices import choose_device
+from spacy_primal._files.paths import StrPath
+from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER, SentenceEncoder
+from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
+from spacy_primal.errors import PrimalError
+from spacy_primal.languages import language_tag
+from spacy_primal.ranking.blinding import Chunk, in_groups
+from spacy_primal.ranking.evidence import overrules, weigh_evidence
+from spacy_primal.ranking.model import Model
+from spacy_primal.ranking.model_folder import load_model
+from spacy_primal.ranking.protocol import Batch, Scorer
+from spacy_primal.ranking.registry import import_scorer
+from spacy_primal.ranking.verdict import Opinion, verdict
+
+_VOTE_DIGITS = 3
+
+
+class Ranker:
+    """Ranks the senses of entries with one of a model's scorers, or with a user's own."""
+
+    def __init__(self, model: Model, scorer: str | Scorer = "hybrid", encoder: str | None = None) -> None:
+        self.model = model
+        self.scorer_name = scorer if isinstance(scorer, str) else type(scorer).__name__
+        self.fingerprint = model.fingerprint
+        """Identifies the weights behind the rankings."""
+        self.scorer = self._named(scorer, encoder) if isinstance(scorer, str) else scorer
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath | None = None,
+        *,
+        scorer: str | Scorer = "hybrid",
+        encoder: str | None = None,
+        device: str | None = None,
+    ) -> Self:
+        """Load a model folder, or the bundled model. `device` defaults to a GPU if there is one."""
+        check_encoder_is_used(encoder, [scorer])
+        return cls(load_model(path).to(choose_device(device)), scorer, encoder)
+
+    def _named(self, name: str, encoder: str | None) -> Scorer:
+        if ":" in name:
+            return import_scorer(name)
+        if name == ENCODER_SCORER:
+            heads = self.model.calibration.heads
+            loaded = SentenceEncoder(encoder or (heads[-1].encoder if heads else None), str(self.model.device))
+            self.fingerprint += f"+{Path(loaded.name).name}"
+            return self.model.encoder_scorer(loaded.name, loaded.encode)
+        scorers = self.model.scorers
+        if name not in scorers:
+            names = ", ".join([*scorers, ENCODER_SCORER])
+            raise PrimalError(f'There is no scorer "{name}".\nChoose from {names}, or give module:object.')
+        return scorers[name]
+
+    def rank(
+        self, expression: str, senses: Iterable[str | Sense | Mapping[str, Any]], lang: str | None = None
+    ) -> RankedEntry:
+        """Rank one expression's senses: descriptions, `Sense` objects, or dicts with their fields."""
+        if isinstance(senses, str):
+            raise PrimalError(f'The senses of "{expression}" are one string.\nPass a list of descriptions.')
+        if isinstance(senses, Mapping):
+            raise PrimalError(
+                f'The senses of "{expression}" are one dict, whose keys would be taken for descriptions.\n'
+                'Pass a list such as [{"id": "Q89", "description": "The fruit of ..."}].'
+            )
+        distinct = dict.fromkeys(_as_sense(sense, expression, lang) for sense in senses)
+        if len({sense.id for sense in distinct}) < len(distinct):
+            raise PrimalError(f'Two senses of "{expression}" have the same id.\nGive each its own id.')
+        return next(self.rank_entries([Entry(expression=expression, senses=tuple(distinct), lang=language_tag(lang))]))
+
+    def rank_entries(self, entries: Iterable[Entry], *, use_evidence: bool = False) -> Iterator[RankedEntry]:
+        """Stream ranked entries, in input order.
+
+        By default these are predictions. `use_evidence` also applies the entries' labels, counts,
+        derivations and order, as a build does.
+        """
+        for group in in_groups(entries):
+            kept = [entry.ranking if use_evidence else None for entry in group]
+            chunk = Chunk([entry for entry, ranking in zip(group, kept, strict=True) if ranking is None])
+            ranked = iter(self.rank_chunk(chunk, use_evidence=use_evidence))
+            yield from [ranking or next(ranked) for ranking in kept]
+
+    def rank_chunk(self, chunk: Chunk, *, use_evidence: bool = False) -> list[RankedEntry]:
+        """Rank a prepared group. Rankers on one model that are given the same chunk share their work."""
+        opinions = self._opinions(chunk, use_evidence)
+        return [
+            verdict(
+                entry,
+                next(opinions) if len(positions) > 1 else Opinion.of_one(entry, positions),
+                use_evidence=use_evidence,
+            )
+            for entry, positions in zip(chunk.entries, chunk.positions, strict=True)
+        ]
+
+    def _opinions(self, chunk: Chunk, use_evidence: bool) -> Iterator[Opinion]:
+        model, batch = self.model, chunk.batch
+        logits = self._logits(self.scorer_name, self.scorer, batch)
+        with torch.inference_mode():
+            presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
+        own_logits = logits
+        if use_evidence:
+            logits, presence = weigh_evidence(chunk, logits, presence, model.calibration.with_order)
+        order, scores = batch.order(logits), batch.softmax(logits)
+        has_primal = ((1 + np.tanh(presence / 2)) / 2).tolist()  # the logistic function, without overflow
+        parents = model.derivation.tree(batch, model.relation, order, scores)
+        members = model.members
+        shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
+        columns = (chunk.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
+        overruled = overrules(batch, own_logits, logits, order).tolist()
+        for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
+            votes = [dict(zip(members, row, strict=True)) for row in rows]
+            yield Opinion(own[0], own[1], own[2], votes, present, moved)
+
+    def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:
+        given = scorer.score(batch)
+        try:
+            scores = np.asarray(given, dtype=np.float64)
+            usable = scores.shape == batch.owners.shape and np.isfinite(scores).all()
+        except (TypeError, ValueError):
+            usable = False
+        if not usable:
+            raise PrimalError(
+                f'The scorer "{name}" did not give {len(batch.owners)} finite numbers for as many descriptions.\n'
+                "Return one flat list for the whole batch, query after query."
+            )
+        return scores * self.model.calibration.scales.get(name, 1)
+
+
+def check_encoder_is_used(encoder: str | None, scorers: Sequence[object]) -> None:
+    """Refuse an encoder that none of the scorers would use, since the results would silently not be its own."""
+    if encoder is not None and ENCODER_SCORER not in scorers:
+        raise PrimalError(f"Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd --scorer {ENCODER_SCORER}.")
+
+
+def _as_sense(given: str | Sense | Mapping[str, Any], expression: str, lang: str | None) -> Sense:
+    if isinstance(given, Sense):
+        return given
+    try:
+        fields = {"description": given} if isinstance(given, str) else dict(given)
+        id_ = fields.get("id")
+        id_ = derived_id(lang, expression, fields.get("description", "")) if id_ is None else str(id_)
+        return msgspec.convert(fields | {"id": id_}, Sense)
+    except (TypeError, ValueError) as error:
+        raise PrimalError(
+            f'A sense of "{expression}" is malformed: {error}.\nPass a description, or a dict that has one.'
+        ) from error

@@ -1,0 +1,1 @@
+"""A file for each scorer. All follow `ranking.protocol.Scorer`."""

@@ -1,0 +1,31 @@
+"""Skip-Thought: is the description's meaning close to the expression's? (The paper's section 2.2.)"""
+
+from torch import Tensor, nn
+
+from spacy_primal.ranking.layers.bilstm import BiLSTM, ByLength
+from spacy_primal.ranking.layers.neural import NeuralScorer
+from spacy_primal.ranking.presets import Preset
+from spacy_primal.ranking.protocol import Batch
+from spacy_primal.ranking.scorers.umfs import UmfsWe
+
+
+class SkipThought(NeuralScorer):
+    """Equation 1, with a pretrained encoder's last state as the description's vector.
+
+    `training/skip_thought.py` says how that state comes to lie in the space of the unit embeddings.
+    """
+
+    def __init__(self, preset: Preset, space: UmfsWe) -> None:
+        super().__init__()
+        self.space = space
+        self.lstm = BiLSTM(preset)
+        self.projection = nn.Linear(2 * preset.hidden_size, preset.embedding_size, bias=False)
+
+    def thoughts(self, texts: ByLength) -> Tensor:
+        """(texts, embedding)"""
+        thoughts: Tensor = self.projection(texts.map(lambda group: self.lstm(self.space.embeddings, group)[1]))
+        return thoughts
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(descriptions,)"""
+        return self.space.similarity(batch, self.thoughts(ByLength.of(batch, self.space.vocabulary, self.device)))

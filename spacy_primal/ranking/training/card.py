@@ -1,0 +1,41 @@
+"""The model card."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from spacy_primal.ranking.model import Model
+from spacy_primal.ranking.training.examples import Lesson
+from spacy_primal.ranking.training.losses import record
+
+
+def model_card(model: Model, held_out: Lesson, facts: Mapping[str, object]) -> str:
+    """What the model is, what it was trained on, and how it did on the held-out entries."""
+    preset = model.preset
+    facts = {
+        "Preset": f"{preset.name}: {preset.layers}-layer BiLSTMs of {preset.hidden_size} over the first "
+        f"{preset.max_length} units, embeddings of {preset.embedding_size}, {len(model.vocabulary):,} units",
+        **facts,
+    }
+    records = {name: record(np.asarray(s.score(held_out.batch)), held_out) for name, s in model.scorers.items()}
+    return "\n".join(
+        [
+            "# A spacy-primal model",
+            "",
+            "It ranks the senses of an expression by how likely each is to be the primal meaning, from their",
+            "descriptions alone. Pass this folder as `--model`, or to `Ranker.load`.",
+            "",
+            *(f"- {name}: {value}" for name, value in facts.items()),
+            "",
+            "## Held-out figures",
+            "",
+            f"The networks did not train on the {len(held_out.batch):,} held-out entries that judge a ranking, but",
+            "those chose the best epochs and the fusion, so the figures lean high.",
+            "Measure on other entries with `primal evaluate`.",
+            "",
+            "| Scorer | P@1 | Mean rank |",
+            "| --- | --- | --- |",
+            *(f"| `{name}` | {100 * r.p_at_1:.1f} | {r.mean_rank:.2f} |" for name, r in records.items()),
+            "",
+        ]
+    )

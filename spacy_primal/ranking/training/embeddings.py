@@ -1,0 +1,31 @@
+"""Unit embeddings from a corpus."""
+
+import numpy as np
+from scipy import sparse
+
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal.embeddings.factorisation import factorise
+from spacy_primal.ranking.layers.vocabulary import UNKNOWN
+from spacy_primal.ranking.training.corpus import Corpus
+
+_WINDOW = 5
+_UNITS_AT_ONCE = 4_000_000
+
+
+def learn_embeddings(corpus: Corpus, vocabulary_size: int, width: int, random: np.random.Generator) -> FloatArray:
+    """(vocabulary, width), with unit variance. Units that the corpus lacks get zeros."""
+    return factorise(_cooccurrences(corpus, vocabulary_size), width, random) * np.float32(width**0.5)
+
+
+def _cooccurrences(corpus: Corpus, size: int) -> "sparse.coo_array[np.float32]":
+    """How often two units stand in one sentence within the window, nearer ones counting more."""
+    all_sentences = np.repeat(np.arange(len(corpus.documents), dtype=np.int32), corpus.units.lengths)
+    counts = sparse.csr_array((size, size), dtype=np.float32)
+    for start in range(0, len(all_sentences), _UNITS_AT_ONCE):
+        ids, sentences = (column[start : start + _UNITS_AT_ONCE] for column in (corpus.units.ids, all_sentences))
+        for gap in range(1, _WINDOW + 1):
+            left, right = ids[:-gap], ids[gap:]
+            kept = (sentences[:-gap] == sentences[gap:]) & (left > UNKNOWN) & (right > UNKNOWN)
+            weights = np.full(kept.sum(), 1 - (gap - 1) / _WINDOW, dtype=np.float32)
+            counts = counts + sparse.csr_array((weights, (left[kept], right[kept])), (size, size))
+    return (counts + counts.T).tocoo()

@@ -1,0 +1,127 @@
+"""A whole training run: examples in, a model out."""
+
+import shutil
+from collections import Counter
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+import msgspec
+import torch
+
+from spacy_primal._compute.devices import choose_device
+from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
+from spacy_primal.ranking.model import Model
+from spacy_primal.ranking.model_folder import round_as_saved
+from spacy_primal.ranking.presets import COMPACT, Preset
+from spacy_primal.ranking.protocol import Batch
+from spacy_primal.ranking.training import supervised
+from spacy_primal.ranking.training.calibration import calibrate
+from spacy_primal.ranking.training.corpus import Corpus, count_units, frequent_units, sample_documents
+from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.embeddings import learn_embeddings
+from spacy_primal.ranking.training.heads import fit_head
+from spacy_primal.ranking.training.loop import Trainer, repeatable
+from spacy_primal.ranking.training.skip_thought import skip_thought_task
+from spacy_primal.ranking.training.start import starting_model, temper
+from spacy_primal.text import standardize
+
+_STRANGE_TEXT = 0.25
+"""With a larger share of units that the base model never saw, its unsupervised models are learned afresh."""
+_POOR_CORPUS = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What decides a run's result, besides its data."""
+
+    preset: Preset = COMPACT
+    epochs: int | None = None
+    """For every supervised network, in place of its own number."""
+    seed: int = 0
+    warm: bool = True
+    """Start the scorers from the base model's."""
+
+
+def train_model(
+    material: Material,
+    base: Model,
+    settings: Settings,
+    checkpoints: Path,
+    *,
+    corpus: Iterable[str] | None = None,
+    encoder: SentenceEncoder | None = None,
+    device: str | None = None,
+    progress: Progress = SILENT,
+) -> Model:
+    """Train every network, and calibrate. With `encoder`, fit a head for it too.
+
+    The same call resumes from `checkpoints`, a folder that the caller removes once the model is saved.
+    """
+    preset = msgspec.structs.replace(settings.preset, epochs=settings.epochs or settings.preset.epochs)
+    with repeatable():
+        trainer = Trainer(settings.seed, checkpoints, progress)
+        entries = ("\n".join(example.query.descriptions) for example in material.examples)
+        descriptions = sample_documents(entries, trainer.random("descriptions"))
+        text = [] if corpus is None else list(map(standardize, sample_documents(corpus, trainer.random("corpus"))))
+        inputs = (settings, material.examples.digest, base.fingerprint, encoder and encoder.name)
+        _clear_other_runs(checkpoints, [repr(inputs), *text])
+
+        described, in_corpus = count_units(descriptions), count_units(text)
+        if text and (lacking := _share_unknown(described, in_corpus)) > _POOR_CORPUS:
+            progress.note(
+                f"Warning: the corpus lacks {lacking:.0%} of the descriptions' words, so umfs-we and skip-thought "
+                "will know little. Give more text in the entries' language, or leave out --corpus."
+            )
+        counts = described + in_corpus
+        trainer.random("weights")
+        model = starting_model(base, preset, frequent_units(counts), warm=settings.warm).to(choose_device(device))
+        progress.note(f"Training on {model.device} with {len(model.vocabulary):,} units.")
+        if text or not settings.warm or _share_unknown(counts, base.vocabulary) > _STRANGE_TEXT:
+            _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
+        del descriptions, text, described, in_corpus, counts
+        if settings.warm:
+            temper(model, material)
+
+        for task in supervised.tasks(model, material, settings.epochs, warm=settings.warm):
+            trainer.fit(task)
+
+        round_as_saved(model)
+        material.ranking.batch = Batch(material.ranking.batch)  # forget what earlier weights made of it
+        calibrate(model.eval(), material.ranking)
+        if encoder is not None:
+            fit_head(model, encoder, supervised.small_network(settings.epochs), material, trainer)
+    return model.eval()
+
+
+def _share_unknown(counts: Counter[str], known: Container[str]) -> float:
+    return sum(count for unit, count in counts.items() if unit not in known) / counts.total()
+
+
+def _pretrain(model: Model, corpus: Corpus, trainer: Trainer, *, warm: bool) -> None:
+    """Learn the unit embeddings and Skip-Thought. New Pattern and Relation models start from those embeddings."""
+    preset = model.preset
+    learned = learn_embeddings(corpus, len(model.vocabulary), preset.embedding_size, trainer.random("embeddings"))
+    with torch.no_grad():
+        embeddings = model.skip_thought.space.embeddings.copy_(torch.from_numpy(learned))
+        for member in () if warm else (model.pattern, model.relation):
+            member.encoder.embeddings.copy_(embeddings)
+    task = skip_thought_task(model.skip_thought, corpus, preset, trainer.random("decoders"))
+    if task is None:
+        trainer.progress.note("skip-thought: not trained, since the corpus has no documents of several sentences.")
+    else:
+        trainer.fit(task)
+
+
+def _clear_other_runs(checkpoints: Path, inputs: Iterable[str]) -> None:
+    """Remove checkpoints that were made from other data or settings."""
+    digest = blake2b(digest_size=8)
+    for part in inputs:
+        digest.update(part.encode(errors="replace"))
+    marker = checkpoints / f"run-{digest.hexdigest()}"
+    if not marker.exists():
+        shutil.rmtree(checkpoints, ignore_errors=True)
+        checkpoints.mkdir(parents=True)
+        marker.touch()

@@ -1,0 +1,108 @@
+"""From a model's opinion of an entry, and the source's own evidence, to a ranked entry."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from spacy_primal.entries import PRIMAL_THRESHOLD, Basis, Entry, RankedEntry, RankedSense
+from spacy_primal.ranking.basis import unlabelled_basis
+from spacy_primal.ranking.priors import priors
+
+_UNDESCRIBED_SHARE = 0.1
+"""A sense with no description gets this share of the score of the entry's worst described one."""
+
+
+class Opinion(NamedTuple):
+    """What a model makes of an entry's described senses. Each list has a value per sense, best first."""
+
+    positions: list[int]
+    """Where the senses stand in the entry."""
+    scores: list[float]
+    parents: list[int]
+    """The place in these lists of the sense that each derives from."""
+    votes: Sequence[Mapping[str, float]]
+    has_primal: float
+    overruled: bool = False
+    """The source's evidence has put the first sense above one that the model likes as much or more."""
+
+    @classmethod
+    def of_one(cls, entry: Entry, positions: list[int]) -> "Opinion":
+        """For an entry with at most one description. With nothing to compare, only a lone sense is called primal."""
+        described = len(positions)
+        return cls(positions, [1.0] * described, [0] * described, [{}] * described, 1 / len(entry.senses) ** 2)
+
+
+def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntry:
+    """Rank the entry. With `use_evidence`, its labels, counts and derivations outrank the opinion."""
+    senses = [entry.senses[position] for position in opinion.positions]
+    scores, votes = opinion.scores, list(opinion.votes)
+    parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], opinion.parents[1:], strict=True)}
+    if missing := len(entry.senses) - len(senses):
+        described = set(opinion.positions)
+        senses += sorted(
+            (s for position, s in enumerate(entry.senses) if position not in described), key=lambda s: s.id
+        )
+        scores = scores + [min(scores, default=1) * _UNDESCRIBED_SHARE] * missing
+        total = sum(scores)
+        scores = [score / total for score in scores]
+        votes += [{}] * missing
+
+    labels = entry.labels if use_evidence else None
+    has_primal = opinion.has_primal if labels is None else float(bool(labels))
+    if labels:
+        chosen = next(place for place, sense in enumerate(senses) if sense.id in labels)
+        senses.insert(0, senses.pop(chosen))
+        votes.insert(0, votes.pop(chosen))
+        scores = [1.0] + [0.0] * (len(senses) - 1)
+    root = senses[0].id if has_primal >= PRIMAL_THRESHOLD else None
+    if use_evidence and entry.derivations:
+        parents = _forest(entry.derivations, root)
+    else:
+        parents = {} if root is None else {sense.id: parents.get(sense.id, root) for sense in senses[1:]}
+    prior = priors(scores, has_primal, [sense.count if use_evidence else None for sense in senses])
+
+    basis: Basis = "model"
+    if labels is not None:
+        basis = "label"
+    elif use_evidence and len(opinion.positions) > 1:
+        basis = unlabelled_basis(entry.expression, senses, has_primal, overruled=opinion.overruled)
+
+    ranked = tuple(
+        RankedSense(
+            id=sense.id,
+            description=sense.description,
+            title=sense.title,
+            aliases=sense.aliases,
+            iri=sense.iri,
+            count=sense.count,
+            spelling=sense.spelling,
+            by_alias=sense.by_alias,
+            rank=place + 1,
+            score=scores[place],
+            prior=prior[place],
+            derived_from=parents.get(sense.id),
+            votes=dict(votes[place]),
+        )
+        for place, sense in enumerate(senses)
+    )
+    return RankedEntry(
+        expression=entry.expression,
+        lang=entry.lang,
+        senses=ranked,
+        has_primal=has_primal,
+        basis=basis,
+        label_source=None if labels is None else entry.label_source,
+    )
+
+
+def _forest(derivations: Sequence[tuple[str, str]], root: str | None) -> dict[str, str]:
+    """Each child's first given parent, less the pairs that would close a cycle or give the primal sense a parent."""
+    parents: dict[str, str] = {}
+    above: dict[str, str] = {}  # an ancestor of each child, moved up by every walk, so that a long chain stays cheap
+    for parent, child in derivations:
+        ancestor = parent
+        while ancestor in above:
+            above[ancestor] = above.get(above[ancestor], above[ancestor])
+            ancestor = above[ancestor]
+        if child not in (root, ancestor) and child not in parents:
+            parents[child], above[child] = parent, ancestor
+    return parents
