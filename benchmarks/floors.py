@@ -16,7 +16,7 @@ from kb_builder.io.corpora import read_corpus
 from spacy_primal.linking.mentions.words import split_words
 
 _EMPTY_COMMAND = "import typer\ndef main(name: str): pass\ntyper.run(main)"
-_ROWS = "SELECT * FROM entries JOIN senses USING (entry)"
+_ROWS = "SELECT * FROM entries JOIN senses USING (entry) JOIN entities USING (entity)"
 
 
 def least(*arguments) -> Usage:

@@ -68,7 +68,8 @@ def lookup_rows(path: Path) -> Iterator[list[str]]:
     yield row("`KnowledgeBase.open`", "A first query", lambda: KnowledgeBase.open(path), cpu_seconds(connect, 2))
     kb, db = KnowledgeBase.open(path), sqlite3.connect(path)
     names = list(islice(cycle([entry.expression for entry in kb if len(entry.senses) == 3]), LOOKUPS))
-    query, keys = "SELECT * FROM entries JOIN senses USING (entry) WHERE key = ?", list(map(expression_key, names))
+    query = "SELECT * FROM entries JOIN senses USING (entry) JOIN entities USING (entity) WHERE key = ?"
+    keys = list(map(expression_key, names))
     floor = cpu_seconds(lambda: deque((db.execute(query, [key]).fetchall() for key in keys), 0))
     yield row(f"`kb.lookup`, {LOOKUPS:,} times", "The bare query", lambda: deque(map(kb.lookup, names), 0), floor)
 

@@ -76,7 +76,7 @@ def nil_figures(data: LinkingSet, scratch: Path, keep_one: bool) -> list[str]:
 def word_boundaries() -> list[list[str]]:
     """Mentions of a Chinese dictionary's words, against the boundaries that annotators drew in news text."""
     kb = built_kb("zh-dict", SHARED / "data/ranking/zh-dict/train.jsonl.gz")
-    linker, keys = Linker(kb, context="prior"), {key for (key,) in kb.query("SELECT key FROM entries")}
+    linker, keys = Linker(kb, context="prior"), {key for (key,) in kb.connection.query("SELECT key FROM entries")}
     keys -= function_words("zh")
     counts: Counter[str] = Counter()
     for text in islice(read_corpus(SHARED / "data/corpora/zh-news-segmented.jsonl.gz"), 300):

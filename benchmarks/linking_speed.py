@@ -88,8 +88,8 @@ def speed_rows(kb: KnowledgeBase, lang: str, corpus: str, count: int) -> Iterato
 def large_kb(nouns: KnowledgeBase) -> Path:
     """A million senses under 300,000 expressions, made of pairs of nouns and of their glosses."""
     path = KBS / "million.kb"
-    words = [key for (key,) in nouns.query("SELECT key FROM entries WHERE key NOT GLOB '*[^a-z]*'")]
-    glosses = [gloss for (gloss,) in nouns.query("SELECT description FROM senses")]
+    words = [key for (key,) in nouns.connection.query("SELECT key FROM entries WHERE key NOT GLOB '*[^a-z]*'")]
+    glosses = [gloss for (gloss,) in nouns.connection.query("SELECT description FROM entities")]
 
     def entry(number: int) -> RankedEntry:
         again, word = divmod(number, len(words))

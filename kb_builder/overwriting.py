@@ -22,7 +22,6 @@ from spacy_primal._files.folders import MODEL_FOLDER, SPACE_FOLDER, FolderFormat
 from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import is_kb
-from spacy_primal.kb.marks import input_names
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -159,5 +158,5 @@ def _written_in(sheet: Grid) -> str | None:
 def _built_from(path: Path) -> set[str]:
     """If the path is a KB, the names of the files that it was built from. A KB does not know their folders."""
     with suppress(PrimalError), KnowledgeBase.open(path) as kb:
-        return input_names(kb)
+        return {*kb.info.sources, *kb.tables.label_files()}
     return set()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from spacy_primal._compute.imports import export_lazily
 
 if TYPE_CHECKING:
+    from spacy_primal.entries import Entity as Entity
     from spacy_primal.entries import Entry as Entry
     from spacy_primal.entries import RankedEntry as RankedEntry
     from spacy_primal.entries import RankedSense as RankedSense
@@ -26,6 +27,7 @@ __version__ = "0.2.0"
 
 _MODULES = {
     "Batch": "ranking.protocol",
+    "Entity": "entries",
     "Entry": "entries",
     "KnowledgeBase": "kb.store",
     "Linker": "linking.linker",

@@ -27,6 +27,7 @@ from spacy_primal.linking.pipe.scoring import SCORER_NAME, LinkScorer
 FACTORY = "primal_meaning"
 MATCHES, ENTS = "matches", "ents"
 
+_LOADED_ON_USE = ("linker", "_recorder")
 _LOG = logging.getLogger("spacy_primal")
 
 _TOKENS_IN_A_BATCH = 1000
@@ -153,6 +154,10 @@ class PrimalMeaning(Pipe):
             threshold=self.threshold,
         )
 
+    @cached_property
+    def _recorder(self) -> extensions.Recorder:
+        return extensions.Recorder(self.kb, self.spans_key)
+
     def __call__(self, doc: Doc) -> Doc:
         """Link one document."""
         self._link([doc])
@@ -227,7 +232,7 @@ class PrimalMeaning(Pipe):
                 ents += _free_spans(spans, ents, group)
             doc.set_ents(ents, default="unmodified")
         doc.spans[group] = spans
-        extensions.describe(doc, group, linked)
+        self._recorder.record(doc, linked)
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
         """Open the KB. There is nothing to train, and nothing is reset."""
@@ -255,11 +260,12 @@ class PrimalMeaning(Pipe):
 
     def _use(self, resources: Resources) -> Self:
         self._resources = resources
-        vars(self).pop("linker", None)
+        for name in _LOADED_ON_USE:
+            vars(self).pop(name, None)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, ({name: value for name, value in vars(self).items() if name != "linker"},)
+        return _unpickle, ({name: value for name, value in vars(self).items() if name not in _LOADED_ON_USE},)
 
 
 def _unpickle(state: dict[str, Any]) -> PrimalMeaning:

@@ -1,9 +1,10 @@
-"""Entries and senses, before and after ranking."""
+"""Entities, entries and senses, before and after ranking."""
 
 from hashlib import blake2b
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from spacy_primal._wording.notebook import entry_html
 from spacy_primal.languages import base_language
@@ -13,6 +14,35 @@ PRIMAL_THRESHOLD = 0.5
 """Below this `has_primal`, no sense is called primal."""
 
 Basis = Literal["model", "order", "title", "label"]
+
+
+class Entity(Struct, frozen=True, kw_only=True, gc=False):
+    """A thing that a KB knows, in one language.
+
+    Attributes:
+        id: What links give as `kb_id_`. The entity has the same id in every language.
+        lang: The language of its texts, without script or region; None if its source stated none.
+        name: The name that the source gave it, else its title, else the expression under which it is listed.
+        description: What it is. It may be empty.
+        aliases: Its other names.
+        iri: The IRI that the source gave it, if any.
+        types: What it is an instance of, as ids, IRIs or the source's own words.
+        broader: The ids of the entities that it is a kind or a narrower topic of. The KB need not hold them.
+    """
+
+    id: str
+    lang: str | None = None
+    name: str
+    description: str
+    aliases: tuple[str, ...] = ()
+    iri: str | None = None
+    types: tuple[str, ...] = ()
+    broader: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The entity as plain values, with every attribute as a key."""
+        lists = {"aliases": list(self.aliases), "types": list(self.types), "broader": list(self.broader)}
+        return asdict(self) | lists
 
 
 class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -29,6 +59,23 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """How this sense writes the expression, where that differs from the entry's (`US` under `us`)."""
     by_alias: bool = False
     """The sense stands here because the expression is its title or alias; it is listed under another."""
+    name: str | None = None
+    """The entity's name. A KB fills it in where the source gives none. Unlike a title, it is no evidence for a rank."""
+    types: tuple[str, ...] = ()
+    """What the entity is an instance of."""
+    broader: tuple[str, ...] = ()
+    """The ids of broader entities."""
+
+    def other_names(self, spelling: str, name: str) -> list[str]:
+        """The title and the expression, as far as they are neither aliases nor the entity's name in another case.
+
+        Args:
+            spelling: How the expression is written for this sense.
+            name: The entity's name.
+        """
+        known = {known.casefold() for known in (name, *self.aliases)}
+        others = {other.casefold(): other for other in (spelling, self.title) if other}
+        return [other for folded, other in others.items() if folded not in known]
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -71,11 +118,15 @@ class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False
             "prior": self.prior,
             "derived_from": self.derived_from,
         }
-        for name in ("title", "iri", "count", "spelling"):
+        for name in ("name", "title", "iri", "count", "spelling"):
             if (value := getattr(self, name)) is not None:
                 record[name] = value
         if self.aliases:
             record["aliases"] = list(self.aliases)
+        if self.types:
+            record["types"] = list(self.types)
+        if self.broader:
+            record["broader"] = list(self.broader)
         if explain:
             record["votes"] = dict(self.votes)
         return record

@@ -19,12 +19,19 @@ class BadRecord(PrimalError):
 
 
 def check_format_version(name: object, found: object, supported: int, remake: str) -> None:
-    """Refuse a saved file whose format this release cannot read. `remake` says how to write it again."""
-    if found == supported:
+    """Refuse a saved file whose format this release cannot read.
+
+    Args:
+        name: The file, for the message.
+        found: The version that it states.
+        supported: The newest version. Every earlier one is read too.
+        remake: How to write the file again.
+    """
+    if found in range(1, supported + 1):
         return
     if isinstance(found, int) and found > supported:
         raise PrimalError(
-            f"{name} has format version {found}, and this spacy-primal reads version {supported}.\n"
+            f"{name} has format version {found}, and this spacy-primal reads up to version {supported}.\n"
             f"Upgrade spacy-primal, or {remake}."
         )
     raise PrimalError(f"{name} has an unknown format version, {found!r}.\nTo repair it, {remake}.")

@@ -1,12 +1,19 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import msgspec
 import pytest
 from hypothesis import settings
 
 from kb_builder.cli.app import main
+from spacy_primal import KnowledgeBase
+from spacy_primal.languages import base_language
+from spacy_primal.text import expression_key
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -57,6 +64,30 @@ def jsonl(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def as_format_1():
+    """Rewrite a KB as the first release would have stored it, in the tables of that release's sample."""
+
+    def rewrite(path):
+        with KnowledgeBase.open(path) as kb:
+            info, entries = msgspec.json.encode(kb.info).decode(), list(kb)
+        shutil.copy(ROOT / "tests/released/format-1/glossary.kb", path)
+        with closing(sqlite3.connect(path)) as db, db:
+            db.executescript("DELETE FROM entries; DELETE FROM senses; DELETE FROM adapted")
+            db.execute("UPDATE info SET json = ?", (info,))
+            for number, e in enumerate(entries, 1):
+                names = (expression_key(e.expression), base_language(e.lang), e.expression, e.lang)
+                verdict = (e.has_primal, "label" if e.basis == "label" else "model", e.label_source)
+                db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", (number, *names, *verdict))
+                for s in e.senses:
+                    texts = (s.id, s.description, s.title, json.dumps(s.aliases), s.iri, s.count, s.spelling)
+                    ranking = (s.by_alias, s.score, s.prior, s.derived_from, json.dumps(s.votes), None)
+                    db.execute(f"INSERT INTO senses VALUES ({', '.join('?' * 15)})", (number, s.rank, *texts, *ranking))
+        return path
+
+    return rewrite
 
 
 @pytest.fixture(scope="session")

@@ -110,13 +110,8 @@ def build(
         if not summary.entries:
             raise PrimalError(f"Found no entries in {', '.join(map(str, files))}.\nGive a source that has some.")
         scorer_name, weights = ("export", "") if filled.exported == summary.entries else (choice.scorer, choice.model)
-        info = KbInfo(
-            sources=tuple(file.name for file in files),
-            scorer=scorer_name,
-            model=weights,
-            marked_entries=tuple(marked_entries),
-            unmatched_marks=marks.kept_unmatched,
-        )
+        draft.add_marks(marked_entries, marks.kept_unmatched)
+        info = KbInfo(sources=tuple(file.name for file in files), scorer=scorer_name, model=weights)
         info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
     summary.notes += marks.lines()
     if old_marks and not keep_marks:

@@ -1,6 +1,5 @@
 """`kb_builder.evaluate_linking`."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -54,8 +53,7 @@ def evaluate_linking(
 
 def _note_unknown_ids(documents: Sequence[Document], kb: KnowledgeBase, progress: Progress) -> None:
     gold = {id_ for document in documents for _, _, id_ in labelled_links(document) if id_ is not None}
-    found = kb.query("SELECT id FROM senses WHERE id IN (SELECT value FROM json_each(?))", [json.dumps([*gold])])
-    if unknown := gold.difference(id_ for (id_,) in found):
+    if unknown := gold - kb.tables.known_ids([*gold]):
         progress.note(
             f"Warning: {kb.path.name} lacks {len(unknown):,} of the {counted(len(gold), 'gold id')}, such as "
             f'"{min(unknown)}". Their mentions count as errors.'

@@ -6,7 +6,6 @@ from kb_builder.review.marks import Marks
 from spacy_primal._compute.progress import Progress
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.marks import stored_marks
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -18,7 +17,7 @@ def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) 
         return 0
     try:
         with kb:
-            stored = stored_marks(kb)
+            stored = kb.tables.marks()
     except PrimalError as error:
         if not keep:
             return 0
@@ -27,7 +26,7 @@ def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) 
             "Copy it again, or build it without --update and with --labels for each sheet."
         ) from error
     if keep:
-        marks.keep(stored, old.name, kb.info)
+        marks.keep(stored, kb)
     elif stored:
         progress.note(f"Starting afresh: {old} has {counted(len(stored), 'mark')}, which this build does not keep.")
     return len(stored)

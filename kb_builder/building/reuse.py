@@ -1,8 +1,7 @@
 """Not ranking again what an interrupted build, or the KB that is being replaced, has ranked in the same way."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -12,24 +11,14 @@ from kb_builder.building.tasks import Item
 from kb_builder.grouping.packing import Packed
 from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.connection import read_only_uri
+from spacy_primal.kb.copying import OldKb, attached
+from spacy_primal.kb.format import FORMAT_VERSION
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import Draft
 
 _DIGEST_BYTES = 16
 _LONGEST_RUN = 5000
 """Entries that are copied at once. It bounds the time for which progress stands still and Ctrl-C waits."""
-_COPY_ENTRIES = """
-    INSERT INTO main.entries
-    SELECT entry + :shift, key, language, expression, lang, has_primal, basis, label_source, digest
-    FROM old.entries WHERE entry BETWEEN :first AND :last
-"""
-_COPY_SENSES = """
-    INSERT INTO main.senses
-    SELECT entry + :shift, rank, id, description, title, aliases, iri, count, spelling, by_alias,
-           score, coalesce(unadapted, prior), derived_from, votes, NULL
-    FROM old.senses WHERE entry BETWEEN :first AND :last
-"""
 
 
 def numbered(entries: Iterable[Packed], choice: Choice) -> Iterator[Item]:
@@ -45,22 +34,33 @@ def numbered(entries: Iterable[Packed], choice: Choice) -> Iterator[Item]:
 def resume(draft: Draft, items: Iterator[Item]) -> tuple[int, Iterator[Item]]:
     """Keep the draft's entries as far as they agree with the items. Returns their number, and the other items."""
     kept, differing = 0, []
-    with closing(draft.db.execute("SELECT entry, digest, label_source FROM main.entries ORDER BY entry")) as saved:
+    with draft.stored_entries() as saved:
         for item in items:
-            if saved.fetchone() != (item.number, item.digest, item.entry.label_source):
+            if next(saved, None) != (item.number, item.digest, item.entry.label_source):
                 differing.append(item)
                 break
             kept += 1
-    for table in ("senses", "entries"):
-        draft.db.execute(f"DELETE FROM main.{table} WHERE entry > ?", (kept,))
+    draft.drop_after(kept)
     return kept, chain(differing, items)
+
+
+@dataclass
+class _Run:
+    """Neighbouring entries of the old KB that stay neighbours in the new one."""
+
+    first: int = 0
+    shift: int = 0
+    entries: int = 0
+    senses: int = 0
+    renamed: list[tuple[str | None, int]] = field(default_factory=list)
+    """The label files that have another name now, each with its entry's new number."""
 
 
 class Update:
     """Copies into a draft the entries of the old KB that have not changed."""
 
     def __init__(self, draft: Draft, old: Path) -> None:
-        self._db = draft.db
+        self._draft = draft
         self._old = old
         self.copied = 0
 
@@ -69,9 +69,12 @@ class Update:
         """None, with a note of the reason, where nothing can be reused."""
         try:
             with KnowledgeBase.open(old) as kb:
-                if not kb.info.model or (kb.info.model, kb.info.scorer) == (choice.model, choice.scorer):
+                if kb.format_version != FORMAT_VERSION:
+                    reason = f"An earlier release ranked {old}."
+                elif not kb.info.model or (kb.info.model, kb.info.scorer) == (choice.model, choice.scorer):
                     return cls(draft, old)
-            reason = f"Another model or scorer ranked {old}."
+                else:
+                    reason = f"Another model or scorer ranked {old}."
         except PrimalError as error:
             reason = str(error).splitlines()[0] + (" Any marks that it held are not kept." if old.exists() else "")
         progress.note(f"{reason} Every entry is ranked.")
@@ -79,40 +82,27 @@ class Update:
 
     def changed(self, items: Iterable[Item]) -> Iterator[Item]:
         """Stream the items that must be ranked, and copy the others on the way."""
-        try:
-            self._db.execute("ATTACH ? AS old", (read_only_uri(self._old.resolve()),))
-            yield from self._changed(items)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
-                raise
-            raise PrimalError(f"{self._old} is damaged: {error}.\nBuild it again without --update.") from error
+        with attached(self._draft, self._old) as old:
+            stored_entries = old.entries()  # both sides are sorted by key, so one pass over each joins them
+            key, stored = next(stored_entries, ("", None))
+            run = _Run()
+            for item in items:
+                number, digest, entry = item
+                while stored is not None and key < entry.key:
+                    key, stored = next(stored_entries, ("", None))
+                if stored is None or stored.digest != digest:
+                    yield item
+                    continue
+                shift = number - stored.number
+                if (stored.number, shift) != (run.first + run.entries, run.shift) or run.entries == _LONGEST_RUN:
+                    self._copy(old, run)
+                    run = _Run(stored.number, shift)
+                run.entries += 1
+                run.senses += entry.senses
+                if stored.label_source != entry.label_source:
+                    run.renamed.append((entry.label_source, number))
+            self._copy(old, run)
 
-    def _changed(self, items: Iterable[Item]) -> Iterator[Item]:
-        # Both sides are sorted by this key, so one pass over each joins them.
-        old = self._db.execute(
-            "SELECT language || char(9) || key, entry, digest, label_source FROM old.entries ORDER BY entry"
-        )
-        row = old.fetchone()
-        first = length = shift = 0
-        renamed: list[tuple[str | None, int]] = []
-        for item in items:
-            number, digest, entry = item
-            while row is not None and row[0] < entry.key:
-                row = old.fetchone()
-            if row is None or row[2] != digest:
-                yield item
-                continue
-            if (row[1], number - row[1]) != (first + length, shift) or length == _LONGEST_RUN:
-                self._copy(first, length, shift, renamed)
-                first, length, shift, renamed = row[1], 0, number - row[1], []
-            length += 1
-            if row[3] != entry.label_source:
-                renamed.append((entry.label_source, number))
-        self._copy(first, length, shift, renamed)
-
-    def _copy(self, first: int, length: int, shift: int, renamed: list[tuple[str | None, int]]) -> None:
-        run = {"first": first, "last": first + length - 1, "shift": shift}
-        self._db.execute(_COPY_ENTRIES, run)
-        self._db.execute(_COPY_SENSES, run)
-        self._db.executemany("UPDATE main.entries SET label_source = ? WHERE entry = ?", renamed)
-        self.copied += length
+    def _copy(self, old: OldKb, run: _Run) -> None:
+        old.copy(range(run.first, run.first + run.entries), run.shift, run.senses, run.renamed)
+        self.copied += run.entries

@@ -13,8 +13,15 @@ from kb_builder.report.pages import refuse_bad_page_path, write_page
 from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import shorten
 from spacy_primal._wording.verdicts import choices, verdict_sentence
-from spacy_primal.entries import PRIMAL_THRESHOLD, RankedEntry
-from spacy_primal.kb.certainty import AMBIGUOUS, CERTAINTY, entry_with_certainty, least_certain
+from spacy_primal.entries import RankedEntry
+from spacy_primal.kb.statistics import (
+    count_ambiguous,
+    entries_by_certainty,
+    entries_by_size,
+    entry_with_certainty,
+    largest,
+    least_certain,
+)
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.text import expression_key, fold
 
@@ -28,9 +35,7 @@ def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -
     refuse_bad_page_path(output, [kb.path])
     records, letters = _choose(kb, int(megabytes * 1e6))
     data = {"kb": kb.path.name, "total": len(kb), "folding": _folding(letters), "entries": records}
-    ambiguous, labelled, no_primal = kb.query(
-        f"SELECT count(*), total(basis = 'label'), total(has_primal < {PRIMAL_THRESHOLD}) FROM {AMBIGUOUS}"
-    )[0]
+    ambiguous, labelled, no_primal = count_ambiguous(kb)
     write_page(
         "kb.html",
         output,
@@ -38,8 +43,8 @@ def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -
         info=kb.info,
         shown=len(records),
         ambiguous=ambiguous,
-        labelled=int(labelled),
-        no_primal=int(no_primal),
+        labelled=labelled,
+        no_primal=no_primal,
         by_certainty=_by_certainty(kb),
         by_senses=_by_senses(kb),
         most_senses=MOST_SENSES,
@@ -62,7 +67,6 @@ def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]
     """
     most = budget // _LEAST_ENTRY_BYTES
     doubts = least_certain(kb, most)
-    largest = kb.query("SELECT entry FROM senses GROUP BY entry ORDER BY count(*) DESC, entry LIMIT ?", (most,))
     records: dict[int, msgspec.Raw] = {}
     letters: set[str] = set()
     used = 0
@@ -80,7 +84,7 @@ def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]
                 letters.update(record["key"])
 
     take(doubts, budget // 2)
-    take((number for (number,) in largest), budget)
+    take(largest(kb, most), budget)
     return [records[number] for number in dict.fromkeys(chain(doubts, records)) if number in records], letters
 
 
@@ -134,8 +138,7 @@ def _counts(labels: Sequence[str], counts: Sequence[int]) -> list[Column]:
 
 
 def _by_certainty(kb: KnowledgeBase) -> list[Column]:
-    tenth = f"min(9, CAST(10 * {CERTAINTY} AS INTEGER))"
-    found = dict(kb.query(f"SELECT {tenth} AS tenth, count(*) FROM {AMBIGUOUS} AND basis != 'label' GROUP BY tenth"))
+    found = entries_by_certainty(kb)
     if not found:
         return []
     return _counts(bin_labels(range(0, 100, 10)), [found.get(n, 0) for n in range(10)])
@@ -143,7 +146,6 @@ def _by_certainty(kb: KnowledgeBase) -> list[Column]:
 
 def _by_senses(kb: KnowledgeBase) -> list[Column]:
     counts = [0] * len(SENSE_BINS)
-    sizes = "SELECT max(rank) AS size FROM senses GROUP BY entry"
-    for size, entries in kb.query(f"SELECT size, count(*) FROM ({sizes}) GROUP BY size"):
+    for size, entries in entries_by_size(kb).items():
         counts[bisect_right(SENSE_BINS, size) - 1] += entries
     return _counts(bin_labels(SENSE_BINS), counts)

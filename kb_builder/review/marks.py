@@ -15,7 +15,8 @@ from kb_builder.sources.review_sheet.reader import Mark, open_sheet, read_marks
 from spacy_primal._wording.quantities import counted, shorten
 from spacy_primal.entries import Entry, Sense, entry_key
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.format import KbInfo, StoredMark
+from spacy_primal.kb.format import StoredMark
+from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import language_tag
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
@@ -84,23 +85,22 @@ class Marks:
             self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
         return marks
 
-    def keep(self, stored: Iterable[StoredMark], kb_name: str, info: KbInfo) -> None:
+    def keep(self, stored: Iterable[StoredMark], kb: KnowledgeBase) -> None:
         """Add the marks of the KB that is being updated. Those that are given anew outrank them.
 
         Args:
             stored: The KB's marks.
-            kb_name: What messages call the KB.
-            info: What the KB says about itself.
+            kb: That KB.
         """
-        self._may_be_exported = info.marked_entries is None
+        self._may_be_exported = not kb.tables.lists_marks
         for old in stored:
             lang = language_tag(old.lang) or self._reading.default_lang
             key = entry_key(lang, old.expression)
             rival = self._waiting.get(key)
             # A sheet that was a source of the KB already is no newer than the mark which overruled it.
-            if rival is None or (rival.origin == "source" and rival.file_name in info.sources):
+            if rival is None or (rival.origin == "source" and rival.file_name in kb.info.sources):
                 senses = () if old.id is None else (Sense(id=old.id, description=old.description),)
-                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb_name}", old.lang)
+                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb.path.name}", old.lang)
                 self._waiting[key] = _Waiting(mark, old.file_name, "kb")
                 self._kept[key] = old
                 self._total -= rival is not None

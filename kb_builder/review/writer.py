@@ -11,7 +11,7 @@ from spacy_primal._files.outputs import replacing_file
 from spacy_primal._files.paths import StrPath
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.certainty import entry_with_certainty, least_certain
+from spacy_primal.kb.statistics import entry_with_certainty, least_certain
 from spacy_primal.kb.store import KnowledgeBase
 
 # Excel holds 1,048,576 rows, and 32,767 UTF-16 units in a cell. A character takes one or two.

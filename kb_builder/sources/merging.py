@@ -108,4 +108,7 @@ def merge_sense(same: Sequence[Sense], summary: SourceSummary) -> Sense:
         count=sum(count for _, count in counts) if counts else None,
         spelling=first.spelling,
         by_alias=not own,
+        name=next((sense.name for sense in same if sense.name), None),
+        types=tuple(dict.fromkeys([type_ for sense in same for type_ in sense.types])),
+        broader=tuple(dict.fromkeys([id_ for sense in same for id_ in sense.broader])),
     )

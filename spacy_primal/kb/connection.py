@@ -15,9 +15,9 @@ from spacy_primal.errors import PrimalError
 REBUILD = "build it again with `primal build`"
 
 
-def damage(path: Path, cause: object) -> PrimalError:
+def damage(path: Path, cause: object, remake: str = REBUILD) -> PrimalError:
     """The error for a KB whose structure is broken."""
-    return PrimalError(f"{path} is damaged: {cause}.\nCopy it again, or {REBUILD}.")
+    return PrimalError(f"{path} is damaged: {cause}.\nCopy it again, or {remake}.")
 
 
 def sqlite_uri(path: PurePath) -> str:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"PRML")
 
 
-class StoredMark(Struct, frozen=True):
+class StoredMark(Struct, frozen=True, array_like=True):
     """A person's verdict on one entry, as a KB keeps it."""
 
     lang: str | None
@@ -33,14 +33,6 @@ class KbInfo(Struct, frozen=True, kw_only=True):
     senses: int = 0
     languages: dict[str, int] = {}
     """Entries by base language; the empty string counts those with none."""
-    matcher_checksum: int | None = None
-    """The CRC-32 of the compiled list of expressions."""
-    marked_entries: tuple[int, ...] | None = None
-    """The numbers of the entries that a mark decided. Where this is None, only `label_source` tells them."""
-    unmatched_marks: tuple[StoredMark, ...] = ()
-    """The marks that an update could not apply. They wait for an update whose sources have their senses again."""
-    names_evidence: bool = False
-    """Whether the stored basis tells the source's order and a bare title from the model. Release 0.1.0's does not."""
 
 
 def is_kb(path: Path) -> bool:

@@ -38,7 +38,7 @@ def near_names(kb: KnowledgeBase, expression: str) -> list[str]:
         return []
     slips = set(_slips(kb, key))
     parts = [key[:cut] for cut in range(2, len(key))] + [key[cut:] for cut in range(1, len(key) - 1)]
-    names = dict(kb.query(_CANDIDATES, (json.dumps([*slips, *parts]), key, _NEIGHBOURS)))
+    names = dict(kb.connection.query(_CANDIDATES, (json.dumps([*slips, *parts]), key, _NEIGHBOURS)))
     likely = [name for name in names if (name in slips and len(key) > 1) or name.startswith(key)]
     # Where no name is as near as that, a looser likeness must be a strong one.
     best = get_close_matches(key, likely, _SUGGESTIONS, 0)
@@ -52,6 +52,6 @@ def _slips(kb: KnowledgeBase, key: str) -> Iterator[str]:
         head, tail = key[:cut], key[cut:]
         yield head + tail[1:]
         yield head + tail[1:2] + tail[0] + tail[2:]
-        for (start,) in kb.query(_NEXT_CHARACTERS, (head,)):
+        for (start,) in kb.connection.query(_NEXT_CHARACTERS, (head,)):
             yield start + tail
             yield start + tail[1:]

@@ -1,74 +1,186 @@
 """Ranked entries as the rows of `schema.sql`, and back."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from spacy_primal.entries import RankedEntry
+from spacy_primal.entries import Basis, RankedEntry, RankedSense, Sense
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key
 
-SELECT_ENTRIES = """
-    SELECT entry, expression, lang, has_primal, basis, label_source,
-           rank, id, description, title, aliases, iri, count, spelling, by_alias, score, prior, derived_from, votes
-    FROM entries LEFT JOIN senses USING (entry)
-"""
-"""A row for each sense. An entry that has lost its senses to damage gives a row too, so that this is noticed."""
+RANKS = 1_000_000
+"""More than any entry has senses. An entity's number is `entry * RANKS + rank` of its first sense."""
+
+Probability = Annotated[float, Meta(ge=0, le=1 + 1e-6)]
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder().decode
+_decode_votes = msgspec.json.Decoder(dict[str, float]).decode
+
+
+def json_cell(value: object) -> str | None:
+    """A list or an object as a column holds it."""
+    return _encode(value).decode() if value else None
+
+
+class Details(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What most entities lack in part. It is one column, since Python's `sqlite3` pays for each, empty or not."""
+
+    named: bool = False
+    """A source gave the entity's name. Otherwise the name is its title, or an expression."""
+    title: str | None = None
+    aliases: tuple[str, ...] = ()
+    """Those that the source lists with the entity's first sense."""
+    iri: str | None = None
+    types: tuple[str, ...] = ()
+    broader: tuple[str, ...] = ()
+
+
+_NO_DETAILS = Details()
+_decode_details = msgspec.json.Decoder(Details).decode
+
+
+def details_cell(sense: Sense) -> str | None:
+    """The column `details` of the entity that this sense describes."""
+    details = Details(bool(sense.name), sense.title, sense.aliases, sense.iri, sense.types, sense.broader)
+    return None if details == _NO_DETAILS else _encode(details).decode()
+
+
+def details_in(cell: str | None) -> Details:
+    """What the column `details` holds."""
+    return _decode_details(cell) if cell else _NO_DETAILS
 
 
 class Rows(NamedTuple):
     """Plain values, which are quick to send from the process that ranks to the one that writes."""
 
     entries: list[tuple[object, ...]]
+    entities: list[tuple[object, ...]]
     senses: list[tuple[object, ...]]
 
 
 def as_rows(entries: Iterable[tuple[int, bytes | None, RankedEntry]]) -> Rows:
-    """The rows of entries that each come after their number and digest."""
-    rows = Rows([], [])
+    """The rows of entries that each come after their number and digest. Each sense has an entity row of its own."""
+    rows = Rows([], [], [])
     for number, digest, entry in entries:
-        names = (expression_key(entry.expression), base_language(entry.lang), entry.expression, entry.lang)
+        language = base_language(entry.lang)
+        names = (expression_key(entry.expression), language, entry.expression, entry.lang)
         rows.entries.append((number, *names, entry.has_primal, entry.basis, entry.label_source, digest))
-        rows.senses.extend(
-            (
-                *(number, s.rank, s.id, s.description, s.title, _encode(s.aliases).decode() if s.aliases else None),
-                *(s.iri, s.count, s.spelling, int(s.by_alias), s.score, s.prior, s.derived_from),
-                _encode(s.votes).decode() if s.votes else None,
+        for s in entry.senses:
+            entity, spelling = number * RANKS + s.rank, s.spelling or entry.expression
+            name = s.name or s.title or spelling
+            others = None if name == spelling == (s.title or name) else json_cell(s.other_names(spelling, name))
+            rows.entities.append((entity, s.id, language, 0, name, s.description, details_cell(s), others))
+            differences = json_cell({"aliases": s.aliases}) if s.by_alias and s.aliases else None
+            rows.senses.append(
+                (
+                    *(number, s.rank, entity, differences, s.count, s.spelling, int(s.by_alias)),
+                    *(s.score, s.prior, s.derived_from, json_cell(s.votes), None),
+                )
             )
-            for s in entry.senses
-        )
     return rows
 
 
-def entry_from_rows(rows: list[Any]) -> RankedEntry:
-    """The entry of some rows of `SELECT_ENTRIES`. SQLite gives whatever a damaged page holds, so values are checked."""
-    _, expression, lang, has_primal, basis, label_source = rows[0][:6]
-    fields = {"expression": expression, "lang": lang, "has_primal": has_primal, "basis": basis}
-    fields |= {"label_source": label_source, "senses": [_sense_fields(*row[6:]) for row in rows]}
-    entry = msgspec.convert(fields, RankedEntry)
-    if not all(sense.rank == rank and 0 <= sense.prior <= 1 + 1e-6 for rank, sense in enumerate(entry.senses, 1)):
-        raise ValueError(f'the ranks or priors of "{expression}" are out of order')
-    return entry
+class Differences(Struct, frozen=True, gc=False):
+    """What a source says of a sense, where its entity's row says something else."""
+
+    name: str | UnsetType | None = UNSET
+    description: str | UnsetType = UNSET
+    title: str | UnsetType | None = UNSET
+    aliases: tuple[str, ...] | UnsetType = UNSET
+    iri: str | UnsetType | None = UNSET
+    types: tuple[str, ...] | UnsetType = UNSET
+    broader: tuple[str, ...] | UnsetType = UNSET
 
 
-def _sense_fields(*row: Any) -> dict[str, object]:
-    rank, id_, description, title, aliases, iri, count, spelling, by_alias, score, prior, derived_from, votes = row
-    return {
-        "rank": rank,
-        "id": id_,
-        "description": description,
-        "title": title,
-        "aliases": _decode(aliases) if aliases else (),
-        "iri": iri,
-        "count": count,
-        "spelling": spelling,
-        "by_alias": bool(by_alias),
-        "score": score,
-        "prior": prior,
-        "derived_from": derived_from,
-        "votes": _decode(votes) if votes else {},
-    }
+_decode_differences = msgspec.json.Decoder(Differences).decode
+_OWN_TEXTS = ("description", "title", "aliases", "iri")
+
+
+class SenseRow(Struct, array_like=True, frozen=True, gc=False):
+    """A sense with its entry and its entity, in the order of `SENSE_COLUMNS`."""
+
+    entry: int
+    expression: str
+    lang: str | None
+    has_primal: Probability
+    basis: Basis
+    label_source: str | None
+    rank: int
+    id: str
+    name: str | None
+    description: str
+    details: str | None
+    differences: str | None
+    count: int | None
+    spelling: str | None
+    by_alias: int
+    score: Probability
+    prior: Probability
+    derived_from: str | None
+    votes: str | None
+
+    def sense(self, *, as_given: bool = False) -> RankedSense:
+        """The sense, with its entity's name, types and broader entities; `as_given`, with those that it came with."""
+        details = _decode_details(self.details) if self.details else _NO_DETAILS
+        sense = RankedSense(
+            rank=self.rank,
+            id=self.id,
+            name=self.name if details.named or not as_given else None,
+            description=self.description,
+            title=details.title,
+            aliases=() if self.by_alias else details.aliases,
+            iri=details.iri,
+            types=details.types,
+            broader=details.broader,
+            count=self.count,
+            spelling=self.spelling,
+            by_alias=bool(self.by_alias),
+            score=self.score,
+            prior=self.prior,
+            derived_from=self.derived_from,
+            votes=_decode_votes(self.votes) if self.votes else {},
+        )
+        if self.differences is None:
+            return sense
+        differences = _decode_differences(self.differences)
+        fields = Differences.__struct_fields__ if as_given else _OWN_TEXTS
+        return msgspec.structs.replace(sense, **{f: v for f in fields if (v := getattr(differences, f)) is not UNSET})
+
+
+SENSE_COLUMNS = ", ".join(SenseRow.__struct_fields__)
+
+
+class _SenseRows(Struct, array_like=True, gc=False):
+    """msgspec keeps its compiled check for a struct, and not for a bare list."""
+
+    rows: list[SenseRow]
+
+
+def sense_rows(rows: list[Any]) -> list[SenseRow]:
+    """Check the rows of a query for `SENSE_COLUMNS`, since SQLite gives whatever a damaged page holds."""
+    return msgspec.convert((rows,), _SenseRows).rows
+
+
+def entries_in(rows: Sequence[SenseRow]) -> list[RankedEntry]:
+    """The entries of rows that stand in order of entry and rank. Raises `ValueError` if a sense is missing."""
+    entries = []
+    for _, same in groupby(rows, attrgetter("entry")):
+        own = list(same)
+        last = own[-1]
+        if last.rank != len(own):
+            raise ValueError(f'"{last.expression}" lacks a sense')
+        entries.append(
+            RankedEntry(
+                expression=last.expression,
+                lang=last.lang,
+                has_primal=last.has_primal,
+                basis=last.basis,
+                label_source=last.label_source,
+                senses=tuple([row.sense() for row in own]),
+            )
+        )
+    return entries

@@ -1,5 +1,6 @@
--- A spacy-primal knowledge base. It is written once and never changed in place.
+-- A spacy-primal knowledge base, in format 2. It is written once and never changed in place.
 -- PRAGMA application_id marks the file as ours, and PRAGMA user_version is the format version.
+-- A JSON column is NULL where it would be empty.
 
 -- What made the KB: one row, a JSON object (see KbInfo).
 CREATE TABLE info (json TEXT NOT NULL);
@@ -14,19 +15,29 @@ CREATE TABLE entries (
     has_primal   REAL NOT NULL,  -- the probability that there is a primal meaning at all
     basis        TEXT NOT NULL,  -- what decided the first rank: 'model', 'order', 'title' or 'label'
     label_source TEXT,           -- the name of the file that gave the label
-    digest       BLOB,           -- of the source's entry and all that ranked it; `build --update` compares it
+    digest       BLOB,           -- of the source's entry and all that ranked it; an update compares it
     UNIQUE (key, language)
 );
 
--- An entity under one expression. Each row is whole, so that a lookup reads one range of one table.
+-- A thing with an id, in one language. A draft has a row for each sense. Finishing it merges the rows that share an
+-- id and a language, and adds the index entities_by_id on those two columns.
+CREATE TABLE entities (
+    entity      INTEGER PRIMARY KEY,  -- entry * 1000000 + rank of its first sense, so an entry's entities lie together
+    id          TEXT NOT NULL,
+    language    TEXT NOT NULL,
+    shared      INTEGER NOT NULL,  -- 1 if it stands under several expressions
+    name        TEXT NOT NULL,
+    description TEXT NOT NULL,
+    details     TEXT,              -- a JSON object (see Details): title, aliases, IRI, types and broader entities
+    other_names TEXT               -- a JSON array: the aliases, titles and expressions that details lacks
+);
+
+-- An entity under one expression.
 CREATE TABLE senses (
     entry        INTEGER NOT NULL REFERENCES entries,
     rank         INTEGER NOT NULL,  -- from 1
-    id           TEXT NOT NULL,     -- the entity; it may stand under many entries
-    description  TEXT NOT NULL,
-    title        TEXT,
-    aliases      TEXT,              -- a JSON array
-    iri          TEXT,
+    entity       INTEGER NOT NULL REFERENCES entities,
+    differences  TEXT,              -- a JSON object: what the source says under this expression, where the entity differs
     count        INTEGER,           -- mentions counted by the source
     spelling     TEXT,              -- where it differs from entries.expression
     by_alias     INTEGER NOT NULL,  -- 1 if the expression is only a title or alias of the entity
@@ -36,10 +47,23 @@ CREATE TABLE senses (
     votes        TEXT,              -- a JSON object: each member's own score
     unadapted    REAL,              -- in an adapted entry, the prior as it was before
     PRIMARY KEY (entry, rank)
-);
+) WITHOUT ROWID;
 
 -- Every entries.key, compiled for finding mentions: one row, a MARISA trie as marisa-trie saves it.
-CREATE TABLE matcher (trie BLOB NOT NULL);
+CREATE TABLE matcher (trie BLOB NOT NULL, checksum INTEGER NOT NULL);  -- its CRC-32
 
--- The entries whose priors were estimated again from a corpus (`primal build --adapt`).
+-- The entries whose priors were estimated again from a corpus.
 CREATE TABLE adapted (entry INTEGER PRIMARY KEY REFERENCES entries);
+
+-- People's corrections, which an update keeps (see StoredMark). Those whose sense has gone wait here for its return.
+CREATE TABLE marks (lang TEXT, expression TEXT NOT NULL, file_name TEXT NOT NULL, id TEXT, description TEXT NOT NULL);
+
+-- What depends on a model's weights, such as the vectors of an entry's senses or what was learned from labelled
+-- mentions. A reader uses only the kinds that it knows, and only where the fingerprint is that of its own weights.
+CREATE TABLE learned_kinds (kind INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
+CREATE TABLE learned (
+    kind  INTEGER NOT NULL REFERENCES learned_kinds,
+    entry INTEGER NOT NULL,  -- 0 for what concerns the whole KB
+    value BLOB NOT NULL,
+    PRIMARY KEY (kind, entry)
+);

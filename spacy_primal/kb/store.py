@@ -1,22 +1,17 @@
 """Reading a KB file."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
-import msgspec
-
-from spacy_primal._files.outputs import replacing_file
 from spacy_primal._files.paths import StrPath
-from spacy_primal.entries import RankedEntry
+from spacy_primal.entries import Entity, RankedEntry, RankedSense
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.connection import REBUILD, Connection, damage
-from spacy_primal.kb.format import FORMAT_VERSION, KbInfo, is_kb
-from spacy_primal.kb.inferred_basis import with_inferred_basis
-from spacy_primal.kb.rows import SELECT_ENTRIES, entry_from_rows
+from spacy_primal.kb.format import FORMAT_VERSION, is_kb
+from spacy_primal.kb.format_1 import Format1Tables
+from spacy_primal.kb.tables import Tables
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key
 
@@ -26,9 +21,25 @@ if TYPE_CHECKING:
 
 _PAGE = 500
 
+_InLanguage = TypeVar("_InLanguage", RankedEntry, Entity)
+
 
 class KnowledgeBase:
-    """A ranked KB, open for reading. It can be shared between threads, pickled and forked."""
+    """A ranked KB, open for reading. It can be shared between threads, pickled and forked.
+
+    It is a context manager that closes the file. `len(kb)` counts its entries, `expression in kb` says whether one
+    has that expression, and iterating gives every entry.
+
+    Args:
+        path: A file that a build wrote.
+
+    Attributes:
+        path: That path, made absolute.
+        info: What made the KB, and its totals.
+
+    Raises:
+        PrimalError: The file is missing, is no KB, has a newer format or is damaged. Every method raises it for damage.
+    """
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).absolute()
@@ -36,81 +47,88 @@ class KnowledgeBase:
             raise PrimalError(f"There is no KB at {path}.\nBuild one with `primal build SOURCE -o {path}`.")
         if not is_kb(self.path):
             raise PrimalError(f"{path} is not a spacy-primal KB.\nGive a file that `primal build` wrote.")
-        self._connection = Connection(self.path)
-        check_format_version(path, self.query("PRAGMA user_version")[0][0], FORMAT_VERSION, REBUILD)
-        if self.path.stat().st_size % self.query("PRAGMA page_size")[0][0]:  # SQLite notices only whole missing pages
+        self.connection = Connection(self.path)
+        [(self.format_version,)] = self.connection.query("PRAGMA user_version")
+        check_format_version(path, self.format_version, FORMAT_VERSION, REBUILD)
+        [(page_size,)] = self.connection.query("PRAGMA page_size")
+        if self.path.stat().st_size % page_size:  # SQLite notices only whole missing pages
             raise damage(self.path, "it is cut short")
-        self.info = self._read_info()
+        self.tables = (Format1Tables if self.format_version == 1 else Tables)(self.connection)
+        self.info = self.tables.info
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
-        """Open the KB that `primal build` wrote at `path`."""
+        """Open a KB. This reads almost nothing, however large the file is.
+
+        Args:
+            path: A file that a build wrote.
+        """
         return cls(path)
 
-    def _read_info(self) -> KbInfo:
-        try:
-            [(stored,)] = self.query("SELECT json FROM info")
-            info = msgspec.json.decode(stored, type=KbInfo)
-        except (TypeError, ValueError, msgspec.MsgspecError) as error:
-            raise damage(self.path, "the record of what made it cannot be read") from error
-        # A KB may hold a language under a second code, such as `eng` beside `en`.
-        languages: Counter[str] = Counter()
-        for code, entries in info.languages.items():
-            languages[base_language(code)] += entries
-        return msgspec.structs.replace(info, languages=dict(languages))
-
-    @property
-    def is_replaced(self) -> bool:
-        """Whether the file has been rebuilt or removed since it was opened. This object still reads the old one."""
-        return not self._connection.is_at(self.path)
-
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """The rows of a query over the tables of `schema.sql`."""
-        return self._connection.query(sql, parameters)
-
     def lookup(self, expression: str, lang: str | None = None) -> RankedEntry | None:
-        """The entry for an expression in any case, width or Chinese script, or None.
+        """An expression's entry, or None if the KB has none.
 
-        With `lang`, it is the entry in that language, else the one with no language. Without, it is
-        the one with the most senses.
+        Args:
+            expression: In any letter case, width or Chinese script.
+            lang: Take the entry in this language, else the one with no language. By default, it is the one with the
+                most senses.
         """
-        found = self.lookup_all(expression)
-        if lang is not None:
-            own = [entry for entry in found if base_language(entry.lang) == base_language(lang)]
-            found = own or [entry for entry in found if not base_language(entry.lang)]
-        return max(found, key=lambda entry: len(entry.senses), default=None)
+        return max(_in_language(self.lookup_all(expression), lang), key=lambda entry: len(entry.senses), default=None)
 
     def lookup_all(self, expression: str) -> list[RankedEntry]:
-        """The expression's entry in every language."""
-        key = expression_key(expression).encode(errors="replace").decode()  # SQLite takes no lone surrogates
-        return self.select("key = ? ORDER BY language, rank", (key,))
+        """An expression's entry in every language.
 
-    def select(self, condition: str, parameters: Sequence[object] = ()) -> list[RankedEntry]:
-        """The entries that an SQL condition picks. It must order each entry's senses together, by rank."""
-        rows = self.query(f"{SELECT_ENTRIES} WHERE {condition}", parameters)
-        try:
-            entries = [entry_from_rows(list(senses)) for _, senses in groupby(rows, lambda row: row[0])]
-        except (TypeError, ValueError, msgspec.MsgspecError) as error:
-            raise damage(self.path, f"an entry cannot be read ({error})") from error
-        return entries if self.info.names_evidence else [with_inferred_basis(entry, self.info) for entry in entries]
+        Args:
+            expression: In any letter case, width or Chinese script.
+        """
+        return self.tables.entries_under(_storable(expression_key(expression)))
+
+    def entity(self, id: str, lang: str | None = None) -> Entity | None:
+        """The entity with an id, or None if the KB has none.
+
+        Args:
+            id: Exactly as the KB's senses give it.
+            lang: Take the entity in this language, else the one with no language. By default, it is in the language
+                of which the KB has most entries.
+        """
+        found = _in_language(self.entity_in_all_languages(id), lang)
+        return max(found, key=lambda entity: self.info.languages.get(entity.lang or "", 0), default=None)
+
+    def entity_in_all_languages(self, id: str) -> list[Entity]:
+        """The entity with an id, once for each language that has it.
+
+        Args:
+            id: Exactly as the KB's senses give it.
+        """
+        return sorted(self.tables.entities(_storable(id)), key=lambda entity: entity.lang or "")
+
+    def linked_entity(self, entry: RankedEntry, sense: RankedSense) -> Entity:
+        """The entity behind a sense, in its entry's language.
+
+        Args:
+            entry: An entry of this KB.
+            sense: One of its senses.
+        """
+        for entity in _in_language(self.tables.entities_for_link(entry, sense), entry.lang or ""):
+            return entity
+        raise damage(self.path, f'the entity "{sense.id}" cannot be found')
 
     def to_spacy(self, vocab: "Vocab", *, entity_vector_length: int = 64) -> "InMemoryLookupKB":
-        """A KB with these priors for spaCy's own `entity_linker`, of the entries that `vocab.lang` uses."""
+        """A KB with these priors for spaCy's own `entity_linker`. Pass this method to its `set_kb`.
+
+        Args:
+            vocab: The pipeline's vocabulary. The entries in its language are taken, and those with no language.
+            entity_vector_length: The width of each entity's description vector, at most 128.
+        """
         from spacy_primal.kb.spacy_kb import to_spacy
 
         return to_spacy(self, self.info.languages, vocab, entity_vector_length)
-
-    def save(self, path: StrPath) -> None:
-        """Write a copy of the file as it was when opened."""
-        if not self._connection.is_at(Path(path)):  # Windows would refuse to replace the open file with itself
-            with replacing_file(path) as draft, draft.open("wb") as copy:
-                self._connection.copy_to(copy)
 
     def __iter__(self) -> Iterator[RankedEntry]:
         """Every entry, in the order in which they were written."""
         entries = senses = 0
         for start in range(1, len(self) + 1, _PAGE):
-            page = self.select("entry BETWEEN ? AND ? ORDER BY entry, rank", (start, start + _PAGE - 1))
+            page = self.tables.entries_between(start, start + _PAGE - 1)
             entries, senses = entries + len(page), senses + sum(len(entry.senses) for entry in page)
             yield from page
         if (entries, senses) != (self.info.entries, self.info.senses):
@@ -130,13 +148,25 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Release the file."""
-        self._connection.close()
+        self.connection.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _in_language(found: list[_InLanguage], lang: str | None) -> list[_InLanguage]:
+    """Those in the language, or else those with no language. Without `lang`, all of them."""
+    if lang is None:
+        return found
+    own = [each for each in found if base_language(each.lang) == base_language(lang)]
+    return own or [each for each in found if not base_language(each.lang)]
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # SQLite takes no lone surrogates
 
 
 @contextmanager

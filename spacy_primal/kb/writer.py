@@ -6,18 +6,20 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
 from marisa_trie import Trie
 
-from spacy_primal._files.outputs import put_in_place, sole_writer, start_draft
+from spacy_primal._files.outputs import put_in_place, replacing_file, sole_writer, start_draft
 from spacy_primal._files.paths import StrPath
 from spacy_primal.entries import RankedEntry
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.connection import sqlite_uri
-from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, is_kb
-from spacy_primal.kb.rows import Rows, as_rows
+from spacy_primal.kb.entities import UNMERGE, merge_entities
+from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, StoredMark, is_kb
+from spacy_primal.kb.rows import RANKS, Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
 
 Priors = Mapping[tuple[str, str], Sequence[float]]
@@ -25,10 +27,24 @@ Priors = Mapping[tuple[str, str], Sequence[float]]
 NewPriors = Callable[[KnowledgeBase], Priors]
 
 _SECONDS_BETWEEN_SAVES = 1
-_UNFINISH = """
-    PRAGMA secure_delete = ON; BEGIN; DELETE FROM info; DELETE FROM matcher;
-    UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted;
+_UNFINISH = f"""
+    PRAGMA secure_delete = ON; BEGIN; DELETE FROM info; DELETE FROM matcher; DELETE FROM marks;
+    UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted; {UNMERGE}
 """
+_MARK_ENTRY = """
+    INSERT INTO marks
+    SELECT lang, expression, label_source, CASE WHEN has_primal THEN id END,
+           coalesce(json_extract(differences, '$.description'), description)
+    FROM entries JOIN senses USING (entry) JOIN entities USING (entity) WHERE entry = ? AND rank = 1
+"""
+
+
+class StoredEntry(NamedTuple):
+    """What tells whether a stored entry is the one that the sources give now."""
+
+    number: int
+    digest: bytes | None
+    label_source: str | None
 
 
 def refuse_foreign_target(path: StrPath) -> None:
@@ -50,8 +66,26 @@ class Draft:
 
     def add(self, rows: Rows) -> None:
         """Insert ranked entries."""
-        self.db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows.entries)
-        self.db.executemany("INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", rows.senses)
+        for table, own in zip(Rows._fields, rows, strict=True):
+            if own:
+                self.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
+
+    def add_marks(self, marked_entries: Iterable[int], unmatched: Iterable[StoredMark]) -> None:
+        """Record the numbers of the entries that a mark decided, and the marks whose senses the sources lack."""
+        self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", map(msgspec.structs.astuple, unmatched))
+        self.db.executemany(_MARK_ENTRY, zip(marked_entries))
+
+    @contextmanager
+    def stored_entries(self) -> Iterator[Iterator[StoredEntry]]:
+        """Yield the entries that an earlier build saved, in order."""
+        with closing(self.db.execute("SELECT entry, digest, label_source FROM main.entries ORDER BY entry")) as rows:
+            yield map(StoredEntry._make, rows)
+
+    def drop_after(self, number: int) -> None:
+        """Remove the entries with higher numbers."""
+        self.db.execute("DELETE FROM main.entities WHERE entity >= ?", ((number + 1) * RANKS,))
+        for table in ("senses", "entries"):
+            self.db.execute(f"DELETE FROM main.{table} WHERE entry > ?", (number,))
 
     def checkpoint(self) -> None:
         """Make what was added outlast a kill, unless that was done a moment ago."""
@@ -68,16 +102,10 @@ class Draft:
         db = self.db
         languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
         (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
+        info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
+        merged = merge_entities(db)
         trie = Trie(key for (key,) in db.execute("SELECT key FROM entries")).tobytes()
-        info = msgspec.structs.replace(
-            info,
-            entries=sum(languages.values()),
-            senses=senses,
-            languages=languages,
-            names_evidence=True,
-            matcher_checksum=crc32(trie),
-        )
-        db.execute("INSERT INTO matcher VALUES (?)", (trie,))
+        db.execute("INSERT INTO matcher VALUES (?, ?)", (trie, crc32(trie)))
         db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         if new_priors is not None:
@@ -86,7 +114,8 @@ class Draft:
                 revised = new_priors(kb)
             self._set_priors(revised)
         db.execute("COMMIT")
-        if db.execute("PRAGMA freelist_count").fetchone()[0]:  # a resumed draft held more than the sources do now
+        # Merged rows leave gaps, and a resumed draft may have held more than the sources do now.
+        if merged or db.execute("PRAGMA freelist_count").fetchone()[0]:
             db.execute("VACUUM")
         return info
 
@@ -147,6 +176,13 @@ def write_kb(
         for number, entry in enumerate(entries, 1):
             draft.add(as_rows([(number, None, entry)]))
         return draft.finish(info, new_priors)
+
+
+def copy_kb(kb: KnowledgeBase, path: Path) -> None:
+    """Write a copy of the KB's file as it was when opened."""
+    if not kb.connection.is_at(path):  # Windows would refuse to replace the open file with itself
+        with replacing_file(path) as draft, draft.open("wb") as copy:
+            kb.connection.copy_to(copy)
 
 
 def _connect(file: Path) -> sqlite3.Connection:

@@ -16,7 +16,7 @@ _LATIN = re.compile("[A-Za-z0-9]")
 
 
 def register_extensions() -> None:
-    """Make `span._.confidence`, `span._.primal` and `span._.senses` readable. Adding the pipe does this."""
+    """Make `span._.confidence`, `_.entity`, `_.primal` and `_.senses` readable. Adding the pipe does this."""
     extensions.register()
 
 

@@ -64,6 +64,19 @@ def test_the_kb_links_also_the_entries_with_a_wrong_language_code(lang, text, fo
     assert [text[mention.start : mention.end] for mention in linker(text) if mention.sense] == found
 
 
+def test_the_kb_gives_entities_from_a_read_only_folder(tmp_path):
+    path = shutil.copy(SAMPLES / "glossary.kb", tmp_path)
+    tmp_path.chmod(0o555)
+    quince = KnowledgeBase.open(path).entity("Q1", "en")
+    tmp_path.chmod(0o755)
+    assert (quince.name, quince.aliases, quince.iri) == (
+        "Quince (fruit)",
+        ("golden pear", "quince"),
+        "https://kb.test/Q1",
+    )
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [(SAMPLES / "glossary.kb").read_bytes()]
+
+
 def test_the_model_ranks_as_it_did():
     for scorer, stored in RANKINGS.items():
         descriptions = [sense["description"] for sense in stored["senses"]]

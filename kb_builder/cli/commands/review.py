@@ -7,7 +7,7 @@ import typer
 
 from kb_builder.cli.console import console_progress
 from kb_builder.review.writer import write_review_sheet
-from spacy_primal.kb.certainty import count_ambiguous
+from spacy_primal.kb.statistics import count_ambiguous
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -20,7 +20,7 @@ def review(
     """Run `primal review`."""
     with KnowledgeBase.open(kb) as store, console_progress() as progress:
         listed = write_review_sheet(store, output, limit=limit, separator=separator, progress=progress)
-        total = count_ambiguous(store)
+        total = count_ambiguous(store).entries
         full = " Excel has no rows for more." if listed < min(total, limit or total) else ""
         progress.note(
             f"Wrote {output} with {listed:,} of the {total:,} entries that have several senses.{full}\n"

@@ -58,8 +58,7 @@ class Lexicon:
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
         self.language = language
         self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
-        adapted = kb.query("SELECT key, language FROM adapted JOIN entries USING (entry)")
-        self._adapted = {(key, base_language(code)) for key, code in adapted}
+        self._adapted = kb.tables.adapted_entries()
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
 
     def _footing(self, key: str, entry: RankedEntry) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from spacy_primal._compute.memo import Memo
-from spacy_primal.kb.keys import load_keys
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.candidates import Candidates, Lexicon
 from spacy_primal.linking.mentions.grammar import compound_parts, function_words, stems
@@ -34,7 +33,7 @@ class MentionFinder:
     """Matches text against the trie that is stored in a KB."""
 
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
-        self._trie = load_keys(kb)
+        self._trie = kb.tables.keys()
         self._lexicon = Lexicon(kb, language)
         self._words = Memo(self._word, CACHED_WORDS)
         self._openings: Memo[str, bool] = Memo(lambda text: self._opens(expression_key(text)), CACHED_WORDS)

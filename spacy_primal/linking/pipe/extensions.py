@@ -1,4 +1,4 @@
-"""`span._.confidence`, `span._.primal` and `span._.senses`, and how a `Doc` stores them.
+"""`span._.confidence`, `_.entity`, `_.primal` and `_.senses`, and how a `Doc` stores them.
 
 spaCy keys an extension's value by the span's offsets alone, so two pipes would share it. Here each pipe keeps a record
 of its own at those offsets, and a span's `id_` names the pipe's group. Records are plain values under a key of spaCy's
@@ -13,21 +13,22 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from spacy_primal._compute.memo import Memo
+from spacy_primal.entries import Entity
+from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.mentions.passage import Mention
 
-NAMES = ("confidence", "primal", "senses")
+NAMES = ("confidence", "entity", "primal", "senses")
 ALL_VALUES = "primal_meaning"
 """The extension that gives all of them as a dict, also where another component has taken one of their names."""
 
 _RECORDS = "primal_records"
 _Record = dict[str, Any]
-"""`kb_id` and `confidence`, and `entry`: the entry's `primal` and `senses`. A document holds each entry once. In the
-records of its later mentions, `entry` is the start and end of the first one, counted from their own start."""
+"""The span's `kb_id`, the linked `id`, its `confidence`, and `entry`.
 
-_SENSES: Memo[Candidates, list[dict[str, Any]]] = Memo(
-    lambda candidates: [sense.to_dict() for sense in candidates.entry.senses], CACHED_ENTRIES
-)
+`entry` has the entry's `primal`, its `senses`, and the `entities` that were linked, by id. A document holds that once.
+In the records of later mentions, `entry` is the start and end of the first one, counted from their own start.
+"""
 
 
 def register() -> None:
@@ -87,7 +88,7 @@ def _recorded(name: str, span: Span) -> Any:
         user_data: dict[Any, Any] = span.doc.user_data
         start, end = (span.start_char + distance for distance in entry)
         entry = user_data["._.", _RECORDS, start, end][group]["entry"]
-    return entry[name]
+    return entry["entities"].get(record["id"]) if name == "entity" else entry[name]
 
 
 def _get(name: str, span: Span) -> Any:
@@ -121,24 +122,48 @@ def forget(doc: Doc, group: str) -> None:
             user_data[key] = {name: record for name, record in records.items() if name != group}
 
 
-def describe(doc: Doc, group: str, linked: Iterable[tuple[Span, Mention | None]]) -> None:
-    """Record a pipe's values for spans. The mention is None where its KB has no entry for the span."""
-    user_data: dict[Any, Any] = doc.user_data
-    first_mentions: dict[tuple[str, str], tuple[int, int]] = {}
-    for span, mention in linked:
-        start, end = span.start_char, span.end_char
-        earlier = user_data.get(key := ("._.", _RECORDS, start, end), {})
-        if group in earlier:
-            continue
-        entry: object
-        if mention is None:
-            entry = {"primal": None, "senses": []}
-        elif first := first_mentions.get(mention.candidates.name):
-            entry = (first[0] - start, first[1] - start)
-        else:
-            candidates = mention.candidates
-            first_mentions[candidates.name] = (start, end)
-            primal = candidates.entry.primal
-            entry = {"primal": primal and primal.id, "senses": list(map(dict.copy, _SENSES[candidates]))}
-        record: _Record = {"kb_id": span.kb_id, "confidence": mention and mention.confidence, "entry": entry}
-        user_data[key] = earlier | {group: record}
+class Recorder:
+    """Writes one pipe's values into documents.
+
+    Args:
+        kb: The KB that the pipe links to.
+        group: The pipe's `spans_key`.
+    """
+
+    def __init__(self, kb: KnowledgeBase, group: str) -> None:
+        self._group = group
+        self._senses: Memo[Candidates, list[dict[str, Any]]] = Memo(
+            lambda candidates: [sense.to_dict() for sense in candidates.entry.senses], CACHED_ENTRIES
+        )
+        self._entities: Memo[tuple[Candidates, int], Entity] = Memo(
+            lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]), CACHED_ENTRIES
+        )
+
+    def record(self, doc: Doc, linked: Iterable[tuple[Span, Mention | None]]) -> None:
+        """Store the values of spans. The mention is None where the KB has no entry for the span."""
+        user_data: dict[Any, Any] = doc.user_data
+        group = self._group
+        first_mentions: dict[tuple[str, str], tuple[int, int, dict[str, Any]]] = {}
+        for span, mention in linked:
+            start, end = span.start_char, span.end_char
+            earlier = user_data.get(key := ("._.", _RECORDS, start, end), {})
+            if group in earlier:
+                continue
+            record: _Record = {"kb_id": span.kb_id, "id": None, "confidence": None}
+            user_data[key] = earlier | {group: record}
+            if mention is None:
+                record["entry"] = {"primal": None, "senses": [], "entities": {}}
+                continue
+            candidates, sense = mention.candidates, mention.sense
+            if first := first_mentions.get(candidates.name):
+                first_start, first_end, entities = first
+                record["entry"] = (first_start - start, first_end - start)
+            else:
+                first_mentions[candidates.name] = (start, end, entities := {})
+                primal, senses = candidates.entry.primal, list(map(dict.copy, self._senses[candidates]))
+                record["entry"] = {"primal": primal and primal.id, "senses": senses, "entities": entities}
+            record["confidence"] = mention.confidence
+            if sense is not None:
+                record["id"] = sense.id
+                if sense.id not in entities:
+                    entities[sense.id] = self._entities[candidates, sense.rank].to_dict()

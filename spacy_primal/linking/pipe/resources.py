@@ -14,6 +14,7 @@ import msgspec
 from spacy_primal._files.paths import PACKAGE_DATA
 from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.kb.writer import copy_kb
 from spacy_primal.linking.pipe.saved_config import respell_paths
 
 STARTER_KB = PACKAGE_DATA / "starter.kb"
@@ -48,7 +49,7 @@ class Resources:
         excluded = sorted(_COPIES.keys() & set(exclude))
         folder.mkdir(parents=True, exist_ok=True)
         if "kb" not in excluded:
-            self.kb.save(folder / _COPIES["kb"])
+            copy_kb(self.kb, folder / _COPIES["kb"])
         space_copy = folder / _COPIES["space"]
         if "space" not in excluded and self.space is not None and self.space.resolve() != space_copy.resolve():
             shutil.copytree(self.space, space_copy, dirs_exist_ok=True)
@@ -94,7 +95,7 @@ class Resources:
         return loaded
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._temporary or ("kb" in vars(self) and self.kb.is_replaced):
+        if self._temporary or ("kb" in vars(self) and not self.kb.connection.is_at(self.kb_path)):
             return Resources(None, None).from_bytes, (self.to_bytes(),)
         return Resources, (self.kb_path, self.space), {"_settings": self._settings}
 

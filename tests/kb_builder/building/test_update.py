@@ -128,5 +128,5 @@ def test_damage_inside_the_old_kb_is_reported(source, records, output, ranker):
     page = content.index(records[50]["senses"][0]["id"].encode()) // 8192 * 8192
     content[page : page + 8192] = bytes(8192)
     output.write_bytes(content)
-    with pytest.raises(PrimalError, match="without --update"):
+    with pytest.raises(PrimalError, match="afresh instead of updating"):
         build(source, output, ranker=ranker, update=True)

@@ -2,8 +2,6 @@
 
 import csv
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -11,7 +9,6 @@ from msgspec.structs import replace
 from kb_builder import build
 from spacy_primal import Entry, KnowledgeBase, Ranker, Sense
 from spacy_primal.kb.format import KbInfo
-from spacy_primal.kb.inferred_basis import with_inferred_basis
 from spacy_primal.kb.writer import write_kb
 
 FRUIT = "A quince is the hard yellow fruit of a small tree in the rose family, cooked to make jam."
@@ -81,14 +78,18 @@ def test_every_output_names_it(primal, make_kb, ranked, tmp_path, basis, words):
     assert [row["decided_by"] for row in rows] == [basis, basis]
 
 
-def as_released(path):
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE entries SET basis = 'model', digest = x'00' WHERE basis != 'label'")
-        db.execute("UPDATE info SET json = json_remove(json, '$.names_evidence')")
-    return path
+@pytest.fixture
+def inferred(as_format_1, tmp_path):
+    """The basis that an entry has when it is read from a KB of the first release."""
+
+    def basis(entry, info):
+        write_kb(tmp_path / "one.kb", [entry], info)
+        return KnowledgeBase.open(as_format_1(tmp_path / "one.kb")).lookup(entry.expression).basis
+
+    return basis
 
 
-def test_a_released_kb_tells_by_its_votes_and_titles(primal, ranked, tmp_path):
+def test_a_released_kb_tells_by_its_votes_and_titles(primal, ranked, tmp_path, as_format_1, inferred):
     def voted(name, first, second, titles=(None, None)):
         votes = [{"pattern": a, "profile": b} for a, b in (first, second)]
         senses = [(id_, FRUIT, 0.5, {"votes": v, "title": t}) for id_, v, t in zip("ab", votes, titles, strict=True)]
@@ -100,30 +101,30 @@ def test_a_released_kb_tells_by_its_votes_and_titles(primal, ranked, tmp_path):
         voted("titled", (0.2, 0.3), (0.8, 0.7), ("Titled", "Titled (film)")),
     ]
     write_kb(tmp_path / "old.kb", entries, KbInfo(scorer="hybrid"))
-    path = as_released(tmp_path / "old.kb")
+    path = as_format_1(tmp_path / "old.kb")
     assert [e.basis for e in KnowledgeBase.open(path)] == ["model", "order", "title"]
     assert "by the source's order" in primal("lookup", path, "ordered").out
-    assert with_inferred_basis(entries[1], KbInfo(scorer="mine:Scorer")).basis == "model"
-    assert with_inferred_basis(entries[0], KbInfo(scorer="profile")).basis == "order"
+    assert inferred(entries[1], KbInfo(scorer="mine:Scorer")) == "model"
+    assert inferred(entries[0], KbInfo(scorer="profile")) == "order"
 
 
-def test_the_released_model_tells_even_where_its_members_disagree(ranked):
+def test_the_released_model_tells_even_where_its_members_disagree(ranked, inferred):
     senses = [("a", FRUIT, 0.6, {"votes": {"pattern": 0.9, "profile": 0.4}})]
     senses.append(("b", FIRM, 0.4, {"votes": {"pattern": 0.1, "profile": 0.6}}))
     info = KbInfo(scorer="hybrid", model="62bd0573b6578ec2")
-    assert with_inferred_basis(ranked("quince", *senses), info).basis == "order"
-    assert with_inferred_basis(ranked("quince", *senses[::-1]), info).basis == "model"
+    assert inferred(ranked("quince", *senses), info) == "order"
+    assert inferred(ranked("quince", *senses[::-1]), info) == "model"
     for score, basis in ((0.5, "model"), (0.8, "order")):
         tied = [(id_, FRUIT, share, {"votes": {"profile": 0.5}}) for id_, share in (("a", score), ("b", 1 - score))]
-        assert with_inferred_basis(ranked("quince", *tied), info).basis == basis
+        assert inferred(ranked("quince", *tied), info) == basis
 
 
-def test_an_update_of_a_released_kb_stores_what_a_fresh_build_does(jsonl, tmp_path):
+def test_an_update_of_a_released_kb_stores_what_a_fresh_build_does(jsonl, tmp_path, as_format_1):
     senses = [{"id": "a", "title": "Quince (film)", "description": FILM}]
     senses.append({"id": "b", "title": "Quince", "description": FIRM})
     source = jsonl([{"expression": "quince", "lang": "en", "senses": senses}])
     build(source, tmp_path / "q.kb")
     fresh = list(KnowledgeBase.open(tmp_path / "q.kb"))
-    build(source, as_released(tmp_path / "q.kb"), update=True)
+    build(source, as_format_1(tmp_path / "q.kb"), update=True)
     assert list(KnowledgeBase.open(tmp_path / "q.kb")) == fresh
-    assert fresh[0].basis == "title"
+    assert (fresh[0].basis, KnowledgeBase.open(tmp_path / "q.kb").format_version) == ("title", 2)

@@ -1,8 +1,5 @@
 """What a build does with the marks in the KB that it replaces."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 import kb_builder
@@ -56,20 +53,14 @@ def primals(output):
     return read
 
 
-def forget_which_are_marks(path):
-    """The first release's KBs have no list of their marks."""
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE info SET json = json_remove(json, '$.marked_entries', '$.unmatched_marks')")
-
-
 @pytest.mark.parametrize("listed", [True, False])
-def test_marks_outlast_many_updates_and_the_newer_wins(build, source, output, mark, primals, listed):
+def test_marks_outlast_many_updates_and_the_newer_wins(build, source, output, mark, primals, listed, as_format_1):
     build(source, labels=mark(mole="film", seal=None))
     if not listed:
-        forget_which_are_marks(output)
-    for _ in range(3):
+        as_format_1(output)
+    for ranked in (0 if listed else 3, 0, 0):
         summary = build(source, update=True)
-        assert (summary.ranked, summary.old_marks, summary.kept_marks) == (0, 2, 2)
+        assert (summary.ranked, summary.old_marks, summary.kept_marks) == (ranked, 2, 2)
         assert primals() == {"mole": "film", "seal": None, "vole": "thing"}
     lines = build(source, update=True, labels=mark(mole="band", vole="film")).sources.lines()
     assert lines[-2:] == ["Applied 2 of 2 marks from review.csv.", "Kept 1 mark from review.csv, and applied 1."]
@@ -111,10 +102,12 @@ def test_marks_outlast_a_change_of_scorer(build, source, output, mark, primals):
 
 
 @pytest.mark.parametrize("listed", [True, False])
-def test_the_labels_of_a_renamed_or_dropped_source_are_no_marks(build, source, output, jsonl, mark, primals, listed):
+def test_the_labels_of_a_renamed_or_dropped_source_are_no_marks(
+    build, source, output, jsonl, mark, primals, listed, as_format_1
+):
     build([source, jsonl([record("ant", "band")], "more.jsonl")], labels=mark(mole="film"))
     if not listed:
-        forget_which_are_marks(output)
+        as_format_1(output)
     renamed = jsonl([record("ant"), record("mole"), record("seal", "band")], "renamed.jsonl")
     assert build(renamed, update=True).old_marks == 1
     assert primals() == {"ant": "thing", "mole": "film", "seal": "band"}
@@ -164,7 +157,7 @@ def test_a_mark_on_a_sense_with_no_id_outlasts_a_new_language(build, jsonl, outp
     ("listed", "own"), [(True, {}), (True, {"vole": "band"}), (False, {}), (False, {"vole": "band"})]
 )
 def test_the_labels_in_an_export_are_its_own_and_change_with_it(
-    build, source, output, tmp_path, ranker, mark, primals, listed, own
+    build, source, output, tmp_path, ranker, mark, primals, listed, own, as_format_1
 ):
     def export(**marks):
         kb_builder.build(source, tmp_path / "theirs.kb", ranker=ranker, labels=mark("theirs/review.csv", **marks))
@@ -173,7 +166,7 @@ def test_the_labels_in_an_export_are_its_own_and_change_with_it(
 
     build(export(mole="film"), labels=[mark(**own)] if own else [])
     if not listed:
-        forget_which_are_marks(output)
+        as_format_1(output)
         if own:  # the export's labels and the marks look alike until an update sees the export again
             build(tmp_path / "theirs.jsonl", update=True)
     assert build(export(seal="film"), update=True).old_marks == len(own)

@@ -59,6 +59,7 @@ def test_a_released_kb_whose_matcher_is_damaged_still_links(root, tmp_path):
         "DELETE FROM info",
         "UPDATE info SET json = '{'",
         "DELETE FROM senses",
+        "DELETE FROM entities",
         "DELETE FROM senses WHERE rank = 1",
         "UPDATE senses SET prior = 'high'",
         "UPDATE senses SET prior = 1e300",

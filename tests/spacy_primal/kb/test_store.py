@@ -12,13 +12,20 @@ from spacy_primal.kb.writer import write_kb
 def test_entries_come_back_as_they_were_written(kb_of, ranked):
     full = {
         "id": "Q89",
+        "name": "Apple",
         "title": "Apple",
+        "types": ("fruit",),
+        "broader": ("Q3314483",),
         "aliases": ("apples",),
         "iri": "urn:a",
         "count": 3,
         "votes": {"pattern": 0.5},
     }
-    entries = [ranked("apple", full, "Q312", lang="en"), ranked("007", "bond"), ranked("蘋果", "果", lang="zh-TW")]
+    entries = [
+        ranked("apple", full, {"id": "Q312", "name": "Apple Inc."}, lang="en"),
+        ranked("007", {"id": "bond", "name": "007"}),
+        ranked("蘋果", {"id": "果", "name": "蘋果"}, lang="zh-TW"),
+    ]
     kb = pickle.loads(pickle.dumps(KnowledgeBase.open(kb_of(*entries))))
     assert list(kb) == entries
     assert [kb.lookup(name) for name in ("ＡＰＰＬＥ", "007", "苹果", "7")] == [*entries, None]

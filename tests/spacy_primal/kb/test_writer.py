@@ -11,10 +11,10 @@ from spacy_primal.kb.writer import write_kb
 
 SHARES = st.floats(0, 1)
 SENSES = st.fixed_dictionaries(
-    {"id": st.text(), "description": st.text(), "score": SHARES, "prior": SHARES},
+    {"id": st.text(), "name": st.text(min_size=1), "description": st.text(), "score": SHARES, "prior": SHARES},
     optional={
         **dict.fromkeys(("title", "iri", "spelling", "derived_from"), st.text()),
-        "aliases": st.lists(st.text(), max_size=3).map(tuple),
+        **dict.fromkeys(("aliases", "types", "broader"), st.lists(st.text(), max_size=3).map(tuple)),
         "count": st.integers(0, 2**53),
         "by_alias": st.booleans(),
         "votes": st.dictionaries(st.text(), SHARES, max_size=3),
@@ -23,7 +23,7 @@ SENSES = st.fixed_dictionaries(
 
 
 def entry(expression, lang=None):
-    sense = RankedSense(id="Q1", description="a thing " * 50, rank=1, score=1, prior=1)
+    sense = RankedSense(id=expression, name=expression, description="a thing " * 50, rank=1, score=1, prior=1)
     return RankedEntry(expression=expression, lang=lang, has_primal=1, senses=(sense,))
 
 
@@ -33,7 +33,7 @@ def kb(tmp_path):
     return tmp_path / "a.kb"
 
 
-@given(st.text(min_size=1), st.lists(SENSES, min_size=1, max_size=3), SHARES)
+@given(st.text(min_size=1), st.lists(SENSES, min_size=1, max_size=3, unique_by=lambda s: s["id"]), SHARES)
 def test_any_entry_reads_back(tmp_path_factory, expression, fields, has_primal):
     senses = tuple(RankedSense(rank=rank, **own) for rank, own in enumerate(fields, 1))
     written = RankedEntry(expression=expression, has_primal=has_primal, senses=senses)

@@ -86,7 +86,7 @@ def test_saving_over_the_folder_that_it_came_from_leaves_the_open_file_in_place(
     nlp.to_disk(tmp_path)
     loaded = spacy.load(tmp_path)
     loaded.to_disk(tmp_path)
-    assert not loaded.get_pipe("primal_meaning").kb.is_replaced
+    assert loaded.get_pipe("primal_meaning").kb.connection.is_at(tmp_path / "primal_meaning" / "senses.kb")
 
 
 def test_an_excluded_kb_is_neither_saved_nor_loaded(nlp, expected, apple_kb, pipeline, kb_of, tmp_path):
