@@ -68,7 +68,7 @@ def check_output(
     read = [Path("/dev/stdin") if Path(path) == STDIN else Path(path) for path in inputs if path is not None]
     if output is not None and (target := Path(output)) != STDIN:
         if problem := _problem(target, kind, read, encoder):
-            advice = "; `primal build` takes --labels for each sheet" if kind is SHEET else ""
+            advice = "; a build takes any number of sheets" if kind is SHEET else ""
             raise PrimalError(f"{problem}\nChoose another output path{advice}.")
         if isinstance(kind, FolderFormat):
             kind.refuse_foreign(output)
@@ -77,7 +77,7 @@ def check_output(
     if options is not None and options.skip_bad:
         rejects = Path(options.rejects)
         if problem := _clash(rejects, output) or _problem(rejects, REJECTS, read, encoder):
-            raise PrimalError(f"{problem}\nName another file for the bad records with --rejects.")
+            raise PrimalError(f"{problem}\nName another file for the bad records with `rejects=`.")
 
 
 def check_rejects(options: ReadOptions, inputs: Iterable[StrPath | None], *, encoder: str | None = None) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from spacy_primal.kb.store import KnowledgeBase as KnowledgeBase
     from spacy_primal.linking.annotation import register_extensions as register_extensions
     from spacy_primal.linking.linker import Linker as Linker
+    from spacy_primal.linking.mentions.passage import Mention as Mention
     from spacy_primal.linking.rendering import render as render
     from spacy_primal.ranking.protocol import Batch as Batch
     from spacy_primal.ranking.protocol import Query as Query
@@ -31,6 +32,7 @@ _MODULES = {
     "Entry": "entries",
     "KnowledgeBase": "kb.store",
     "Linker": "linking.linker",
+    "Mention": "linking.mentions.passage",
     "PrimalError": "errors",
     "Query": "ranking.protocol",
     "RankedEntry": "entries",

@@ -17,7 +17,13 @@ from spacy_primal._compute.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.annotation import LABEL, lemmas_of, marked_mention, new_spans, register_extensions
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, check_threshold, language_fault, unused_option
+from spacy_primal.linking.context import (
+    DEFAULT_CONTEXT,
+    check_threshold,
+    context_factory,
+    language_fault,
+    unused_option,
+)
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.pipe import extensions
@@ -115,7 +121,7 @@ class PrimalMeaning(Pipe):
         set_ents: bool,
         scorer: LinkScorer | None,
     ) -> None:
-        check_context(context)
+        context_factory(context)
         check_threshold(threshold)
         self.name = name
         self.lang = lang

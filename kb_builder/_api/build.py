@@ -78,9 +78,9 @@ def build(
     With `update`, the marks that earlier `labels` left in the KB at `output` are kept, unless `clear_marks` is set.
     """
     if jobs is not None and jobs < 1:
-        raise PrimalError(f"--jobs is {jobs}.\nGive 1 or more, or leave it out to use every core.")
+        raise PrimalError(f"`jobs=` is {jobs}.\nGive 1 or more, or leave it out to use every core.")
     if jobs is not None and scheduler is not None:
-        raise PrimalError("--jobs counts this machine's processes, and --scheduler uses none.\nPass one of them.")
+        raise PrimalError("`jobs=` counts this machine's processes, and `scheduler=` uses none.\nPass one of them.")
     options = ReadOptions(**read_options)
     files = source_files(sources)
     marks = Marks(labels, options.lang, among=files)
@@ -115,7 +115,7 @@ def build(
         info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
     summary.notes += marks.lines()
     if old_marks and not keep_marks:
-        way = "" if clear_marks else " --update keeps a KB's marks, and --labels applies a sheet's again."
+        way = "" if clear_marks else " `update=True` keeps a KB's marks, and `labels=` applies a sheet's again."
         summary.notes.append(f"The KB that this build replaced had {counted(old_marks, 'mark')}.{way}")
     return BuildSummary(summary, info, filled.resumed, filled.unchanged, old_marks, marks.kept)
 

@@ -12,7 +12,7 @@ from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context
+from spacy_primal.linking.context import DEFAULT_CONTEXT, context_factory
 from spacy_primal.linking.linker import Linker
 
 
@@ -31,7 +31,7 @@ def evaluate_linking(
 ) -> dict[str, dict[str, Any]]:
     """The figures of each context model; by default, of `fast` and `prior`."""
     for context in contexts:
-        check_context(context)
+        context_factory(context)
     files = source_files(sources)
     with KnowledgeBase.open(kb) as opened:
         check_language(opened, lang)

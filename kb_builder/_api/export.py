@@ -53,5 +53,5 @@ def _format(target: Path, given: str | None) -> str:
         raise PrimalError(f'There is no export format "{given}".\nChoose from {", ".join(FORMATS)}.')
     raise PrimalError(
         f"The name {target} does not say which format to write.\n"
-        f"End it in .{', .'.join(FORMATS)}, and then {', '.join(COMPRESSIONS)} to compress it; or pass --format."
+        f"End it in .{', .'.join(FORMATS)}, and then {', '.join(COMPRESSIONS)} to compress it; or pass `format=`."
     )

@@ -62,9 +62,13 @@ def train(
     if preset not in PRESETS:
         raise PrimalError(f'There is no preset "{preset}".\nChoose from {", ".join(PRESETS)}.')
     if scorer not in (*base.scorers, ENCODER_SCORER):
-        raise PrimalError(f'"{scorer}" cannot be trained.\nLeave out --scorer, or give {ENCODER_SCORER} to fit a head.')
+        raise PrimalError(
+            f'"{scorer}" cannot be trained.\nLeave out `scorer=`, or give {ENCODER_SCORER} to fit a head.'
+        )
     if weak and labels:
-        raise PrimalError("--weak learns from no label, so --labels would have no effect.\nLeave out one of them.")
+        raise PrimalError(
+            "`weak=True` learns from no label, so `labels=` would have no effect.\nLeave out one of them."
+        )
     check_encoder_is_used(encoder, [scorer])
     device = str(choose_device(device))
     sentence_encoder = SentenceEncoder(encoder, device) if scorer == ENCODER_SCORER else None
@@ -73,8 +77,8 @@ def train(
     entries = marks.apply(group(files, options, summary, aliases=False, progress=progress))
     held_out = group(dev_files, options, summary, aliases=False)
     material = Material(
-        _examples(entries, files, "pass --weak if the first-listed sense tends to be the primal one", weak=weak),
-        _examples(held_out, dev_files, "leave out --dev") if dev_files else None,
+        _examples(entries, files, "pass `weak=True` if the first-listed sense tends to be the primal one", weak=weak),
+        _examples(held_out, dev_files, "leave out `dev=`") if dev_files else None,
     )
     warm = not (from_scratch or weak) and PRESETS[preset] == COMPACT
     facts = {
@@ -114,7 +118,7 @@ def _documents(files: list[Path], encoding: str | None) -> Iterator[str]:
         empty = empty and not document.strip()
         yield document
     if empty:
-        raise PrimalError(f"The corpus {_names(files)} holds no text.\nGive running text, or leave out --corpus.")
+        raise PrimalError(f"The corpus {_names(files)} holds no text.\nGive running text, or leave out `corpus=`.")
 
 
 def _examples(entries: Iterable[Entry], files: list[Path], way_out: str, *, weak: bool = False) -> "Iterator[Example]":
@@ -141,5 +145,5 @@ def _examples(entries: Iterable[Entry], files: list[Path], way_out: str, *, weak
     if alphabetical and chance < _NO_ACCIDENT:
         raise PrimalError(
             f"The senses in {names} stand in alphabetical order, so the first says nothing about which is primal.\n"
-            'Give entries a "primal" and leave out --weak, or use the source in its original order.'
+            'Give entries a "primal" and leave out `weak=True`, or use the source in its original order.'
         )

@@ -28,7 +28,7 @@ def adaptation(corpus: Sources, encoding: str | None = None, progress: Progress 
         if not priors:
             raise PrimalError(
                 "The corpus mentions no expression of the KB that has several senses.\n"
-                "Give --adapt running text in the KB's language."
+                "Give `adapt=` running text in the KB's language."
             )
         progress.note(f"Adapted the priors of {counted(len(priors), 'entry')} to the corpus.")
         return priors

@@ -95,7 +95,7 @@ class Choice:
         except Exception as error:  # an object's own pickling may raise anything
             raise PrimalError(
                 f'The scorer "{self.scorer}" cannot be sent to other processes: {error}.\n'
-                "Let it be pickled, or rank in one process with --jobs 1."
+                "Let it be pickled, or rank in one process with `jobs=1`."
             ) from error
 
 

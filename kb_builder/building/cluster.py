@@ -53,7 +53,7 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise PrimalError(
-                "--scheduler needs Dask, which is not installed.\n"
+                "`scheduler=` needs Dask, which is not installed.\n"
                 'Install the extra `dask`: pip install "spacy-primal[dask]", or pip install ".[dask]" in a clone.'
             ) from error
         self._address = address

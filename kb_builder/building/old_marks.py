@@ -23,7 +23,7 @@ def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) 
             return 0
         raise PrimalError(
             f"{str(error).splitlines()[0]} Its marks cannot be kept.\n"
-            "Copy it again, or build it without --update and with --labels for each sheet."
+            "Copy it again, or build it without `update=True` and with `labels=` for each sheet."
         ) from error
     if keep:
         marks.keep(stored, kb)

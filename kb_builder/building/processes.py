@@ -105,7 +105,7 @@ class Processes:
                     self._progress.note(f"A worker died ({how}). A new one takes over its work.")
         raise PrimalError(
             f"{_ATTEMPTS} workers in a row died ({how}) while ranking {span(task)}.\n"
-            "If memory ran out, pass fewer --jobs. The same command goes on from there."
+            "If memory ran out, pass fewer `jobs=`. The same command goes on from there."
         )
 
     def _start(self) -> _Process:

@@ -15,6 +15,7 @@ from typer.core import TyperGroup
 from typer.main import get_command
 
 from kb_builder.cli.commands import SUMMARIES
+from kb_builder.cli.flags import with_flags
 from spacy_primal import __version__
 from spacy_primal.errors import PrimalError
 
@@ -92,7 +93,7 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except PrimalError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {with_flags(str(error))}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}.\nCheck the path, its permissions and the free disk space.")

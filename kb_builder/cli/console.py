@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
+from kb_builder.cli.flags import with_flags
 from spacy_primal._compute.imports import DeferredModule
 from spacy_primal._compute.progress import Progress
 
@@ -31,7 +32,7 @@ class ConsoleProgress(Progress):
 
     def note(self, message: str) -> None:
         """Print a line, above the bars if there are any."""
-        print(message, file=sys.stderr, flush=True)
+        print(with_flags(message), file=sys.stderr, flush=True)
 
     def close(self) -> None:
         """Give the terminal its cursor back."""

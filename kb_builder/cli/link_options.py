@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from spacy_primal.linking.context import CONTEXT_MODELS
+from spacy_primal.linking.context import BUILT_IN
 
-CONTEXT_HELP = f"The context model: {', '.join(CONTEXT_MODELS)}."
+CONTEXT_HELP = f"The context model: {', '.join(BUILT_IN)}, another package's, or module:object."
 
 ContextsOption = Annotated[
     list[str] | None,

@@ -70,5 +70,5 @@ def parse_count(cell: str, column: str = "count") -> int | None:
         return int(match[1] or re.sub(r"\D", "", text))
     raise Fault(
         f'the count "{text}" is not a whole number from 0 up (column "{column.strip()}").',
-        "Correct it or leave it empty; --column count= ignores a column of shares or rates.",
+        'Correct it or leave it empty; `columns={"count": ""}` ignores a column of shares or rates.',
     )

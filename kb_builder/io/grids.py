@@ -74,7 +74,7 @@ def _encoding_note(source: Source, encoding: str, sample: str) -> str:
     """Show some words as they were decoded, since only a reader can tell whether the encoding is the right one."""
     words = dict.fromkeys(word[:_WORD_CHARACTERS] for word in _NON_ASCII_WORDS(sample))
     shown = ", ".join(map(repr, islice(words, _WORDS_SHOWN)))
-    return f"Read {source.name} as {encoding}, which gives {shown}. If that is garbled, name another with --encoding."
+    return f"Read {source.name} as {encoding}, which gives {shown}. If that is garbled, name another with `encoding=`."
 
 
 def _regularity(sample: str, dialect: dict[str, Any], header: Row) -> int:
@@ -100,7 +100,7 @@ def _sheet_grid(source: Source, reading: Reading, tests: Iterable[IsHeader]) -> 
             if found := _find_header(rows, is_header):
                 if ignored := ", ".join(f'"{other}"' for other in workbook.sheet_names if other != name):
                     reading.summary.notes.append(
-                        f'Read sheet "{name}" of {source.name} and ignored {ignored}; --sheet picks another.'
+                        f'Read sheet "{name}" of {source.name} and ignored {ignored}; `sheet=` picks another.'
                     )
                 number, header = found[-1]
                 reading.left_out["rows above the header"] += len(found) - 1

@@ -96,7 +96,7 @@ def _json_fault(error: Exception) -> Fault:
     if isinstance(error, msgspec.ValidationError):
         return Fault(f"{error}.", "Correct the record.")
     if isinstance(error, UnicodeError) or "UTF-8" in str(error):
-        return Fault("the text is not UTF-8.", "Name its encoding with --encoding.")
+        return Fault("the text is not UTF-8.", "Name its encoding with `encoding=`.")
     if isinstance(error, RecursionError):
         return Fault("the JSON is nested too deeply.", "Flatten the record.")
     return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")

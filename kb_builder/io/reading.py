@@ -31,7 +31,7 @@ class Reading:
     def reject(self, error: BadRecord, record: str | bytes | Iterable[object] = "") -> None:
         """Stop at a bad record, or with `skip_bad` set it aside."""
         if not self.options.skip_bad:
-            repair = f"{error.repair.removesuffix('.')}, or pass --skip-bad to set such records aside."
+            repair = f"{error.repair.removesuffix('.')}, or pass `skip_bad=True` to set such records aside."
             raise BadRecord(error.place, error.problem, repair) from error.__cause__
         if isinstance(record, bytes):
             record = record.decode(errors="backslashreplace")
@@ -72,7 +72,7 @@ class Reading:
 
 
 class StrictReading(Reading):
-    """For marks and documents, which are never set aside: the error does not offer --skip-bad."""
+    """For marks and documents, which are never set aside: the error does not offer `skip_bad=True`."""
 
     def reject(self, error: BadRecord, record: object = "") -> None:
         """Stop at a bad record."""

@@ -132,7 +132,7 @@ class Source:
                 near = error.object[max(error.start - 40, 0) : error.start].decode(encoding, "ignore")
                 raise PrimalError(
                     f"{self.name}: the text after {near!r} is not {encoding.removesuffix('-sig').upper()}.\n"
-                    "Save it as UTF-8, or name its encoding with --encoding."
+                    "Save it as UTF-8, or name its encoding with `encoding=`."
                 ) from error
 
     def lines(self, stream: IO[AnyStr]) -> Iterator[tuple[int, AnyStr]]:

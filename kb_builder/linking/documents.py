@@ -31,7 +31,7 @@ def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = Non
 def check_language(kb: KnowledgeBase, lang: str | None) -> None:
     """Refuse a default language in which nothing can be linked."""
     if fault := language_fault(kb, lang):
-        raise PrimalError(f"{fault}\nCorrect --lang, or leave it out.")
+        raise PrimalError(f"{fault}\nCorrect `lang=`, or leave it out.")
 
 
 def read_passage(linker: Linker, document: Document) -> tuple[Passage, list[Mention | None]]:

@@ -66,7 +66,7 @@ def write_nif(
                 context = (isinstance(given, str) and usable_iri(given)) or iris.document(count) + _whole(document)
                 if not db.execute("INSERT OR IGNORE INTO contexts VALUES (?)", (context,)).rowcount:
                     problem = f"<{context}> also names an earlier text, and NIF would merge the two."
-                    raise BadRecord(document.place, problem, 'Give each text its own "iri", or another --base.')
+                    raise BadRecord(document.place, problem, 'Give each text its own "iri", or another `base=`.')
                 yield "".join(_strings(notation, document, context, entity))
 
     with result_stream(output) as stream:

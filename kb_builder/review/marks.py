@@ -182,7 +182,7 @@ class Marks:
             and len(languages) == 1
             and all(languages)
         ):
-            lines.append(f"If the marked KB was built with --lang {languages.pop()}, just pass that again.")
+            lines.append(f'If the marked KB was built with `lang="{languages.pop()}"`, just pass that again.')
         return lines
 
 

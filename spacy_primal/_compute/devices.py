@@ -16,7 +16,7 @@ def choose_device(name: str | None) -> torch.device:
     device = torch.device(name)
     if device.type == "cuda":
         if (device.index or 0) >= torch.cuda.device_count():
-            raise PrimalError(f"torch finds no GPU {name}.\nUse --device cpu, or install a CUDA build of torch.")
+            raise PrimalError(f'torch finds no GPU {name}.\nUse `device="cpu"`, or install a CUDA build of torch.')
         # cuDNN's default keeps ten bits of each LSTM weight, and scores would then depend on the batch.
         torch.backends.cudnn.allow_tf32 = False
     return device

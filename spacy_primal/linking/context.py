@@ -1,11 +1,13 @@
 """What a context model is, and the ones that can be named."""
 
-from collections.abc import Sequence
+import pkgutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from spacy_primal import registry
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
@@ -14,13 +16,13 @@ from spacy_primal.linking.mentions.passage import Passage
 
 DEFAULT_CONTEXT = "fast"
 
-CONTEXT_MODELS: dict[str, str | None] = {
+BUILT_IN = {
     "fast": "spacy_primal.linking.fast.model:load",
-    "prior": None,
+    "prior": "spacy_primal.linking.context:no_model",
     "sentence-transformers": "spacy_primal.linking.encoder:load",
     "semantic-space": "spacy_primal.linking.space.model:SpaceModel",
 }
-"""Each name's `module:callable`, which takes the KB and `ContextOptions` and gives a `ContextModel`."""
+"""Where each of our own context models is made. A model's module is imported only when it is chosen."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,23 @@ class ContextModel(Protocol):
         """
 
 
-def check_context(name: str) -> None:
-    """Refuse a name that is no context model."""
-    if name not in CONTEXT_MODELS:
-        raise PrimalError(f'There is no context model "{name}".\nUse one of {", ".join(CONTEXT_MODELS)}.')
+def no_model(kb: KnowledgeBase, options: ContextOptions) -> None:
+    """The context model `prior`, which reads no context."""
+
+
+def _load_built_in(name: str, kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
+    model: ContextModel | None = pkgutil.resolve_name(BUILT_IN[name])(kb, options)
+    return model
+
+
+for _name in BUILT_IN:
+    registry.context_models.register(_name, func=partial(_load_built_in, _name))
+
+
+def context_factory(name: str) -> Callable[[KnowledgeBase, ContextOptions], ContextModel | None]:
+    """The function that makes the named context model. Raises `PrimalError` if the name is not one's."""
+    factory: Callable[..., ContextModel | None] = registry.resolve(registry.context_models, name, "context model")
+    return factory
 
 
 def check_threshold(threshold: float) -> None:
@@ -61,6 +76,8 @@ def check_threshold(threshold: float) -> None:
 
 def unused_option(context: str, space: object, encoder: object) -> str | None:
     """A sentence that names an option which is set, but which this context model would not read."""
+    if context not in BUILT_IN:
+        return None
     if encoder is not None and context != "sentence-transformers":
         return f'An encoder is read only by the context model "sentence-transformers", not by "{context}".'
     if space is not None and context not in ("fast", "semantic-space"):
@@ -74,13 +91,3 @@ def language_fault(kb: KnowledgeBase, lang: str | None) -> str | None:
     if "" in languages or linked_language(lang) in ("", *languages):
         return None
     return f'{kb.path.name} has no entries in "{lang}", only in {", ".join(languages)}.'
-
-
-def load_context(name: str, kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
-    """The named model; None for `prior`, which reads no context."""
-    check_context(name)
-    if (place := CONTEXT_MODELS[name]) is None:
-        return None
-    module, _, attribute = place.partition(":")
-    model: ContextModel = getattr(import_module(module), attribute)(kb, options)
-    return model

@@ -14,7 +14,7 @@ from spacy_primal._compute.memo import Memo
 from spacy_primal._files.paths import StrPath
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
-from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, load_context
+from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, context_factory
 from spacy_primal.linking.mentions.finder import MentionFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
 
@@ -30,7 +30,18 @@ _SENSES_AT_ONCE = 10_000
 
 
 class Linker:
-    """Links text to a KB, without spaCy. With `lang`, it uses the entries in that language and those with none."""
+    """Links text to a KB, without spaCy. Call it with a text. Threads may share it.
+
+    Args:
+        kb: The open KB.
+        lang: Use the entries in this language and those with no language. By default, all are used.
+        context: The context model: `fast`, `prior`, `sentence-transformers`, `semantic-space`, a name that another
+            package has registered, or `module:object`.
+        space: The folder of a semantic space, for `semantic-space` or as a further signal of `fast`.
+        encoder: The hub name or folder of the encoder of `sentence-transformers`.
+        device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. By default, on a GPU if there is one.
+        threshold: Give no link below this confidence.
+    """
 
     def __init__(
         self,
@@ -48,18 +59,26 @@ class Linker:
         """By base language, for texts that say what theirs is."""
         self.finder = self.finders[linked_language(lang)]
         options = ContextOptions(None if space is None else Path(space), encoder, device)
-        self.model = load_context(context, kb, options)
+        self.model = context_factory(context)(kb, options)
         self.threshold = threshold
 
     def __call__(self, text: str) -> list[Mention]:
-        """Find and link the mentions of one text."""
+        """Find and link the mentions of one text, from left to right.
+
+        Args:
+            text: A sentence, or a document of any length.
+        """
         passage = Passage.of(text)
         passage.mentions = self.finder.find(passage)
         self.choose([passage])
         return passage.mentions
 
     def choose(self, passages: Sequence[Passage]) -> None:
-        """Give every mention its `sense` and `confidence`."""
+        """Give every mention its `sense` and `confidence`.
+
+        Args:
+            passages: Texts whose mentions have been found or marked. They are changed in place.
+        """
         threshold = self.threshold
         if self.model is None:
             for passage in passages:

@@ -12,9 +12,14 @@ from spacy_primal.linking.pipe.extensions import values_of
 
 
 def render(doc: Doc, spans_key: str = "primal", *, kb_url_template: str | None = None, **options: Any) -> str:
-    """Show each linked span with its sense's title and a link to its IRI. `options` go to `displacy.render`.
+    """Show each linked span with its sense's title and a link to its IRI, as displaCy's HTML.
 
-    A sense with no IRI gets its link from `kb_url_template`, such as `https://www.wikidata.org/wiki/{}`.
+    Args:
+        doc: A document that the pipe has linked.
+        spans_key: The pipe's span group.
+        kb_url_template: The address for a sense that has no IRI, with `{}` for its id, such as
+            `https://www.wikidata.org/wiki/{}`.
+        options: Further arguments of `displacy.render`.
     """
     ents = [_entity(span, kb_url_template) for span in filter_spans(s for s in doc.spans[spans_key] if s.kb_id)]
     return displacy.render({"text": doc.text, "ents": ents}, style="ent", manual=True, **options)

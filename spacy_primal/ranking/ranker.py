@@ -140,7 +140,7 @@ class Ranker:
 def check_encoder_is_used(encoder: str | None, scorers: Sequence[object]) -> None:
     """Refuse an encoder that none of the scorers would use, since the results would silently not be its own."""
     if encoder is not None and ENCODER_SCORER not in scorers:
-        raise PrimalError(f"Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd --scorer {ENCODER_SCORER}.")
+        raise PrimalError(f'Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd `scorer="{ENCODER_SCORER}"`.')
 
 
 def _as_sense(given: str | Sense | Mapping[str, Any], expression: str, lang: str | None) -> Sense:

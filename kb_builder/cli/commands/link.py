@@ -24,7 +24,7 @@ from kb_builder.rdf.nif import is_rdf, write_nif
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import DEFAULT_CONTEXT, check_context, language_fault, unused_option
+from spacy_primal.linking.context import DEFAULT_CONTEXT, context_factory, language_fault, unused_option
 from spacy_primal.linking.linker import Linker
 
 
@@ -56,7 +56,7 @@ def link(
 ) -> None:
     """Run `primal link`."""
     reading = ReadOptions(lang=lang, encoding=encoding)
-    check_context(context)
+    context_factory(context)
     if fault := unused_option(context, space, encoder):
         raise PrimalError(f"{fault}\nChange --context, or leave the option out.")
     files = source_files(docs)

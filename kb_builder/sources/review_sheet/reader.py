@@ -76,7 +76,7 @@ def read_entries(grid: Grid, file_name: str, reading: Reading) -> Iterator[Entry
     Entries and senses stand by key, so sorting the sheet changes nothing.
     """
     if "description" not in column_names(grid.header):
-        raise BadRecord(grid.name, 'the column "description" is missing.', "Pass the sheet as --labels of its source.")
+        raise BadRecord(grid.name, 'the column "description" is missing.', "Pass the sheet as `labels=` of its source.")
     with scratch_database("CREATE TABLE senses (key, id, title, description, PRIMARY KEY (key, id))") as db:
 
         def kept(rows: Iterator[_Row]) -> Iterator[_Row]:
@@ -187,5 +187,5 @@ def _refuse_lost_text(row: _Row, grid: Grid) -> None:
         raise BadRecord(
             grid.place(row.number),
             f'"{true}" reads "{seen}", so the descriptions may be damaged too.',
-            'Save the sheet as "CSV UTF-8" or name its --encoding. Its marks still work with --labels.',
+            'Save the sheet as "CSV UTF-8" or name its `encoding=`. Its marks still work with `labels=`.',
         )

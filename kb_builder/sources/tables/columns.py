@@ -55,7 +55,7 @@ def plain_header(header: str) -> str:
 def match_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Columns:
     """Give each field the column that the user chose for it, or else the one with a usual header."""
     if unknown := chosen.keys() - FIELDS.keys():
-        raise PrimalError(f'"{min(unknown)}" is no field.\nIn --column FIELD=HEADER, name one of: {", ".join(FIELDS)}.')
+        raise PrimalError(f'"{min(unknown)}" is no field.\nIn `columns=`, name one of: {", ".join(FIELDS)}.')
     found = {field: _positions(header, str(wanted)) for field, wanted in chosen.items()}
     free = [at for at in range(len(header)) if not any(at in taken for taken in found.values())]
     for field, names in FIELDS.items():
@@ -84,7 +84,7 @@ def no_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Fault:
     """The fault of a header that lacks a needed column."""
     shown = ", ".join(f'"{name.strip()[:40]}"' for name in header[:20] if name.strip())
     if missing := missing_columns(header, chosen):
-        return Fault(f'there is no "{missing[0]}" among {shown}.', "Correct --column.")
+        return Fault(f'there is no "{missing[0]}" among {shown}.', "Correct `columns=`.")
     lacking = [field for field in ("expression", "description") if field not in match_columns(header, chosen).single]
-    options = " ".join(f"--column {field}=NAME" for field in lacking)
+    options = "`columns={" + ", ".join(f'"{field}": "NAME"' for field in lacking) + "}`"
     return Fault(f"found no {' and no '.join(lacking)} among {shown}.", f"Pass {options}; NAME may be a number from 1.")

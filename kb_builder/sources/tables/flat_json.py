@@ -54,7 +54,7 @@ class _Records:
                 yield row.entry
         if self._ignored:
             keys = ", ".join(f'"{key}"' for key in self._ignored)
-            reading.summary.notes.append(f"Ignored keys of {source.name}: {keys}; --column maps them.")
+            reading.summary.notes.append(f"Ignored keys of {source.name}: {keys}; `columns=` maps them.")
 
     def _texts(self) -> Iterator[tuple[int, str | bytes]]:
         for number, text in json_texts(self._source):

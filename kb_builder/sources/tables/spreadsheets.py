@@ -35,7 +35,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
             yield from read_review(grid, source.path.name, reading)
             continue
         if ignored := [f'"{grid.header[at].strip()}"' for at in columns.ignored if grid.header[at].strip()]:
-            reading.summary.notes.append(f"Ignored columns of {grid.name}: {', '.join(ignored)}; --column maps them.")
+            reading.summary.notes.append(f"Ignored columns of {grid.name}: {', '.join(ignored)}; `columns=` maps them.")
         rows = _entries(grid, columns, reading)
         if (mark_at := columns.single.get("primal")) is not None:
             marked = (MarkedRow(entry, cell_text(cells[mark_at]), number) for entry, cells, number in rows)
@@ -62,7 +62,7 @@ def _open(source: Source, reading: Reading) -> tuple[Grid, Columns]:
     if grid is None:
         raise PrimalError(
             f"{source.name} is in no format that can be read: it is not JSON, XML or RDF, and has no columns.\n"
-            "Give a table with an expression and a description on each row, or name the format with --format."
+            "Give a table with an expression and a description on each row, or name the format with `format=`."
         )
     first = grid.header
     if is_header(first):

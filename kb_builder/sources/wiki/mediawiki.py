@@ -125,7 +125,7 @@ class _Dump:
         if self._reading.default_lang or self._site.lang not in (None, "en") or not _HAN.search(article.title):
             return False
         found = 3 * len(_HAN.findall(text)) > len(text) and not _KANA_OR_HANGUL.search(text)
-        self._reading.summary.remarks["Pages taken as Chinese by their text (--lang overrides)"] += found
+        self._reading.summary.remarks["Pages taken as Chinese by their text (`lang=` overrides)"] += found
         return found
 
 

@@ -68,7 +68,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream a sense for each item in each chosen language."""
     codes = TermCodes(reading.options.languages or DEFAULT_LANGUAGES)
     if not reading.options.languages:
-        reading.summary.notes.append("Took English and Chinese from Wikidata; --lang chooses the languages.")
+        reading.summary.notes.append("Took English and Chinese from Wikidata; `lang=` chooses the languages.")
     for source in sources:
         texts = _dump_lines(source, reading) if _DUMP_LAYOUT.match(source.head_text) else None
         for entity in json_records(source, reading, _DECODER, lambda entity: entity, texts):

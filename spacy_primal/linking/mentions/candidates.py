@@ -23,7 +23,7 @@ CACHED_ENTRIES = 30_000
 
 
 class Candidates(Struct, frozen=True, eq=False, gc=False):
-    """An entry as one spelling in a text calls it up."""
+    """An entry's candidate senses, with priors adjusted for the mention's spelling."""
 
     key: str
     """The folded expression."""

@@ -8,19 +8,25 @@ from spacy_primal.linking.mentions.words import split_words
 
 
 class Mention(Struct, eq=False, gc=False):
-    """A place in a text that names an entry. The linker fills in `sense` and `confidence`."""
+    """A place in a text that names an entry.
+
+    Attributes:
+        start: The offset of its first character.
+        end: The offset after its last character.
+        first: The index of the first of the passage's words that it overlaps.
+        stop: The index after the last word that it overlaps.
+        candidates: Its entry (`candidates.entry`), with priors adjusted for the mention's spelling.
+        sense: The sense that it is linked to; None where no sense fits.
+        confidence: The probability that the likeliest sense is the one meant.
+    """
 
     start: int
     end: int
     first: int
-    """The index of the first word that it overlaps."""
     stop: int
-    """The index after the last word that it overlaps."""
     candidates: Candidates
     sense: RankedSense | None = None
-    """None where no sense fits."""
     confidence: float = 0.0
-    """The probability that the likeliest sense is the one meant."""
 
 
 class Passage(Struct, gc=False):

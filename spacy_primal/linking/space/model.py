@@ -28,7 +28,7 @@ class SpaceModel:
         if options.space is None:
             raise PrimalError(
                 "The context model semantic-space needs a space.\n"
-                'Build one with `primal space`, and name it with --space or the pipe\'s "space" key.'
+                "Build one with `primal space`, and name it with `space=`."
             )
         self.space = load_space(options.space)
         self.definitions = EntryCache(lambda entries: self.space.definition_vectors(list(map(self._defined, entries))))

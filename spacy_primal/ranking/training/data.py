@@ -35,7 +35,7 @@ class Material:
             self._trained = ~np.isin(examples.lots, examples.lots[self._held])
             if not (self._trained & examples.has_gold).any():
                 raise PrimalError(
-                    "No training entry is left besides those of --dev.\nGive --dev other entries, or none."
+                    "No training entry is left besides those of `dev=`.\nGive `dev=` other entries, or none."
                 )
         known = examples.has_gold & examples.known
         self.ranking = self.held_out(known if (known & self._held).sum() >= _ENOUGH_LABELS else examples.has_gold)

@@ -73,7 +73,7 @@ def train_model(
         if text and (lacking := _share_unknown(described, in_corpus)) > _POOR_CORPUS:
             progress.note(
                 f"Warning: the corpus lacks {lacking:.0%} of the descriptions' words, so umfs-we and skip-thought "
-                "will know little. Give more text in the entries' language, or leave out --corpus."
+                "will know little. Give more text in the entries' language, or leave out `corpus=`."
             )
         counts = described + in_corpus
         trainer.random("weights")

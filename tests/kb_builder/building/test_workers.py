@@ -60,7 +60,7 @@ def test_a_scorer_that_cannot_be_pickled_ranks_here_unless_workers_are_demanded(
     monkeypatch.setattr(pools, "_BYTES_FOR_A_WORKER", 1)
     assert build(source, output, scorer=Locked(), progress=notes).kb.entries == 100
     assert "on one core" in notes.lines[0]
-    with pytest.raises(PrimalError, match="--jobs 1"):
+    with pytest.raises(PrimalError, match="`jobs=1`"):
         build(source, output, scorer=Locked(), jobs=2)
 
 

@@ -23,7 +23,7 @@ def test_marks_outrank_the_sources_labels(sheet, entries):
 def test_a_forgotten_lang_is_named_as_the_cause(sheet, entries):
     marks = Marks(sheet.mark({"Q89": "x"}).save())
     labels(marks, [replace(entry, lang=None) for entry in entries])
-    assert "built with --lang en" in marks.lines()[-1]
+    assert 'built with `lang="en"`' in marks.lines()[-1]
 
 
 def test_a_mark_names_its_file_and_ends_a_kept_ranking_and_contrary_derivations(sheet, entries, kb):
@@ -104,7 +104,7 @@ def test_a_sheet_that_decides_nothing_says_so(sheet):
 def test_an_unclear_mark_is_an_error_that_names_its_row(sheet, marks, message):
     with pytest.raises(PrimalError, match=message) as error:
         Marks(sheet.mark(marks).save())
-    assert "--skip-bad" not in str(error.value)
+    assert "skip_bad" not in str(error.value)
 
 
 @pytest.mark.parametrize(("key", "message"), [("v1:en:apple", "is no review_key"), ("v2:new", "format version 2")])

@@ -7,6 +7,7 @@ import tarfile
 
 import pytest
 
+from kb_builder import read
 from kb_builder.io import limits
 from spacy_primal import KnowledgeBase
 from spacy_primal.errors import PrimalError
@@ -153,6 +154,6 @@ def test_a_wrong_option_gets_a_message(primal, file, option, value, message):
     assert outcome.status == 1 and message in outcome.err
 
 
-def test_the_rejects_file_never_replaces_an_input(grouped, file):
+def test_the_rejects_file_never_replaces_an_input(file):
     with pytest.raises(PrimalError, match="would destroy the input"):
-        grouped(file(SAMPLES["jsonl"], "rejects.jsonl"), skip_bad=True)
+        list(read(path := file(SAMPLES["jsonl"], "rejects.jsonl"), skip_bad=True, rejects=path))

@@ -94,7 +94,7 @@ def test_utf8_after_a_long_ascii_start_is_not_misread(grouped, file):
 
 
 def test_a_wrong_encoding_is_an_error_that_names_the_option(grouped, file):
-    with pytest.raises(PrimalError, match=r"not UTF-8\.\n.*--encoding"):
+    with pytest.raises(PrimalError, match=r"not UTF-8\.\n.*`encoding=`"):
         grouped(file(table(CHINESE), encoding="gbk"), encoding="utf-8")
 
 
@@ -160,7 +160,7 @@ def test_a_primal_cell_marks_its_row_or_names_a_sense(grouped, file, ids, marks,
 )
 def test_a_bad_row_stops_the_run_or_is_set_aside(grouped, file, tmp_path, row, message):
     path = file(f"term,gloss,id,count,primal\napple,a fruit,Q1,1.200,\n{row}\n")
-    with pytest.raises(PrimalError, match=f"source, row 3: {message}.*\n.*--skip-bad"):
+    with pytest.raises(PrimalError, match=f"source, row 3: {message}.*\n.*`skip_bad=True`"):
         grouped(path)
     assert not (tmp_path / "rejects.jsonl").exists()
     found = grouped(path, skip_bad=True)
@@ -261,4 +261,4 @@ def test_a_guessed_encoding_is_shown_with_words_as_they_were_read(grouped, file)
     (note,) = found.summary.notes
     read = [found.senses(word)[0].partition("(")[2].rstrip(")") for word in ("jin", "mu")]
     assert all(repr(word) in note for word in read)
-    assert "--encoding" in note
+    assert "`encoding=`" in note

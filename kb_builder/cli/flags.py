@@ -1,0 +1,25 @@
+"""Turning the Python arguments that a message names into the command's flags.
+
+Errors and notes are written once, for Python, with an argument in backticks: `encoding=`, `skip_bad=True`, `jobs=1`.
+"""
+
+import re
+
+_NAMES = """
+    adapt base clear_marks columns context corpus dev device encoder encoding format jobs labels lang rejects scheduler
+    scorer sheet skip_bad space update weak
+"""
+_ARGUMENT = re.compile(rf"`({'|'.join(_NAMES.split())})=([^`]*)`")
+_COLUMN = re.compile(r'"(\w+)": "([^"]*)"')
+
+
+def with_flags(message: str) -> str:
+    """The message as the command prints it: `skip_bad=True` becomes --skip-bad, and `device="cpu"` --device cpu."""
+    return _ARGUMENT.sub(lambda match: _flag(*match.groups()), message)
+
+
+def _flag(name: str, value: str) -> str:
+    if name == "columns":
+        return " ".join(f"--column {field}={header}" for field, header in _COLUMN.findall(value)) or "--column"
+    flag = f"--{name.replace('_', '-')}"
+    return flag if value in ("", "True") else f"{flag} " + value.strip('"')
