@@ -14,8 +14,8 @@ from spacy_primal._compute.progress import SILENT
 from spacy_primal.ranking.scorers.hybrid import Hybrid
 from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS
 from spacy_primal.ranking.training.calibration import fit_fusion
-from spacy_primal.ranking.training.data import HELD_OUT_SHARE, Material
-from spacy_primal.ranking.training.examples import Lesson, lot
+from spacy_primal.ranking.training.data import HELD_OUT_SHARE, TrainingData
+from spacy_primal.ranking.training.examples import LabelledBatch, split_hash
 from spacy_primal.ranking.training.loop import Trainer
 from spacy_primal.ranking.training.run import Settings, train_model
 from spacy_primal.ranking.training.supervised import tasks
@@ -26,22 +26,24 @@ ADDED = ("n-grams", "profile")
 
 
 def fold_of(example) -> int:
-    return int(lot(example.query.expression) * 1e6) % FOLDS  # the low digits, which say nothing of what is held out
+    return (
+        int(split_hash(example.query.expression) * 1e6) % FOLDS
+    )  # the low digits, which say nothing of what is held out
 
 
-def fused(model, names, material):
+def fused(model, names, data):
     start = {name: model.calibration.fusion[name] for name in names}
-    return Hybrid(model.members, fit_fusion(model.members, start, material.ranking))
+    return Hybrid(model.members, fit_fusion(model.members, start, data.validation))
 
 
 def added_members(examples):
     """The two added members alone, trained on other data. They are quick to train, and the three others are not."""
-    model, material = untrained_model(), Material(examples, None)
+    model, data = untrained_model(), TrainingData(examples, None)
     with tempfile.TemporaryDirectory() as folder:
-        for task in tasks(model, material, None, warm=False):
+        for task in tasks(model, data, None, warm=False):
             if task.name in ADDED:
                 Trainer(0, Path(folder), SILENT).fit(task)
-    return fused(model, ADDED, material)
+    return fused(model, ADDED, data)
 
 
 def run_fold(fold: int) -> dict[str, dict[str, np.ndarray]]:
@@ -51,24 +53,24 @@ def run_fold(fold: int) -> dict[str, dict[str, np.ndarray]]:
         [e for name in names for e in sets[name] if fold_of(e) != fold] for names in (WIKI_SETS, ["assets"])
     )
     examples = augmented(wiki + sample)
-    material = Material(examples, None)
+    data = TrainingData(examples, None)
     with tempfile.TemporaryDirectory() as folder:
-        model = train_model(material, untrained_model(), Settings(warm=False), Path(folder) / "run")
+        model = train_model(data, untrained_model(), Settings(warm=False), Path(folder) / "run")
 
     scorers = {FULL: model.scorers["hybrid"]}
     for left_out in model.members:
-        scorers[f"without {left_out}"] = fused(model, [name for name in model.members if name != left_out], material)
+        scorers[f"without {left_out}"] = fused(model, [name for name in model.members if name != left_out], data)
     scorers |= {
         "paper-hybrid": model.scorers["paper-hybrid"],
-        "the paper's three, with learned fusion": fused(model, MEMBERS, material),
-        "n-grams and profile alone": fused(model, ADDED, material),
+        "the paper's three, with learned fusion": fused(model, MEMBERS, data),
+        "n-grams and profile alone": fused(model, ADDED, data),
         "those two, without the model-written sample": added_members(augmented(wiki)),
         "those two, without augmented Chinese": added_members(wiki + sample),
         "those two, first-listed weighted as labels": added_members(
-            replace(e, known=e.known or lot(e.query.expression) >= HELD_OUT_SHARE) for e in examples
+            replace(e, known=e.known or split_hash(e.query.expression) >= HELD_OUT_SHARE) for e in examples
         ),
     }
-    tests = {name: Lesson([e for e in sets[name] if fold_of(e) == fold and e.known and e.gold]) for name in SETS}
+    tests = {name: LabelledBatch([e for e in sets[name] if fold_of(e) == fold and e.known and e.gold]) for name in SETS}
     return {
         row: {name: test.batch.ranks(scorer.score(test.batch))[test.gold] == 1 for name, test in tests.items()}
         for row, scorer in scorers.items()

@@ -19,7 +19,7 @@ from spacy_primal.evaluation.ranking import Evaluation, is_scorable
 from spacy_primal.evaluation.statistics import calibration_error
 from spacy_primal.evaluation.table import with_interval
 from spacy_primal.ranking.training.data import HELD_OUT_SHARE
-from spacy_primal.ranking.training.examples import lot
+from spacy_primal.ranking.training.examples import split_hash
 
 WIKI = ("en-wiki", "ko-wiki", "zh-wiki")
 BUNDLED_SETS = (*WIKI, "zh-namesakes")
@@ -33,7 +33,9 @@ def model_for(name: str) -> Path | None:
 
 def held_out(name: str):
     """The train entries that no model here trained on."""
-    return [entry for entry in kb_builder.read(ranking_set(name, "train")) if lot(entry.expression) < HELD_OUT_SHARE]
+    return [
+        entry for entry in kb_builder.read(ranking_set(name, "train")) if split_hash(entry.expression) < HELD_OUT_SHARE
+    ]
 
 
 def dev_results() -> None:

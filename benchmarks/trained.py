@@ -31,4 +31,4 @@ def paper_size_ranker() -> Ranker:
     """The paper's hybrid at the paper's sizes, for timing. It is untrained, which does not change its speed."""
     bundled = load_model()
     vocabulary = Vocabulary(bundled.vocabulary.units, PAPER.max_length)
-    return Ranker(Model(PAPER, vocabulary, bundled.profiler.pieces, Calibration()).eval(), "paper-hybrid")
+    return Ranker(Model(PAPER, vocabulary, bundled.extractor.pieces, Calibration()).eval(), "paper-hybrid")

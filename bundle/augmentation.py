@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from spacy_primal.ranking.training.data import HELD_OUT_SHARE
-from spacy_primal.ranking.training.examples import Example, lot
+from spacy_primal.ranking.training.examples import Example, split_hash
 
 _BORROWED = (2, 6)
 _PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")
@@ -16,7 +16,7 @@ _PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")
 def augmented(examples: Sequence[Example]) -> list[Example]:
     """The examples, and copies of the labelled Chinese ones. Nothing of a held-out entry may reach a copy."""
     labelled = (e for e in examples if e.query.lang == "zh" and e.known and e.gold)
-    chinese = [example for example in labelled if lot(example.query.expression) >= HELD_OUT_SHARE]
+    chinese = [example for example in labelled if split_hash(example.query.expression) >= HELD_OUT_SHARE]
     return [*examples, *unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
 
 

@@ -18,7 +18,7 @@ from spacy_primal.ranking.model import Calibration, Model
 from spacy_primal.ranking.model_folder import BUNDLED, save_model
 from spacy_primal.ranking.presets import COMPACT
 from spacy_primal.ranking.training.card import model_card
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.loop import Trainer
 from spacy_primal.ranking.training.run import Settings, train_model
 
@@ -50,15 +50,19 @@ def untrained_model() -> Model:
 def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED) -> None:
     """Write the model folder."""
     examples = [example for name in SETS for example in permitted_examples(data, name)]
-    material = Material(augmented(examples), None)
+    training_data = TrainingData(augmented(examples), None)
     corpus = chain(permitted_corpus(data), ("\n".join(example.query.descriptions) for example in examples))
     checkpoints = cache.with_name("bundle-checkpoints")
     with console_progress() as progress:
         base, settings, teacher = untrained_model(), Settings(warm=False), Teacher(cache)
-        model = train_model(material, base, settings, checkpoints, corpus=corpus, encoder=teacher, progress=progress)
+        model = train_model(
+            training_data, base, settings, checkpoints, corpus=corpus, encoder=teacher, progress=progress
+        )
         model.presence.load_state_dict(base.presence.state_dict())  # the sample alone has taught it too little
         fit_presence(model, data, Trainer(settings.seed, checkpoints / "presence", progress))
-    save_model(model, output, model_card(model, material.ranking, {"Entries": material.describe(), **_FACTS}))
+    save_model(
+        model, output, model_card(model, training_data.validation, {"Entries": training_data.describe(), **_FACTS})
+    )
     shutil.rmtree(checkpoints)
 
 

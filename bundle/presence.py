@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bundle.augmentation import unpunctuated
 from bundle.data import permitted_examples
 from spacy_primal.ranking.model import Model
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.examples import Example
 from spacy_primal.ranking.training.loop import Trainer
 from spacy_primal.ranking.training.supervised import presence_task, small_network
@@ -44,6 +44,6 @@ def presence_examples(data: Path) -> Iterator[Example]:
 
 def fit_presence(model: Model, data: Path, trainer: Trainer) -> None:
     """Train the model's `has_primal` network."""
-    task = presence_task(model, small_network(None), Material(presence_examples(data), None))
+    task = presence_task(model, small_network(None), TrainingData(presence_examples(data), None))
     assert task is not None
     trainer.fit(task)

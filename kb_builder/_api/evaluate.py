@@ -14,7 +14,7 @@ from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import PrimalError
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
-from spacy_primal.ranking.blinding import Chunk, in_groups
+from spacy_primal.ranking.blinding import BlindedEntries, entry_batches
 from spacy_primal.ranking.protocol import Scorer
 
 
@@ -57,8 +57,8 @@ def evaluate(
         taken = ranker.scorer_name in rankers and not isinstance(scorer, str)
         rankers[f"{ranker.scorer_name} {place}" if taken else ranker.scorer_name] = ranker
     evaluation = Evaluation(entries, {name: [] for name in rankers} | brought, total - len(entries))
-    for group in in_groups(progress.track(entries, "Ranking", len(entries))):
-        chunk = Chunk(group)
+    for group in entry_batches(progress.track(entries, "Ranking", len(entries))):
+        blinded = BlindedEntries(group)
         for name, ranker in rankers.items():
-            evaluation.rankings[name] += ranker.rank_chunk(chunk)
+            evaluation.rankings[name] += ranker.rank_blinded(blinded)
     return evaluation

@@ -19,7 +19,7 @@ from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER, SentenceEnc
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 from spacy_primal.ranking.presets import COMPACT, PRESETS
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.examples import make_example
 
 if TYPE_CHECKING:
@@ -76,14 +76,14 @@ def train(
     summary = SourceSummary()
     entries = marks.apply(group(files, options, summary, aliases=False, progress=progress))
     held_out = group(dev_files, options, summary, aliases=False)
-    material = Material(
+    training_data = TrainingData(
         _examples(entries, files, "pass `weak=True` if the first-listed sense tends to be the primal one", weak=weak),
         _examples(held_out, dev_files, "leave out `dev=`") if dev_files else None,
     )
     warm = not (from_scratch or weak) and PRESETS[preset] == COMPACT
     facts = {
         "Sources": _names(files),
-        "Entries": material.describe(),
+        "Entries": training_data.describe(),
         "Held out": _names(dev_files) or "part of the sources, by a hash of the expression",
         "Corpus": _names(corpus_files) or "the descriptions",
         "Started from": f"the bundled model {base.fingerprint}" if warm else "scratch",
@@ -95,7 +95,7 @@ def train(
     target = Path(output).resolve()
     checkpoints = target.with_name(f".{target.name}.checkpoints")
     model = train_model(
-        material,
+        training_data,
         base,
         Settings(preset=PRESETS[preset], epochs=epochs, seed=seed, warm=warm),
         checkpoints,
@@ -104,7 +104,7 @@ def train(
         device=device,
         progress=progress,
     )
-    save_model(model, output, model_card(model, material.ranking, facts))
+    save_model(model, output, model_card(model, training_data.validation, facts))
     shutil.rmtree(checkpoints)
 
 

@@ -12,7 +12,7 @@ from kb_builder.grouping.packing import Packed, unpack
 from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry, RankedEntry
 from spacy_primal.kb.rows import Rows, as_rows
-from spacy_primal.ranking.verdict import Opinion, verdict
+from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
 
 _SENSES_IN_A_TASK = SENSES_IN_A_BATCH
 
@@ -57,7 +57,7 @@ def rank_task(load: Loader, task: Task) -> Rows:
 
 
 def _lone_sense(entry: Entry) -> RankedEntry:
-    return verdict(entry, Opinion.of_one(entry, [0]), use_evidence=True)
+    return make_ranked_entry(entry, Prediction.without_model(entry, [0]), use_evidence=True)
 
 
 def span(task: Task) -> str:

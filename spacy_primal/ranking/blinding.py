@@ -30,21 +30,21 @@ def blind(entry: Entry) -> tuple[Query, list[int]]:
     return Query(_clean(entry.expression), tuple(key[1] for key in keyed), entry.lang), [key[3] for key in keyed]
 
 
-class Chunk:
+class BlindedEntries:
     """Entries that are ranked together. The batch holds those that leave a scorer something to choose."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
-        blinded = [blind(entry) for entry in entries]
-        self.positions = [positions for _, positions in blinded]
+        queries = [blind(entry) for entry in entries]
+        self.positions = [positions for _, positions in queries]
         """For each entry, where its described senses stand in it."""
-        self.batch = Batch(query for query, positions in blinded if len(positions) > 1)
+        self.batch = Batch(query for query, positions in queries if len(positions) > 1)
         self.scored = [entry for entry, positions in zip(entries, self.positions, strict=True) if len(positions) > 1]
         """The entry behind each of the batch's queries."""
         self.flat_positions: IntArray = np.array([p for own in self.positions if len(own) > 1 for p in own])
         """For each of the batch's descriptions, where its sense stands in its entry."""
 
 
-def in_groups(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+def entry_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     """The entries in order, in groups that are large enough to batch well and small enough to hold."""
     return batches(entries, lambda entry: len(entry.senses), SENSES_IN_A_BATCH)

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from spacy_primal._compute.arrays import FloatArray, IntArray
-from spacy_primal.ranking.layers.features import Profiler
+from spacy_primal.ranking.layers.features import FeatureExtractor
 from spacy_primal.ranking.layers.neural import Network
-from spacy_primal.ranking.layers.readout import ProfileLayer
+from spacy_primal.ranking.layers.readout import FeatureLayer
 from spacy_primal.ranking.protocol import Batch
 from spacy_primal.ranking.scorers.relation import Relation
 
@@ -27,15 +27,15 @@ class Derivation(Network):
     to its matrix and terms over the two profiles, and trains them on known derivations.
     """
 
-    def __init__(self, profiler: Profiler, hidden_size: int) -> None:
+    def __init__(self, extractor: FeatureExtractor, hidden_size: int) -> None:
         super().__init__()
-        self.profiler = profiler
+        self.extractor = extractor
         self.graph_weight = nn.Parameter(torch.tensor(0.1))
         self.correction = nn.Parameter(torch.zeros(hidden_size, hidden_size))
-        self.layer = ProfileLayer(2 * profiler.width, hidden=_HIDDEN)
+        self.layer = FeatureLayer(2 * extractor.width, hidden=_HIDDEN)
         self.as_parent = nn.Linear(_HIDDEN, _RANK + 1)
         self.as_child = nn.Linear(_HIDDEN, _RANK)
-        self.likeness = nn.Parameter(torch.full((2, profiler.width), 0.2))
+        self.likeness = nn.Parameter(torch.full((2, extractor.width), 0.2))
         self.root_bonus = nn.Parameter(torch.tensor(1.5))
 
     def forward(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> tuple[IntArray, Tensor]:
@@ -49,7 +49,7 @@ class Derivation(Network):
 
         with torch.no_grad():
             vertices = relation.vectors(batch)
-        whole, lead, facts = self.profiler(batch)
+        whole, lead, facts = self.extractor(batch)
         hidden = self.layer([whole, lead], facts)
         parent, child = self.as_parent(hidden), self.as_child(hidden)
         matrix = self.graph_weight * relation.matrix.detach() + self.correction

@@ -1,4 +1,4 @@
-"""What a source's order, titles and labels do to a model's opinion."""
+"""What a source's order, titles and labels do to a model's prediction."""
 
 import math
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from spacy_primal._compute.arrays import FloatArray, IntArray
 from spacy_primal.ranking.basis import BARE_TITLE_ODDS, bare_title
-from spacy_primal.ranking.blinding import Chunk
+from spacy_primal.ranking.blinding import BlindedEntries
 from spacy_primal.ranking.protocol import Batch
 
 _BARE_TITLE = math.log(BARE_TITLE_ODDS)
@@ -20,21 +20,21 @@ def order_signals(logits: FloatArray, positions: IntArray) -> FloatArray:
 
 
 def weigh_evidence(
-    chunk: Chunk, logits: FloatArray, presence: FloatArray, with_order: tuple[float, float]
+    blinded: BlindedEntries, logits: FloatArray, presence: FloatArray, with_order: tuple[float, float]
 ) -> tuple[FloatArray, FloatArray]:
     """The senses' logits and those of `has_primal`, given the evidence.
 
     Each entry's best labelled sense is lifted far above the rest, so that the derivation tree grows from it.
     """
-    batch = chunk.batch
-    ordered = np.array([entry.ordered for entry in chunk.scored])[batch.owners]
-    logits = np.where(ordered, order_signals(logits, chunk.flat_positions) @ with_order, logits)
+    batch = blinded.batch
+    ordered = np.array([entry.ordered for entry in blinded.scored])[batch.owners]
+    logits = np.where(ordered, order_signals(logits, blinded.flat_positions) @ with_order, logits)
 
-    titled = np.array([bare_title(entry.expression, entry.senses) for entry in chunk.scored])
-    logits = logits + _BARE_TITLE * (chunk.flat_positions == titled[batch.owners])
+    titled = np.array([bare_title(entry.expression, entry.senses) for entry in blinded.scored])
+    logits = logits + _BARE_TITLE * (blinded.flat_positions == titled[batch.owners])
 
-    places = zip(batch.owners.tolist(), chunk.flat_positions.tolist(), strict=True)
-    labelled = np.array([chunk.scored[i].senses[place].id in (chunk.scored[i].labels or ()) for i, place in places])
+    places = zip(batch.owners.tolist(), blinded.flat_positions.tolist(), strict=True)
+    labelled = np.array([blinded.scored[i].senses[place].id in (blinded.scored[i].labels or ()) for i, place in places])
     chosen = labelled & (batch.ranks(np.where(labelled, logits, -np.inf)) == 1)
     logits = np.where(chosen, batch.maxima(logits)[batch.owners] + _CERTAIN, logits)
     return logits, presence + _BARE_TITLE * (titled >= 0)

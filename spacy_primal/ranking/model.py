@@ -6,7 +6,7 @@ from torch import nn
 
 from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.ranking.derivation import Derivation
-from spacy_primal.ranking.layers.features import Profiler
+from spacy_primal.ranking.layers.features import FeatureExtractor
 from spacy_primal.ranking.layers.neural import NeuralScorer
 from spacy_primal.ranking.layers.vocabulary import Vocabulary
 from spacy_primal.ranking.presence import Presence
@@ -15,7 +15,7 @@ from spacy_primal.ranking.protocol import Scorer
 from spacy_primal.ranking.scorers.encoder import Encode, EncoderHead, EncoderSimilarity, Head
 from spacy_primal.ranking.scorers.hybrid import Hybrid
 from spacy_primal.ranking.scorers.ngrams import NGrams
-from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS, PaperHybrid, Record
+from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS, PaperHybrid, RankingMetrics
 from spacy_primal.ranking.scorers.pattern import Pattern
 from spacy_primal.ranking.scorers.profile import Profile
 from spacy_primal.ranking.scorers.relation import Relation
@@ -36,7 +36,7 @@ class HeadConfig(Struct, kw_only=True):
 class Calibration(Struct, kw_only=True):
     """The numbers that are fitted on held-out entries, after the networks."""
 
-    records: dict[str, Record] = field(default_factory=lambda: dict.fromkeys(MEMBERS, Record()))
+    records: dict[str, RankingMetrics] = field(default_factory=lambda: dict.fromkeys(MEMBERS, RankingMetrics()))
     """The paper's R and P@1."""
     fusion: dict[str, float] = field(default_factory=STARTING_FUSION.copy)
     """The default hybrid's weights."""
@@ -63,10 +63,10 @@ class Model(nn.Module):
         self.pattern = Pattern(preset, vocabulary)
         self.relation = Relation(preset, vocabulary)
         self.ngrams = NGrams()
-        self.profiler = Profiler(pieces)
-        self.profile = Profile(self.profiler)
-        self.presence = Presence(self.profiler)
-        self.derivation = Derivation(self.profiler, preset.hidden_size)
+        self.extractor = FeatureExtractor(pieces)
+        self.profile = Profile(self.extractor)
+        self.presence = Presence(self.extractor)
+        self.derivation = Derivation(self.extractor, preset.hidden_size)
         self.heads = nn.ModuleList(Head(head.width) for head in calibration.heads)
 
     @property
@@ -96,6 +96,6 @@ class Model(nn.Module):
         """The hybrid together with this model's head for the encoder, or if it has none, plain similarity."""
         for config, head in zip(self.calibration.heads, self.heads, strict=True):
             if config.encoder == encoder and isinstance(head, Head):
-                trained = EncoderHead(encode, head, self.profiler).to(self.device).eval()
+                trained = EncoderHead(encode, head, self.extractor).to(self.device).eval()
                 return Hybrid({"hybrid": self.scorers["hybrid"], "head": trained}, config.fusion)
         return EncoderSimilarity(encode)

@@ -52,7 +52,7 @@ def save_model(model: Model, path: StrPath, card: str) -> None:
     """Write the folder, and put it in place once it is whole."""
     with MODEL_FOLDER.writing(path, _Config(model.preset, model.calibration)) as folder:
         (folder / _WEIGHTS).write_bytes(safetensors.torch.save(_stored(model)))
-        (folder / _PIECES).write_bytes(model.profiler.pieces.to_bytes())
+        (folder / _PIECES).write_bytes(model.extractor.pieces.to_bytes())
         (folder / _UNITS).write_bytes("\n".join(model.vocabulary.units).encode())
         (folder / _CARD).write_bytes(card.encode())
 

@@ -15,13 +15,13 @@ from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER, SentenceEnc
 from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
 from spacy_primal.errors import PrimalError
 from spacy_primal.languages import language_tag
-from spacy_primal.ranking.blinding import Chunk, in_groups
+from spacy_primal.ranking.blinding import BlindedEntries, entry_batches
 from spacy_primal.ranking.evidence import overrules, weigh_evidence
 from spacy_primal.ranking.model import Model
 from spacy_primal.ranking.model_folder import load_model
+from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
 from spacy_primal.ranking.protocol import Batch, Scorer
 from spacy_primal.ranking.registry import import_scorer
-from spacy_primal.ranking.verdict import Opinion, verdict
 
 _VOTE_DIGITS = 3
 
@@ -85,42 +85,42 @@ class Ranker:
         By default these are predictions. `use_evidence` also applies the entries' labels, counts,
         derivations and order, as a build does.
         """
-        for group in in_groups(entries):
+        for group in entry_batches(entries):
             kept = [entry.ranking if use_evidence else None for entry in group]
-            chunk = Chunk([entry for entry, ranking in zip(group, kept, strict=True) if ranking is None])
-            ranked = iter(self.rank_chunk(chunk, use_evidence=use_evidence))
+            blinded = BlindedEntries([entry for entry, ranking in zip(group, kept, strict=True) if ranking is None])
+            ranked = iter(self.rank_blinded(blinded, use_evidence=use_evidence))
             yield from [ranking or next(ranked) for ranking in kept]
 
-    def rank_chunk(self, chunk: Chunk, *, use_evidence: bool = False) -> list[RankedEntry]:
-        """Rank a prepared group. Rankers on one model that are given the same chunk share their work."""
-        opinions = self._opinions(chunk, use_evidence)
+    def rank_blinded(self, blinded: BlindedEntries, *, use_evidence: bool = False) -> list[RankedEntry]:
+        """Rank a prepared group. Rankers on one model that are given the same `blinded` share their work."""
+        predictions = self._predictions(blinded, use_evidence)
         return [
-            verdict(
+            make_ranked_entry(
                 entry,
-                next(opinions) if len(positions) > 1 else Opinion.of_one(entry, positions),
+                next(predictions) if len(positions) > 1 else Prediction.without_model(entry, positions),
                 use_evidence=use_evidence,
             )
-            for entry, positions in zip(chunk.entries, chunk.positions, strict=True)
+            for entry, positions in zip(blinded.entries, blinded.positions, strict=True)
         ]
 
-    def _opinions(self, chunk: Chunk, use_evidence: bool) -> Iterator[Opinion]:
-        model, batch = self.model, chunk.batch
+    def _predictions(self, blinded: BlindedEntries, use_evidence: bool) -> Iterator[Prediction]:
+        model, batch = self.model, blinded.batch
         logits = self._logits(self.scorer_name, self.scorer, batch)
         with torch.inference_mode():
             presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
         own_logits = logits
         if use_evidence:
-            logits, presence = weigh_evidence(chunk, logits, presence, model.calibration.with_order)
+            logits, presence = weigh_evidence(blinded, logits, presence, model.calibration.with_order)
         order, scores = batch.order(logits), batch.softmax(logits)
         has_primal = ((1 + np.tanh(presence / 2)) / 2).tolist()  # the logistic function, without overflow
         parents = model.derivation.tree(batch, model.relation, order, scores)
         members = model.members
         shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
-        columns = (chunk.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
+        columns = (blinded.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
         overruled = overrules(batch, own_logits, logits, order).tolist()
         for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
             votes = [dict(zip(members, row, strict=True)) for row in rows]
-            yield Opinion(own[0], own[1], own[2], votes, present, moved)
+            yield Prediction(own[0], own[1], own[2], votes, present, moved)
 
     def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:
         given = scorer.score(batch)

@@ -14,13 +14,13 @@ from spacy_primal.ranking.layers.masking import MASK, masked
 from spacy_primal.ranking.layers.neural import Network, bags
 from spacy_primal.ranking.protocol import Batch
 
-FACTS = 2 * (CUES + 12)
+SCALAR_FEATURES = 2 * (CUES + 12)
 _PIECES_READ = 96
 _LEAD_PIECES = 8
 """In a description's lead, which says what kind of thing it is, a piece's weight falls by e every so many."""
 
 
-class Profiles(NamedTuple):
+class Features(NamedTuple):
     """A row per description. Vectors have unit length."""
 
     whole: Tensor
@@ -30,7 +30,7 @@ class Profiles(NamedTuple):
     then how far each of these lies from its mean over the others."""
 
 
-class Profiler(Network):
+class FeatureExtractor(Network):
     """Makes profiles from fixed piece embeddings. It has nothing to learn."""
 
     def __init__(self, pieces: PieceEmbeddings) -> None:
@@ -42,11 +42,11 @@ class Profiler(Network):
         self._mean_weight = self._weights.mean()
         self.width = self._table.shape[1]
 
-    def forward(self, batch: Batch) -> Profiles:
+    def forward(self, batch: Batch) -> Features:
         """The batch's profiles, made once for all scorers."""
-        return batch.shared(self, self._profiles)
+        return batch.shared(self, self._features)
 
-    def _profiles(self, batch: Batch) -> Profiles:
+    def _features(self, batch: Batch) -> Features:
         ids, lengths = self.pieces.split([text.replace(MASK, " ") for text in masked(batch)], _PIECES_READ)
         leading = np.exp((np.repeat(lengths.cumsum() - lengths, lengths) - np.arange(len(ids))) / _LEAD_PIECES)
         whole = normalize(bags(self, self._table, ids, lengths))
@@ -57,7 +57,7 @@ class Profiler(Network):
         similarities = (targets.view(-1, 3, self.width) @ both.view(-1, 2, self.width).mT).flatten(1)
         counted = np.hstack([description_cues(batch), self._mentions(batch, ids, lengths, leading)], dtype=np.float32)
         facts = torch.cat([self.tensor(counted), 4 * similarities], dim=1)
-        return Profiles(whole, lead, torch.cat([facts, (facts - queries.mean_of_others(facts)) / 2], dim=1))
+        return Features(whole, lead, torch.cat([facts, (facts - queries.mean_of_others(facts)) / 2], dim=1))
 
     def _mentions(self, batch: Batch, ids: IntArray, lengths: IntArray, leading: FloatArray) -> FloatArray:
         """Who mentions whom, in O(m): a derived sense's description tends to repeat the lead of its parent's."""

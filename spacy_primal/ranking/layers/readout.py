@@ -3,16 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from spacy_primal.ranking.layers.features import FACTS
+from spacy_primal.ranking.layers.features import SCALAR_FEATURES
 
 HIDDEN = 128
 _DROPOUT = 0.25
 
 
-class ProfileLayer(nn.Module):
+class FeatureLayer(nn.Module):
     """From vectors of unit length and facts to one hidden row per description."""
 
-    def __init__(self, width: int, facts: int = FACTS, hidden: int = HIDDEN) -> None:
+    def __init__(self, width: int, facts: int = SCALAR_FEATURES, hidden: int = HIDDEN) -> None:
         super().__init__()
         self.vectors = nn.Linear(width, hidden, bias=False)
         self.facts = nn.Linear(facts, hidden)

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from spacy_primal._compute.arrays import FloatArray
-from spacy_primal.ranking.layers.features import FACTS, Profiler
+from spacy_primal.ranking.layers.features import SCALAR_FEATURES, FeatureExtractor
 from spacy_primal.ranking.layers.neural import NeuralScorer
-from spacy_primal.ranking.layers.readout import ProfileLayer, Readout
+from spacy_primal.ranking.layers.readout import FeatureLayer, Readout
 from spacy_primal.ranking.protocol import Batch
 
 Encode = Callable[[Sequence[str]], FloatArray]
@@ -41,17 +41,17 @@ class Head(torch.nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.layer = ProfileLayer(width, FACTS + 3)
+        self.layer = FeatureLayer(width, SCALAR_FEATURES + 3)
         self.readout = Readout()
 
 
 class EncoderHead(EncoderSimilarity):
     """A head over the encoder's vector, its similarities, and the profile's facts."""
 
-    def __init__(self, encode: Encode, head: Head, profiler: Profiler) -> None:
+    def __init__(self, encode: Encode, head: Head, extractor: FeatureExtractor) -> None:
         super().__init__(encode)
         self.head = head
-        self.profiler = profiler
+        self.extractor = extractor
 
     def forward(self, batch: Batch) -> Tensor:
         """(descriptions,)"""
@@ -59,6 +59,6 @@ class EncoderHead(EncoderSimilarity):
         mean_of_others = self.segments(batch).mean_of_others
         to_name = super().forward(batch)[:, None]
         to_others = _SIMILARITY_SCALE * (descriptions * mean_of_others(descriptions)).sum(1, keepdim=True)
-        facts = [self.profiler(batch).facts, to_name, to_name - mean_of_others(to_name), to_others]
+        facts = [self.extractor(batch).facts, to_name, to_name - mean_of_others(to_name), to_others]
         scores: Tensor = self.head.readout(self.head.layer([descriptions], torch.cat(facts, dim=1)))
         return scores

@@ -12,7 +12,7 @@ from spacy_primal.ranking.protocol import Batch
 MEMBERS = ("skip-thought", "pattern", "relation")
 
 
-class Record(Struct, frozen=True):
+class RankingMetrics(Struct, frozen=True):
     """How a member did on held-out entries."""
 
     p_at_1: float = 1 / 2
@@ -38,7 +38,7 @@ def rank_scores(batch: Batch, scores: FloatArray, mean_rank: float) -> FloatArra
 class PaperHybrid:
     """The members' rank-based scores, weighted by their held-out P@1."""
 
-    def __init__(self, members: Sequence[tuple[NeuralScorer, Record]]) -> None:
+    def __init__(self, members: Sequence[tuple[NeuralScorer, RankingMetrics]]) -> None:
         self.members = members
 
     def totals(self, batch: Batch) -> FloatArray:

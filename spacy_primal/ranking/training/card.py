@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from spacy_primal.ranking.model import Model
-from spacy_primal.ranking.training.examples import Lesson
+from spacy_primal.ranking.training.examples import LabelledBatch
 from spacy_primal.ranking.training.losses import record
 
 
-def model_card(model: Model, held_out: Lesson, facts: Mapping[str, object]) -> str:
+def model_card(model: Model, held_out: LabelledBatch, facts: Mapping[str, object]) -> str:
     """What the model is, what it was trained on, and how it did on the held-out entries."""
     preset = model.preset
     facts = {

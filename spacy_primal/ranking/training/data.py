@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spacy_primal._compute.arrays import IntArray
 from spacy_primal.errors import PrimalError
-from spacy_primal.ranking.training.examples import Example, ExampleFile, Lesson
+from spacy_primal.ranking.training.examples import Example, ExampleFile, LabelledBatch
 
 HELD_OUT_SHARE = 0.15
 _MOST_HELD_OUT = 4000
@@ -16,31 +16,34 @@ _ENOUGH_LABELS = 100
 """With this many held-out labels, first-listed senses would only add noise to the held-out figures."""
 
 
-class Material:
+class TrainingData:
     """Training and held-out examples. No expression is in both."""
 
     def __init__(self, training: Iterable[Example], dev: Iterable[Example] | None) -> None:
         self.examples = examples = ExampleFile(training, dev or ())
         if dev is None:
-            lots = np.unique(examples.lots[examples.has_gold])
-            if len(lots) < 2:
+            split_hashes = np.unique(examples.split_hashes[examples.has_gold])
+            if len(split_hashes) < 2:
                 raise PrimalError(
                     f"Training needs at least 2 expressions with a primal sense among two or more described ones, "
-                    f"and found {len(lots)}.\nAdd entries; about 200 labels make a difference."
+                    f"and found {len(split_hashes)}.\nAdd entries; about 200 labels make a difference."
                 )
-            self._held = examples.lots < lots[np.clip(lots.searchsorted(HELD_OUT_SHARE), 1, len(lots) // 2)]
+            self._held = (
+                examples.split_hashes
+                < split_hashes[np.clip(split_hashes.searchsorted(HELD_OUT_SHARE), 1, len(split_hashes) // 2)]
+            )
             self._trained = ~self._held
         else:
             self._held = examples.parts == 1
-            self._trained = ~np.isin(examples.lots, examples.lots[self._held])
+            self._trained = ~np.isin(examples.split_hashes, examples.split_hashes[self._held])
             if not (self._trained & examples.has_gold).any():
                 raise PrimalError(
                     "No training entry is left besides those of `dev=`.\nGive `dev=` other entries, or none."
                 )
         known = examples.has_gold & examples.known
-        self.ranking = self.held_out(known if (known & self._held).sum() >= _ENOUGH_LABELS else examples.has_gold)
+        self.validation = self.held_out(known if (known & self._held).sum() >= _ENOUGH_LABELS else examples.has_gold)
         """The held-out examples that judge a ranking."""
-        self.few = len(self.ranking.batch) < _ENOUGH_LABELS
+        self.has_few_held_out = len(self.validation.batch) < _ENOUGH_LABELS
 
     def training(self, wanted: NDArray[np.bool_]) -> IntArray:
         """The numbers of the wanted training examples."""
@@ -49,12 +52,12 @@ class Material:
     def describe(self) -> str:
         """How many examples of each kind there are."""
         examples = self.examples
-        labelled, weak, none = (
+        with_label, weak, none = (
             len(self.training(kind))
             for kind in (examples.has_gold & examples.known, examples.has_gold & ~examples.known, examples.has_none)
         )
         return (
-            f"{labelled:,} with a label, {weak:,} with only a first-listed sense, {none:,} with no primal meaning, "
+            f"{with_label:,} with a label, {weak:,} with only a first-listed sense, {none:,} with no primal meaning, "
             f"and {self._held.sum():,} held out"
         )
 
@@ -62,11 +65,13 @@ class Material:
         """Whether some of the wanted examples are there to train on, and some to judge the result."""
         return bool((wanted & self._trained).any() and (wanted & self._held).any())
 
-    def held_out(self, wanted: NDArray[np.bool_]) -> Lesson:
+    def held_out(self, wanted: NDArray[np.bool_]) -> LabelledBatch:
         """The wanted held-out examples, weighted so that a large language does not drown out a small one."""
         numbers = np.flatnonzero(wanted & self._held)
-        lesson = self.examples.lesson(numbers[np.argsort(self.examples.lots[numbers], kind="stable")[:_MOST_HELD_OUT]])
-        sizes = Counter(query.lang for query in lesson.batch)
-        shares = np.array([sizes[query.lang] ** -0.5 for query in lesson.batch], dtype=np.float32)
-        lesson.weights *= shares / shares.mean()
-        return lesson
+        labelled = self.examples.load(
+            numbers[np.argsort(self.examples.split_hashes[numbers], kind="stable")[:_MOST_HELD_OUT]]
+        )
+        sizes = Counter(query.lang for query in labelled.batch)
+        shares = np.array([sizes[query.lang] ** -0.5 for query in labelled.batch], dtype=np.float32)
+        labelled.weights *= shares / shares.mean()
+        return labelled

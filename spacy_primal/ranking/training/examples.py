@@ -59,7 +59,7 @@ def make_example(entry: Entry, *, weak: bool) -> Example | None:
     )
 
 
-def lot(expression: str) -> float:
+def split_hash(expression: str) -> float:
     """A number in [0, 1) that decides whether an expression is held out.
 
     It ignores the seed, so that what a run holds out was also held out of the bundled model it starts from.
@@ -68,7 +68,7 @@ def lot(expression: str) -> float:
     return int.from_bytes(digest) / 2**32
 
 
-class Lesson:
+class LabelledBatch:
     """A few examples, as the arrays that losses and metrics need."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
@@ -79,7 +79,7 @@ class Lesson:
         self.weights: FloatArray = np.array([1 if e.known else WEAK_WEIGHT for e in examples], dtype=np.float32)
 
     @property
-    def wanted(self) -> FloatArray:
+    def targets(self) -> FloatArray:
         """For each description, its share of its entry's weight: an even one among the gold senses, else none."""
         return self.gold * (self.weights / self.batch.sums(self.gold.astype(np.float64)))[self.batch.owners]
 
@@ -96,7 +96,7 @@ class ExampleFile:
                 digest.update(bytes([part]) + packed)
                 ends.append(ends[-1] + file.write(packed))
                 longest = max(map(len, example.query.descriptions))
-                facts.extend((part, lot(example.query.expression), longest, bool(example.gold), example.known))
+                facts.extend((part, split_hash(example.query.expression), longest, bool(example.gold), example.known))
                 facts.extend((example.has_primal is True, example.has_primal is False, bool(example.derivations)))
             file.write(b"\0")  # an empty file cannot be mapped
             file.flush()
@@ -105,7 +105,7 @@ class ExampleFile:
         self._decode = msgspec.msgpack.Decoder(Example).decode
         self.digest = digest.hexdigest()
         columns: NDArray[Any] = np.array(facts).reshape(-1, 8).T
-        self.parts, self.lots, self.lengths = columns[:3]
+        self.parts, self.split_hashes, self.lengths = columns[:3]
         self.has_gold, self.known, self.has_primal, self.has_none, self.has_derivations = columns[3:].astype(bool)
 
     def __len__(self) -> int:
@@ -117,9 +117,9 @@ class ExampleFile:
     def __getitem__(self, number: int) -> Example:
         return self._decode(self._bytes[self._ends[number] : self._ends[number + 1]])
 
-    def lesson(self, numbers: IntArray) -> Lesson:
+    def load(self, numbers: IntArray) -> LabelledBatch:
         """The chosen examples, in memory."""
-        return Lesson([self[number] for number in numbers.tolist()])
+        return LabelledBatch([self[number] for number in numbers.tolist()])
 
     def shuffled_batches(self, numbers: IntArray, size: int, random: np.random.Generator) -> list[IntArray]:
         """The chosen examples in batches of like length, in random order."""

@@ -12,7 +12,7 @@ from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
 from spacy_primal.ranking.model import HeadConfig, Model
 from spacy_primal.ranking.scorers.encoder import EncoderHead, Head
 from spacy_primal.ranking.training.calibration import fit_fusion
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.loop import Schedule, Trainer
 from spacy_primal.ranking.training.supervised import ranking_task
 
@@ -22,8 +22,8 @@ _TEXTS_AT_ONCE = 2048
 class _StoredVectors:
     """Every text of the examples, encoded once, in a memory-mapped temporary file."""
 
-    def __init__(self, encoder: SentenceEncoder, material: Material, trainer: Trainer) -> None:
-        examples = material.examples
+    def __init__(self, encoder: SentenceEncoder, data: TrainingData, trainer: Trainer) -> None:
+        examples = data.examples
         queries = (e.query for e in trainer.progress.track(examples, "Encoding", len(examples)) if e.gold)
         texts = (text for query in queries for text in (query.expression, *query.descriptions))
         hashes = []
@@ -42,12 +42,12 @@ class _StoredVectors:
         return np.asarray(self._vectors[rows], dtype=np.float32)
 
 
-def fit_head(model: Model, encoder: SentenceEncoder, schedule: Schedule, material: Material, trainer: Trainer) -> None:
+def fit_head(model: Model, encoder: SentenceEncoder, schedule: Schedule, data: TrainingData, trainer: Trainer) -> None:
     """Train the model's head for this encoder, a new one if it has none, and fuse it with the hybrid.
 
     The head moves to the end of the model's, which makes its encoder the model's default.
     """
-    vectors = _StoredVectors(encoder, material, trainer)
+    vectors = _StoredVectors(encoder, data, trainer)
     configs = model.calibration.heads
     trainer.random("head")
     config, head = HeadConfig(encoder=encoder.name, width=vectors.width), Head(vectors.width)
@@ -55,8 +55,8 @@ def fit_head(model: Model, encoder: SentenceEncoder, schedule: Schedule, materia
     if place is not None:
         config = configs.pop(place)
         head.load_state_dict(model.heads.pop(place).state_dict())
-    scorer = EncoderHead(vectors, head, model.profiler).to(model.device)
-    trainer.fit(replace(ranking_task("head", scorer, schedule, material), pretrained=place is not None))
-    config.fusion = fit_fusion({"hybrid": model.scorers["hybrid"], "head": scorer}, config.fusion, material.ranking)
+    scorer = EncoderHead(vectors, head, model.extractor).to(model.device)
+    trainer.fit(replace(ranking_task("head", scorer, schedule, data), pretrained=place is not None))
+    config.fusion = fit_fusion({"hybrid": model.scorers["hybrid"], "head": scorer}, config.fusion, data.validation)
     configs.append(config)
     model.heads.append(head)

@@ -20,12 +20,12 @@ from spacy_primal.ranking.protocol import Batch
 from spacy_primal.ranking.training import supervised
 from spacy_primal.ranking.training.calibration import calibrate
 from spacy_primal.ranking.training.corpus import Corpus, count_units, frequent_units, sample_documents
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.embeddings import learn_embeddings
 from spacy_primal.ranking.training.heads import fit_head
 from spacy_primal.ranking.training.loop import Trainer, repeatable
 from spacy_primal.ranking.training.skip_thought import skip_thought_task
-from spacy_primal.ranking.training.start import starting_model, temper
+from spacy_primal.ranking.training.start import shrink_overconfident_scorers, starting_model
 from spacy_primal.text import standardize
 
 _STRANGE_TEXT = 0.25
@@ -46,7 +46,7 @@ class Settings:
 
 
 def train_model(
-    material: Material,
+    data: TrainingData,
     base: Model,
     settings: Settings,
     checkpoints: Path,
@@ -63,10 +63,10 @@ def train_model(
     preset = msgspec.structs.replace(settings.preset, epochs=settings.epochs or settings.preset.epochs)
     with repeatable():
         trainer = Trainer(settings.seed, checkpoints, progress)
-        entries = ("\n".join(example.query.descriptions) for example in material.examples)
+        entries = ("\n".join(example.query.descriptions) for example in data.examples)
         descriptions = sample_documents(entries, trainer.random("descriptions"))
         text = [] if corpus is None else list(map(standardize, sample_documents(corpus, trainer.random("corpus"))))
-        inputs = (settings, material.examples.digest, base.fingerprint, encoder and encoder.name)
+        inputs = (settings, data.examples.digest, base.fingerprint, encoder and encoder.name)
         _clear_other_runs(checkpoints, [repr(inputs), *text])
 
         described, in_corpus = count_units(descriptions), count_units(text)
@@ -83,16 +83,16 @@ def train_model(
             _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
         del descriptions, text, described, in_corpus, counts
         if settings.warm:
-            temper(model, material)
+            shrink_overconfident_scorers(model, data)
 
-        for task in supervised.tasks(model, material, settings.epochs, warm=settings.warm):
+        for task in supervised.tasks(model, data, settings.epochs, warm=settings.warm):
             trainer.fit(task)
 
         round_as_saved(model)
-        material.ranking.batch = Batch(material.ranking.batch)  # forget what earlier weights made of it
-        calibrate(model.eval(), material.ranking)
+        data.validation.batch = Batch(data.validation.batch)  # forget what earlier weights made of it
+        calibrate(model.eval(), data.validation)
         if encoder is not None:
-            fit_head(model, encoder, supervised.small_network(settings.epochs), material, trainer)
+            fit_head(model, encoder, supervised.small_network(settings.epochs), data, trainer)
     return model.eval()
 
 

@@ -11,7 +11,7 @@ from spacy_primal.ranking.layers.vocabulary import SPECIAL_UNITS, Vocabulary
 from spacy_primal.ranking.model import Calibration, Model
 from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.training.calibration import fit_weights
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 
 _KEPT_ALWAYS = ("presence.", "derivation.", "heads.")
 """Most sources cannot teach these, so even a run from scratch begins with the base model's."""
@@ -25,7 +25,7 @@ def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool)
     calibration = copy.deepcopy(base.calibration)
     if not warm:
         calibration = replace(Calibration(), with_order=calibration.with_order, heads=calibration.heads)
-    model = Model(preset, known.extended(units, preset.vocabulary_size), base.profiler.pieces, calibration)
+    model = Model(preset, known.extended(units, preset.vocabulary_size), base.extractor.pieces, calibration)
     own = model.state_dict()
     with torch.no_grad():
         for name, weights in base.state_dict().items():
@@ -35,13 +35,13 @@ def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool)
     return model
 
 
-def temper(model: Model, material: Material) -> None:
+def shrink_overconfident_scorers(model: Model, data: TrainingData) -> None:
     """Shrink each supervised member's scores as far as the new labels show them to be too sure.
 
     What an encyclopedia taught may say little of a dictionary, and a few labels could not undo it by gradient steps.
     """
-    numbers = material.training(material.examples.has_gold)
-    lesson = material.examples.lesson(numbers[:: 1 + len(numbers) // _MOST_EXAMPLES])
+    numbers = data.training(data.examples.has_gold)
+    labelled = data.examples.load(numbers[:: 1 + len(numbers) // _MOST_EXAMPLES])
     readout = model.profile.readout
     last_layers: dict[NeuralScorer, list[torch.Tensor]] = {
         model.pattern: [model.pattern.output.weight],
@@ -50,7 +50,7 @@ def temper(model: Model, material: Material) -> None:
         model.profile: [*readout.direct.parameters(), *readout.deep[-1].parameters()],
     }
     for member, parameters in last_layers.items():
-        (trust,) = fit_weights(member.eval().score(lesson.batch)[:, None], lesson, np.ones(1), least=_LEAST_TRUST)
+        (trust,) = fit_weights(member.eval().score(labelled.batch)[:, None], labelled, np.ones(1), least=_LEAST_TRUST)
         with torch.no_grad():
             for weights in parameters:
                 weights *= min(trust, 1)

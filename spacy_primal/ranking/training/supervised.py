@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from spacy_primal.ranking.layers.neural import NeuralScorer
 from spacy_primal.ranking.model import Model
 from spacy_primal.ranking.protocol import Batch
-from spacy_primal.ranking.training.data import Material
-from spacy_primal.ranking.training.examples import Lesson
+from spacy_primal.ranking.training.data import TrainingData
+from spacy_primal.ranking.training.examples import LabelledBatch
 from spacy_primal.ranking.training.loop import Schedule, Task
 from spacy_primal.ranking.training.losses import ranking_loss, record
 
@@ -25,18 +25,18 @@ def small_network(epochs: int | None, *, gentle: bool = False) -> Schedule:
     return Schedule(epochs=epochs or _EPOCHS, learning_rate=7e-4 if gentle else 2e-3, anneal=True, weight_decay=0.05)
 
 
-def tasks(model: Model, material: Material, epochs: int | None, *, warm: bool) -> Iterator[Task]:
-    """What the material can teach, in the order in which it must be learned."""
+def tasks(model: Model, data: TrainingData, epochs: int | None, *, warm: bool) -> Iterator[Task]:
+    """What the data can teach, in the order in which it must be learned."""
     for name in ("pattern", "relation"):
-        yield replace(_paper_task(name, model, material), pretrained=warm)
+        yield replace(_paper_task(name, model, data), pretrained=warm)
     for name, schedule in (
         ("n-grams", Schedule(epochs=epochs or _EPOCHS, learning_rate=0.1, anneal=True, epsilon=1e-3)),
-        ("profile", small_network(epochs, gentle=warm and material.few)),
+        ("profile", small_network(epochs, gentle=warm and data.has_few_held_out)),
     ):
-        task = ranking_task(name, model.members[name], schedule, material)
-        yield replace(task, pretrained=warm, keep_last=material.few)
+        task = ranking_task(name, model.members[name], schedule, data)
+        yield replace(task, pretrained=warm, keep_last=data.has_few_held_out)
     for make in (presence_task, _derivation_task):
-        if (optional := make(model, small_network(epochs), material)) is not None:
+        if (optional := make(model, small_network(epochs), data)) is not None:
             yield replace(optional, pretrained=True)
 
 
@@ -44,14 +44,14 @@ def _task(
     name: str,
     network: nn.Module,
     schedule: Schedule,
-    material: Material,
+    data: TrainingData,
     wanted: NDArray[np.bool_],
-    loss: Callable[[Lesson], Tensor],
-    held_out: Lesson,
+    loss: Callable[[LabelledBatch], Tensor],
+    held_out: LabelledBatch,
     batch_size: int | None = None,
 ) -> Task:
     """Lower a loss on the wanted training examples, and keep the epoch where it is lowest on held-out ones."""
-    examples, numbers = material.examples, material.training(wanted)
+    examples, numbers = data.examples, data.training(wanted)
     size = batch_size or int(np.clip(len(numbers) // _LEAST_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))
 
     @torch.inference_mode()
@@ -63,60 +63,60 @@ def _task(
         network=network,
         schedule=schedule,
         batches=lambda random: examples.shuffled_batches(numbers, size, random),
-        loss=lambda batch: loss(examples.lesson(batch)),
+        loss=lambda batch: loss(examples.load(batch)),
         quality=quality,
         measure="log-likelihood",
     )
 
 
 def ranking_task(
-    name: str, scorer: NeuralScorer, schedule: Schedule, material: Material, batch_size: int | None = None
+    name: str, scorer: NeuralScorer, schedule: Schedule, data: TrainingData, batch_size: int | None = None
 ) -> Task:
     """Put the gold sense first."""
 
-    def loss(lesson: Lesson) -> Tensor:
-        return ranking_loss(scorer(lesson.batch), lesson)
+    def loss(labelled: LabelledBatch) -> Tensor:
+        return ranking_loss(scorer(labelled.batch), labelled)
 
-    return _task(name, scorer, schedule, material, material.examples.has_gold, loss, material.ranking, batch_size)
+    return _task(name, scorer, schedule, data, data.examples.has_gold, loss, data.validation, batch_size)
 
 
-def _paper_task(name: str, model: Model, material: Material) -> Task:
+def _paper_task(name: str, model: Model, data: TrainingData) -> Task:
     """Pattern or Relation, on the preset's schedule. As in the paper, the most accurate epoch is kept."""
-    scorer, preset, held_out = model.members[name], model.preset, material.ranking
+    scorer, preset, held_out = model.members[name], model.preset, data.validation
     schedule = Schedule(epochs=preset.epochs, learning_rate=preset.learning_rate)
 
     def p_at_1() -> float:
         return record(scorer.score(Batch(held_out.batch)), held_out).p_at_1  # a new batch has no stale scores
 
-    return replace(ranking_task(name, scorer, schedule, material, preset.batch_size), quality=p_at_1, measure="P@1")
+    return replace(ranking_task(name, scorer, schedule, data, preset.batch_size), quality=p_at_1, measure="P@1")
 
 
-def presence_task(model: Model, schedule: Schedule, material: Material) -> Task | None:
+def presence_task(model: Model, schedule: Schedule, data: TrainingData) -> Task | None:
     """Tell entries with a primal meaning from those with none; None unless there are both to learn from."""
-    examples = material.examples
-    if not (material.can_teach(examples.has_none) and material.can_teach(examples.has_primal)):
+    examples = data.examples
+    if not (data.can_teach(examples.has_none) and data.can_teach(examples.has_primal)):
         return None
 
-    def loss(lesson: Lesson) -> Tensor:
-        truth = model.presence.tensor(np.array([example.has_primal for example in lesson.examples], dtype=np.float32))
-        return nn.functional.binary_cross_entropy_with_logits(model.presence(lesson.batch), truth)
+    def loss(labelled: LabelledBatch) -> Tensor:
+        truth = model.presence.tensor(np.array([example.has_primal for example in labelled.examples], dtype=np.float32))
+        return nn.functional.binary_cross_entropy_with_logits(model.presence(labelled.batch), truth)
 
     judged = examples.has_none | examples.has_primal
-    return _task("has-primal", model.presence, schedule, material, judged, loss, material.held_out(judged))
+    return _task("has-primal", model.presence, schedule, data, judged, loss, data.held_out(judged))
 
 
-def _derivation_task(model: Model, schedule: Schedule, material: Material) -> Task | None:
+def _derivation_task(model: Model, schedule: Schedule, data: TrainingData) -> Task | None:
     """Choose each sense's parent, given the root; None unless entries have derivations."""
-    wanted = material.examples.has_derivations & material.examples.has_primal
-    if not material.can_teach(wanted):
+    wanted = data.examples.has_derivations & data.examples.has_primal
+    if not data.can_teach(wanted):
         return None
 
-    def loss(lesson: Lesson) -> Tensor:
-        batch, root = lesson.batch, lesson.gold.astype(np.float64)
+    def loss(labelled: LabelledBatch) -> Tensor:
+        batch, root = labelled.batch, labelled.gold.astype(np.float64)
         candidates, edges = model.derivation(batch, model.relation, batch.order(root), root)
         pairs = [
             np.add(e.derivations, start)
-            for start, e in zip(batch.offsets, lesson.examples, strict=False)
+            for start, e in zip(batch.offsets, labelled.examples, strict=False)
             if e.derivations
         ]
         parents, children = np.concatenate(pairs).T
@@ -125,4 +125,4 @@ def _derivation_task(model: Model, schedule: Schedule, material: Material) -> Ta
         likelihood: Tensor = chosen.sum() / max(len(rows), 1)
         return -likelihood
 
-    return _task("derivation", model.derivation, schedule, material, wanted, loss, material.held_out(wanted))
+    return _task("derivation", model.derivation, schedule, data, wanted, loss, data.held_out(wanted))

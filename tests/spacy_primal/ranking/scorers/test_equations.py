@@ -8,7 +8,7 @@ import torch
 from spacy_primal import Batch, Query
 from spacy_primal.ranking.layers.vocabulary import SPECIAL_UNITS, Vocabulary
 from spacy_primal.ranking.presets import COMPACT, PAPER
-from spacy_primal.ranking.scorers.paper_hybrid import PaperHybrid, Record, rank_scores
+from spacy_primal.ranking.scorers.paper_hybrid import PaperHybrid, RankingMetrics, rank_scores
 from spacy_primal.ranking.scorers.pattern import Pattern
 from spacy_primal.ranking.scorers.relation import Relation
 from spacy_primal.ranking.scorers.skip_thought import SkipThought
@@ -137,9 +137,9 @@ def test_a_member_shares_its_mass_between_tied_senses():
 
 def test_the_hybrid_follows_equations_10_to_12():
     members = [
-        (randomised(Pattern(PRESET, VOCABULARY)), Record(0.793, 1.348)),
-        (randomised(Relation(PRESET, VOCABULARY)), Record(0.77, 1.463)),
-        (randomised(SkipThought(PRESET, UmfsWe(PRESET, VOCABULARY))), Record(0.646, 1.738)),
+        (randomised(Pattern(PRESET, VOCABULARY)), RankingMetrics(0.793, 1.348)),
+        (randomised(Relation(PRESET, VOCABULARY)), RankingMetrics(0.77, 1.463)),
+        (randomised(SkipThought(PRESET, UmfsWe(PRESET, VOCABULARY))), RankingMetrics(0.646, 1.738)),
     ]
 
     def expected(expression, texts):

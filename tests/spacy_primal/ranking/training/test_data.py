@@ -4,7 +4,7 @@ import pytest
 from spacy_primal import Entry, Sense
 from spacy_primal.ranking.layers.vocabulary import SPECIAL_UNITS, Vocabulary
 from spacy_primal.ranking.training import corpus
-from spacy_primal.ranking.training.data import Material
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.embeddings import learn_embeddings
 from spacy_primal.ranking.training.examples import make_example
 
@@ -35,20 +35,20 @@ def examples(numbers):
     return [make_example(entry(f"name{number}", labels=("s0",)), weak=False) for number in numbers]
 
 
-def names(material):
-    trained = material.examples.lesson(material.training(material.examples.has_gold))
-    return ({query.expression for query in lesson.batch} for lesson in (trained, material.ranking))
+def names(data):
+    trained = data.examples.load(data.training(data.examples.has_gold))
+    return ({query.expression for query in labelled.batch} for labelled in (trained, data.validation))
 
 
 def test_an_expression_is_held_out_of_every_run_or_of_none():
-    trained, held_out = names(Material(examples(range(1000)), None))
+    trained, held_out = names(TrainingData(examples(range(1000)), None))
     assert 120 < len(held_out) < 180
     assert not trained & held_out
-    assert not trained & list(names(Material(examples(range(300)), None)))[1]
+    assert not trained & list(names(TrainingData(examples(range(300)), None)))[1]
 
 
 def test_dev_entries_are_not_trained_on_even_if_the_sources_have_them():
-    trained, held_out = names(Material(examples(range(4)), examples([2, 3])))
+    trained, held_out = names(TrainingData(examples(range(4)), examples([2, 3])))
     assert (trained, held_out) == ({"name0", "name1"}, {"name2", "name3"})
 
 

@@ -1,4 +1,4 @@
-"""From a model's opinion of an entry, and the source's own evidence, to a ranked entry."""
+"""From a model's prediction of an entry, and the source's own evidence, to a ranked entry."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _UNDESCRIBED_SHARE = 0.1
 """A sense with no description gets this share of the score of the entry's worst described one."""
 
 
-class Opinion(NamedTuple):
+class Prediction(NamedTuple):
     """What a model makes of an entry's described senses. Each list has a value per sense, best first."""
 
     positions: list[int]
@@ -25,19 +25,19 @@ class Opinion(NamedTuple):
     """The source's evidence has put the first sense above one that the model likes as much or more."""
 
     @classmethod
-    def of_one(cls, entry: Entry, positions: list[int]) -> "Opinion":
+    def without_model(cls, entry: Entry, positions: list[int]) -> "Prediction":
         """For an entry with at most one description. With nothing to compare, only a lone sense is called primal."""
         described = len(positions)
         return cls(positions, [1.0] * described, [0] * described, [{}] * described, 1 / len(entry.senses) ** 2)
 
 
-def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntry:
-    """Rank the entry. With `use_evidence`, its labels, counts and derivations outrank the opinion."""
-    senses = [entry.senses[position] for position in opinion.positions]
-    scores, votes = opinion.scores, list(opinion.votes)
-    parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], opinion.parents[1:], strict=True)}
+def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: bool) -> RankedEntry:
+    """Rank the entry. With `use_evidence`, its labels, counts and derivations outrank the prediction."""
+    senses = [entry.senses[position] for position in prediction.positions]
+    scores, votes = prediction.scores, list(prediction.votes)
+    parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], prediction.parents[1:], strict=True)}
     if missing := len(entry.senses) - len(senses):
-        described = set(opinion.positions)
+        described = set(prediction.positions)
         senses += sorted(
             (s for position, s in enumerate(entry.senses) if position not in described), key=lambda s: s.id
         )
@@ -47,7 +47,7 @@ def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntr
         votes += [{}] * missing
 
     labels = entry.labels if use_evidence else None
-    has_primal = opinion.has_primal if labels is None else float(bool(labels))
+    has_primal = prediction.has_primal if labels is None else float(bool(labels))
     if labels:
         chosen = next(place for place, sense in enumerate(senses) if sense.id in labels)
         senses.insert(0, senses.pop(chosen))
@@ -63,8 +63,8 @@ def verdict(entry: Entry, opinion: Opinion, *, use_evidence: bool) -> RankedEntr
     basis: Basis = "model"
     if labels is not None:
         basis = "label"
-    elif use_evidence and len(opinion.positions) > 1:
-        basis = unlabelled_basis(entry.expression, senses, has_primal, overruled=opinion.overruled)
+    elif use_evidence and len(prediction.positions) > 1:
+        basis = unlabelled_basis(entry.expression, senses, has_primal, overruled=prediction.overruled)
 
     ranked = tuple(
         RankedSense(
