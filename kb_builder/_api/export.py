@@ -42,7 +42,7 @@ def export(
             if format in _FLAT:
                 _FLAT[format](entries, stream)
             else:
-                write_graph(kb_graph(store.info, entries, iris), format, stream, progress)
+                write_graph(kb_graph(store, entries, iris), format, stream, progress)
 
 
 def _format(target: Path, given: str | None) -> str:

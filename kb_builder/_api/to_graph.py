@@ -12,4 +12,4 @@ from spacy_primal.kb.store import KnowledgeBase, opened
 def to_graph(kb: KnowledgeBase | StrPath, *, base: str = DEFAULT_BASE) -> rdflib.Graph:
     """The triples that `export` writes, as an rdflib graph in memory."""
     with opened(kb) as store:
-        return rdflib_graph(kb_graph(store.info, store, Iris(base)))
+        return rdflib_graph(kb_graph(store, store, Iris(base)))

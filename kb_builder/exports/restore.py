@@ -10,7 +10,8 @@ from kb_builder.io.reading import Fault, Reading
 from spacy_primal.entries import Basis, Entry, RankedEntry, RankedSense, Sense
 from spacy_primal.errors import check_format_version
 
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
+"""Version 1 lacks the names, types and broader entities, and its RDF has the title as `rdfs:label`."""
 
 _BASES: dict[str, Basis] = {basis: basis for basis in get_args(Basis)}
 _ROUNDING = 1e-4
@@ -48,8 +49,8 @@ def restore(given: RankedEntry, reading: Reading) -> Entry:
         labels = ()
     elif ranking.basis == "label" and senses[0].rank == 1:
         labels = (senses[0].id,)
-    whole = _is_whole(senses)
-    reading.used["entries, with their ranking" if whole else "entries that were edited, to be ranked afresh"] += 1
+    intact = _ranking_is_intact(senses)
+    reading.used["entries, with their ranking" if intact else "entries that were edited, to be ranked afresh"] += 1
     return Entry(
         expression=expression,
         lang=lang,
@@ -57,7 +58,7 @@ def restore(given: RankedEntry, reading: Reading) -> Entry:
         senses=tuple([_unranked(sense) for sense in sorted(senses, key=attrgetter("id"))]),
         labels=labels,
         label_source=None if labels is None else ranking.label_source,
-        ranking=ranking if whole else None,
+        ranking=ranking if intact else None,
     )
 
 
@@ -76,7 +77,7 @@ def _check(expression: str, has_primal: float, senses: Sequence[RankedSense]) ->
         raise Fault(f'a count of "{expression}" is out of range.', repair)
 
 
-def _is_whole(senses: Sequence[RankedSense]) -> bool:
+def _ranking_is_intact(senses: Sequence[RankedSense]) -> bool:
     parents = {None, *(sense.id for sense in senses)}
     return (
         all(sense.rank == rank and sense.derived_from in parents for rank, sense in enumerate(senses, 1))

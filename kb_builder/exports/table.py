@@ -17,10 +17,12 @@ from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import scratch_database, sorted_by_key
 from spacy_primal.entries import Entry, RankedEntry, RankedSense, entry_key
 
-COLUMNS = (
+VERSION_1_COLUMNS = (
     *("expression", "id", "prior", "rank", "score", "has_primal", "lang", "description", "title", "aliases", "iri"),
     *("count", "derived_from", "spelling", "by_alias", "basis", "label_source", "export_version"),
 )
+ENTITY_COLUMNS = ("name", "types", "broader")
+"""The columns that version 2 adds after those."""
 _TRUE = YES | {"1.0"}  # as a data frame saves 1
 
 
@@ -29,7 +31,7 @@ def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(COLUMNS)
+        writer.writerow(VERSION_1_COLUMNS + ENTITY_COLUMNS)
         writer.writerows(_row(entry, sense) for entry in entries for sense in entry.senses)
     finally:
         text.detach()  # the stream is the caller's to close
@@ -38,10 +40,15 @@ def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
 def _row(entry: RankedEntry, sense: RankedSense) -> list[object]:
     cells = (
         *(entry.expression, sense.id, sense.prior, sense.rank, sense.score, entry.has_primal, entry.lang),
-        *(sense.description, sense.title, join_aliases(sense.aliases), sense.iri, sense.count, sense.derived_from),
+        *(sense.description, sense.title, _list_cell(sense.aliases), sense.iri, sense.count, sense.derived_from),
         *(sense.spelling, int(sense.by_alias), entry.basis, entry.label_source, EXPORT_VERSION),
+        *(sense.name, _list_cell(sense.types), _list_cell(sense.broader)),
     )
     return [guard(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _list_cell(texts: tuple[str, ...]) -> str | None:
+    return join_aliases(texts) if texts else None
 
 
 def _names(header: list[str]) -> list[str]:
@@ -51,14 +58,14 @@ def _names(header: list[str]) -> list[str]:
 def is_export_header(header: list[str]) -> bool:
     """Whether a table is an export. One that has lost a column, or gained a `primal`, is a table like any other."""
     names = set(_names(header))
-    return names.issuperset(COLUMNS) and "primal" not in names
+    return names.issuperset(VERSION_1_COLUMNS) and "primal" not in names
 
 
 def read_grid(grid: Grid, reading: Reading) -> Iterator[Entry]:
     """Stream the entries of an export, with their rankings, however its rows have been sorted."""
     decode = msgspec.msgpack.Decoder(RankedEntry).decode
     with scratch_database("CREATE TABLE senses (key, number, part)") as db:
-        db.executemany("INSERT INTO senses VALUES (?, ?, ?)", _parts(grid, reading))
+        db.executemany("INSERT INTO senses VALUES (?, ?, ?)", _packed_rows(grid, reading))
         for _, same in groupby(db.execute(sorted_by_key("senses", "number, part", as_met=True)), itemgetter(0)):
             _, numbers, packed = zip(*same, strict=True)
             parts = [decode(part) for part in dict.fromkeys(packed)]
@@ -70,8 +77,10 @@ def read_grid(grid: Grid, reading: Reading) -> Iterator[Entry]:
                 yield entry
 
 
-def _parts(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
+def _packed_rows(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
+    """For each row: its entry's key, its number, and an entry of that one sense, packed."""
     names = _names(grid.header)
+    empty = dict.fromkeys((*names, *ENTITY_COLUMNS), "")
     for number, cells in grid.rows:
         if cells == grid.header:
             reading.left_out["repeated headers"] += 1
@@ -79,9 +88,12 @@ def _parts(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
         try:
             if "".join(cells[len(names) :]).strip():
                 raise Fault("the row has more cells than the header.", "Quote a cell that holds the separator.")
-            row = dict.fromkeys(names, "") | dict(zip(names, map(cell_text, cells), strict=False))
-            check_export_version(grid.name, _whole(row, "export_version"))
-            part = _part(row, reading)
+            row = empty | dict(zip(names, map(cell_text, cells), strict=False))
+            version = _whole_number(row, "export_version")
+            check_export_version(grid.name, version)
+            if version == 1:  # any column with such a header is the user's own
+                row |= dict.fromkeys(ENTITY_COLUMNS, "")
+            part = _one_sense_entry(row, reading)
         except Fault as fault:
             reading.reject(fault.at(grid.place(number)), cells)
         else:
@@ -90,17 +102,20 @@ def _parts(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
             yield key, number, msgspec.msgpack.encode(part)
 
 
-def _part(row: dict[str, str], reading: Reading) -> RankedEntry:
+def _one_sense_entry(row: dict[str, str], reading: Reading) -> RankedEntry:
     sense = RankedSense(
         id=row["id"],
         description=row["description"],
+        name=row["name"] or None,
         title=row["title"] or None,
         aliases=tuple(split_aliases(row["aliases"])),
         iri=row["iri"] or None,
+        types=tuple(split_aliases(row["types"])),
+        broader=tuple(split_aliases(row["broader"])),
         count=parse_count(row["count"]) if row["count"] else None,
         spelling=row["spelling"] or None,
         by_alias=row["by_alias"].casefold() in _TRUE,
-        rank=_whole(row, "rank"),
+        rank=_whole_number(row, "rank"),
         score=_number(row, "score"),
         prior=_number(row, "prior"),
         derived_from=row["derived_from"] or None,
@@ -123,7 +138,7 @@ def _number(row: dict[str, str], name: str) -> float:
         raise Fault(f'the {name} "{row[name]}" is not a number.', repair) from None
 
 
-def _whole(row: dict[str, str], name: str) -> int:
+def _whole_number(row: dict[str, str], name: str) -> int:
     number = _number(row, name)
     if not number.is_integer() or abs(number) > 2**53:
         raise Fault(f'the {name} "{row[name]}" is not a whole number.', "Correct it.")

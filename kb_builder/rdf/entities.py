@@ -1,18 +1,39 @@
 """Remembering what an export has said about each entity, on disk, so that it says it once."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
 
 import msgspec
+from msgspec import Struct
 
 from spacy_primal.entries import Sense
 
-# What a sense adds to its entity, as bits. TEXTS are the description and the title.
-IDENTIFIER, TEXTS, ALIASES = 1, 2, 4
-DISAGREES = -1
-"""The entity was given another id, text or aliases, so the sense carries its own. Every bit is set."""
-
 _CACHE_KILOBYTES = 24_000
+
+
+class Unstated(Struct, gc=False):
+    """Which parts of a sense's description of its entity the export has yet to state."""
+
+    iri: str
+    """The entity's IRI."""
+    identifier: bool = False
+    texts: bool = False
+    """The name, title, description, and the types and broader entities as given, in the sense's language."""
+    aliases: bool = False
+    relations: bool = False
+    """The links to its types and broader entities, which have no language."""
+    on_sense: bool = False
+    """The IRI was described with another id, text or aliases, so the sense carries its own description."""
+
+
+class _Stated(Struct, gc=False):
+    """The hashes of what has been stated of an entity in one language."""
+
+    id: int
+    texts: int
+    aliases: int | None
+    """None while the entity has only been met under an alias, where its aliases are not listed."""
+    relations: int | None
 
 
 class DescribedEntities:
@@ -24,38 +45,58 @@ class DescribedEntities:
             # Hashes are read and written all over the table, so small pages pay. SQLite turns the cache's
             # size into a number of pages when it is set, so it must be set after the page size.
             f"PRAGMA page_size = 2048; PRAGMA cache_size = -{_CACHE_KILOBYTES};"
-            "CREATE TABLE described (entity, lang, id, texts, aliases, PRIMARY KEY (entity, lang)) WITHOUT ROWID"
+            "CREATE TABLE described (entity, lang, id, texts, aliases, relations, PRIMARY KEY (entity, lang))"
+            " WITHOUT ROWID"
         )
 
-    def meet(self, senses: list[tuple[str, str | None, Sense]]) -> Iterator[tuple[str, int]]:
-        """For each entity IRI, language and sense, in order: the IRI, and what the sense adds."""
-        keys = msgspec.json.encode([hash(iri) for iri, _, _ in senses]).decode()
-        ids: dict[int, int] = {}
-        said: dict[tuple[int, str], tuple[int, int | None]] = {}
-        query = "SELECT described.* FROM json_each(?) CROSS JOIN described ON entity = value"
-        for entity, language, id_, texts, aliases in self._db.execute(query, (keys,)):
-            ids[entity] = id_
-            said[entity, language] = texts, aliases
-
-        found = []
-        rows = []
+    def meet(self, senses: list[tuple[str, str | None, Sense]]) -> list[Unstated]:
+        """Take senses, each after its entity's IRI and its language, and return what each has yet to state."""
+        stated = self._read([hash(iri) for iri, _, _ in senses])
+        found, rows = [], []
         for iri, lang, sense in senses:
-            entity, language, id_ = hash(iri), lang or "", hash(sense.id)
-            texts = hash((sense.description, sense.title))
-            aliases = None if sense.by_alias else hash(sense.aliases)  # a sense found by alias does not list them
-            news = 0 if entity in ids else IDENTIFIER
-            known = said.get((entity, language))
-            if ids.setdefault(entity, id_) != id_:
-                news = DISAGREES
-            elif known is None:
-                news |= TEXTS | ALIASES
-            elif known[0] != texts:
-                news = DISAGREES
-            elif aliases is not None and known[1] != aliases:
-                news = ALIASES if known[1] is None else DISAGREES
-            if news > 0:
-                said[entity, language] = texts, aliases
-                rows.append((entity, language, id_, texts, aliases))
-            found.append((iri, news))
-        self._db.executemany("REPLACE INTO described VALUES (?, ?, ?, ?, ?)", rows)
-        return iter(found)
+            entity, language = hash(iri), lang or ""
+            own = _Stated(
+                hash(sense.id),
+                hash((sense.description, sense.title)),
+                None if sense.by_alias else hash(sense.aliases),
+                hash((sense.types, sense.broader)) if sense.types or sense.broader else None,
+            )
+            if sense.by_alias and sense.aliases:  # such a sense takes no aliases from its entity
+                unstated = _on_sense(iri)
+            else:
+                unstated = _unstated(iri, own, language, stated[entity])
+            if unstated.aliases and not unstated.on_sense:
+                stated[entity][language] = own
+                rows.append((entity, language, own.id, own.texts, own.aliases, own.relations))
+            found.append(unstated)
+        self._db.executemany("REPLACE INTO described VALUES (?, ?, ?, ?, ?, ?)", rows)
+        return found
+
+    def _read(self, entities: list[int]) -> defaultdict[int, dict[str, _Stated]]:
+        """What has been stated of these entities, by entity and language."""
+        stated: defaultdict[int, dict[str, _Stated]] = defaultdict(dict)
+        query = "SELECT described.* FROM json_each(?) CROSS JOIN described ON entity = value"
+        for entity, language, *hashes in self._db.execute(query, (msgspec.json.encode(entities).decode(),)):
+            stated[entity][language] = _Stated(*hashes)
+        return stated
+
+
+def _unstated(iri: str, own: _Stated, language: str, stated: dict[str, _Stated]) -> Unstated:
+    """Compare a sense's description of its entity with those that were stated before, in any language."""
+    if not stated:
+        return Unstated(iri, identifier=True, texts=True, aliases=True, relations=own.relations is not None)
+    if next(iter(stated.values())).id != own.id:
+        return _on_sense(iri)
+    known = stated.get(language)
+    if known is None:
+        relations = own.relations not in (None, *(other.relations for other in stated.values()))
+        return Unstated(iri, texts=True, aliases=True, relations=relations)
+    if known.texts != own.texts:
+        return _on_sense(iri)
+    if own.aliases is None or own.aliases == known.aliases:
+        return Unstated(iri)
+    return Unstated(iri, aliases=True) if known.aliases is None else _on_sense(iri)
+
+
+def _on_sense(iri: str) -> Unstated:
+    return Unstated(iri, identifier=True, texts=True, aliases=True, on_sense=True)

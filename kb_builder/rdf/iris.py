@@ -59,7 +59,7 @@ class Iris:
 
     def __init__(self, base: str = DEFAULT_BASE) -> None:
         self.base = base if base.endswith(("/", "#", ":")) else f"{base}/"
-        self.dataset = f"{self.base}dataset"
+        self.dataset = dataset_iri(self.base)
         """Names the dataset, and the graph in N-Quads."""
         self.documents = f"{self.base}documents"
         """Names the graph of linked texts in N-Quads."""
@@ -84,6 +84,11 @@ class Iris:
     def document(self, number: int) -> str:
         """The IRI of a linked text. It has no fragment, since NIF adds one."""
         return f"{self.base.replace('#', '/')}document/{number}"
+
+
+def dataset_iri(base: str) -> str:
+    """The IRI of the dataset that was exported under a base."""
+    return f"{base}dataset"
 
 
 def minted_entity(base: str, id_: str) -> str:

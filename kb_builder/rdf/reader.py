@@ -1,13 +1,14 @@
 """Reading our own RDF export back: the inverse of `mapping`, for statements in any order."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from kb_builder.exports.restore import basis_named, check_export_version, restore
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
 from kb_builder.io.triples import Facts, TripleTable, triple_table
 from kb_builder.rdf.facts import first, number, required, values
-from kb_builder.rdf.iris import base_of, minted_entity
+from kb_builder.rdf.iris import base_of, dataset_iri, minted_entity
 from kb_builder.rdf.notation import expand
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 
@@ -20,13 +21,14 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
 
 
 def _entries(table: TripleTable, name: str, reading: Reading) -> Iterator[Entry]:
+    labels_are_titles = cache(partial(_labels_are_titles, table))
     for subject, facts in table.resources():
         try:
             if values(facts, "primal:formatVersion"):
                 check_export_version(name, number(facts, "primal:formatVersion", int))
             if not values(facts, "ontolex:canonicalForm") and not values(facts, "ontolex:sense"):
                 continue
-            ranked = _ranked(table, subject, facts)
+            ranked = _ranked(table, subject, facts, labels_are_titles(base_of(subject)))
             if not reading.wants(ranked.lang):
                 reading.left_out["entries in other languages"] += 1
                 continue
@@ -37,7 +39,14 @@ def _entries(table: TripleTable, name: str, reading: Reading) -> Iterator[Entry]
             yield entry
 
 
-def _ranked(table: TripleTable, subject: str, facts: Facts) -> RankedEntry:
+def _labels_are_titles(table: TripleTable, base: str) -> bool:
+    """Whether the export under this base has version 1, in which `rdfs:label` is the title and there is no name."""
+    if version := first(table.describe(dataset_iri(base)), "primal:formatVersion"):
+        return version == "1"
+    return not table.mentions(expand("primal:title"))  # a part of an export, without its dataset
+
+
+def _ranked(table: TripleTable, subject: str, facts: Facts, labels_are_titles: bool) -> RankedEntry:
     form = table.describe(required(facts, "ontolex:canonicalForm")[0])
     expression, lang = required(form, "ontolex:writtenRep")
     # A sense that has been deleted may still be listed.
@@ -52,14 +61,17 @@ def _ranked(table: TripleTable, subject: str, facts: Facts) -> RankedEntry:
     return RankedEntry(
         expression=expression,
         lang=lang,
-        senses=tuple([_sense(iri, senses[iri], entities[iri], ids, lang, base) for iri in senses]),
+        senses=tuple([_sense(iri, senses[iri], entities[iri], ids, lang, base, labels_are_titles) for iri in senses]),
         has_primal=number(facts, "primal:hasPrimal", float),
         basis=basis_named((first(facts, "primal:basis") or "").removeprefix(expand("primal:"))),
         label_source=first(facts, "primal:labelSource"),
     )
 
 
-def _sense(iri: str, facts: Facts, entity: Facts, ids: dict[str, str], lang: str | None, base: str) -> RankedSense:
+def _sense(
+    iri: str, facts: Facts, entity: Facts, ids: dict[str, str], lang: str | None, base: str, labels_are_titles: bool
+) -> RankedSense:
+    """The sense with this IRI. `ids` has the id of each sense of its entry, by IRI."""
     described = facts if values(facts, "dct:identifier") or values(facts, "skos:definition") else entity
 
     def texts(name: str) -> list[str]:
@@ -67,12 +79,16 @@ def _sense(iri: str, facts: Facts, entity: Facts, ids: dict[str, str], lang: str
 
     reference = required(facts, "ontolex:reference")[0]
     by_alias = first(facts, "primal:byAlias") in ("true", "1")
+    label = next(iter(texts("rdfs:label")), None)
     parent = first(facts, "primal:derivedFrom")
     return RankedSense(
         id=ids[iri],
         description=next(iter(texts("skos:definition")), ""),
-        title=next(iter(texts("rdfs:label")), None),
-        aliases=() if by_alias else tuple(texts("skos:altLabel")),
+        name=None if labels_are_titles else label,
+        title=label if labels_are_titles else next(iter(texts("primal:title")), None),
+        aliases=() if by_alias and described is entity else tuple(texts("skos:altLabel")),
+        types=tuple(texts("primal:givenType")),
+        broader=tuple(texts("primal:givenBroader")),
         iri=None if reference == minted_entity(base, ids[iri]) else reference,
         count=number(facts, "primal:count", int) if values(facts, "primal:count") else None,
         spelling=first(facts, "primal:spelling"),

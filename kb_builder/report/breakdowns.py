@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb_builder.report.charts import Column, bin_labels
-from spacy_primal._wording.verdicts import choices
+from spacy_primal._wording.verdicts import member_choices
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 from spacy_primal.evaluation.ranking import Evaluation
 
@@ -60,7 +60,7 @@ def member_hits(evaluation: Evaluation) -> dict[str, Hits]:
     votes, which are rounded; a tie counts as wrong.
     """
     rankings = next(iter(evaluation.rankings.values()))
-    preferred = [choices(ranked) for ranked in rankings]
+    preferred = [member_choices(ranked) for ranked in rankings]
     labelled = [
         {sense.rank for sense in ranked.senses if sense.id in (entry.labels or ())}
         for entry, ranked in zip(evaluation.entries, rankings, strict=True)
@@ -113,4 +113,4 @@ def worst_mistakes(entries: Sequence[Entry], rankings: Sequence[RankedEntry], mo
     pairs = [(ranked, labelled_sense(entry, ranked)) for entry, ranked in zip(entries, rankings, strict=True)]
     wrong = [(ranked, labelled) for ranked, labelled in pairs if labelled.rank > 1]
     wrong.sort(key=lambda pair: (pair[1].score - pair[0].senses[0].score, -pair[1].rank, pair[0].expression))
-    return [Mistake(ranked, labelled, choices(ranked)) for ranked, labelled in wrong[:most]]
+    return [Mistake(ranked, labelled, member_choices(ranked)) for ranked, labelled in wrong[:most]]

@@ -7,13 +7,15 @@ from typing import Any
 
 import msgspec
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from kb_builder.report.charts import SENSE_BINS, Column, bin_labels
 from kb_builder.report.pages import refuse_bad_page_path, write_page
 from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import shorten
-from spacy_primal._wording.verdicts import choices, verdict_sentence
-from spacy_primal.entries import RankedEntry
+from spacy_primal._wording.verdicts import distinguishing_name, member_choices, verdict_sentence
+from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.statistics import (
     count_ambiguous,
     entries_by_certainty,
@@ -27,14 +29,16 @@ from spacy_primal.text import expression_key, fold
 
 MOST_SENSES = 60
 MOST_CHARACTERS = 300
+MOST_LISTED = 12
+"""Of an entity's aliases, of its types, and of its broader entities."""
 _LEAST_ENTRY_BYTES = 100
 
 
 def write_kb_page(kb: KnowledgeBase, output: StrPath, *, megabytes: float = 5) -> int:
     """Write the page and return how many entries it holds. They take at most `megabytes`, however large the KB is."""
     refuse_bad_page_path(output, [kb.path])
-    records, letters = _choose(kb, int(megabytes * 1e6))
-    data = {"kb": kb.path.name, "total": len(kb), "folding": _folding(letters), "entries": records}
+    records, letters = _records_that_fit(kb, int(megabytes * 1e6))
+    data = {"kb": kb.path.name, "total": len(kb), "folding": _folding_table(letters), "entries": records}
     ambiguous, labelled, no_primal = count_ambiguous(kb)
     write_page(
         "kb.html",
@@ -59,14 +63,14 @@ def _script_json(value: object) -> bytes:
     return msgspec.json.encode(value).replace(b"<", rb"\u003c")
 
 
-def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]]:
+def _records_that_fit(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]]:
     """The records that fit, in the order of the page's list, and the characters of their keys.
 
     Half of the room goes to the least certain entries. The rest goes to those with most senses,
     which are the names that people look up.
     """
     most = budget // _LEAST_ENTRY_BYTES
-    doubts = least_certain(kb, most)
+    uncertain = least_certain(kb, most)
     records: dict[int, msgspec.Raw] = {}
     letters: set[str] = set()
     used = 0
@@ -75,7 +79,7 @@ def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]
         nonlocal used
         for number in numbers:
             if number not in records:
-                record = _record(*entry_with_certainty(kb, number))
+                record = _record(kb, *entry_with_certainty(kb, number))
                 packed = _script_json(record)
                 if used + len(packed) >= room:
                     return
@@ -83,25 +87,27 @@ def _choose(kb: KnowledgeBase, budget: int) -> tuple[list[msgspec.Raw], set[str]
                 records[number] = msgspec.Raw(packed)
                 letters.update(record["key"])
 
-    take(doubts, budget // 2)
+    take(uncertain, budget // 2)
     take(largest(kb, most), budget)
-    return [records[number] for number in dict.fromkeys(chain(doubts, records)) if number in records], letters
+    return [records[number] for number in dict.fromkeys(chain(uncertain, records)) if number in records], letters
 
 
-def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
+def _record(kb: KnowledgeBase, entry: RankedEntry, certainty: float) -> dict[str, Any]:
+    """An entry as the page's scripts read it."""
     shown = entry.senses[:MOST_SENSES]
+    entities = EntitiesById(kb, [id_ for sense in shown for id_ in (sense.id, *sense.types, *sense.broader)])
     places = {sense.id: place for place, sense in enumerate(shown)}
-    members = choices(entry)
+    members = member_choices(entry)
     senses = [
         {
             "id": sense.id,
-            "title": sense.title and shorten(sense.title, MOST_CHARACTERS),
             "text": shorten(sense.description, MOST_CHARACTERS),
             "score": _rounded(sense.score),
             "prior": _rounded(sense.prior),
             "parent": places.get(sense.derived_from or ""),
             "count": sense.count,
             "iri": sense.iri,
+            **_entity_fields(sense, entry, entities),
             "votes": [sense.votes.get(member) for member in members] or None,
         }
         for sense in shown
@@ -120,12 +126,39 @@ def _record(entry: RankedEntry, certainty: float) -> dict[str, Any]:
     }
 
 
+def _entity_fields(sense: RankedSense, entry: RankedEntry, entities: EntitiesById) -> dict[str, Any]:
+    """The name, aliases, types and broader entities of a sense's entity. An id that the KB holds is given by name."""
+
+    def named(id_: str) -> str:
+        other = entities.get(id_, entry.lang)
+        return other.name if other else id_
+
+    entity = entities.get(sense.id, entry.lang)
+    name = distinguishing_name(replace(sense, name=entity.name) if entity else sense, entry.expression)
+    shown_already = {entry.expression.casefold(), (name or "").casefold()}
+    aliases = [alias for alias in (entity or sense).aliases if alias.casefold() not in shown_already]
+    return {
+        "name": name and shorten(name, MOST_CHARACTERS),
+        "aliases": _listed(aliases),
+        "types": _listed(list(map(named, sense.types))),
+        "broader": _listed(list(map(named, sense.broader))),
+    }
+
+
+def _listed(texts: Sequence[str]) -> list[str] | None:
+    """The first few texts, and then how many are left out. None if there are no texts."""
+    listed = [shorten(text, MOST_CHARACTERS) for text in texts[:MOST_LISTED]]
+    if left_out := len(texts) - len(listed):
+        listed.append(f"and {left_out:,} more")
+    return listed or None
+
+
 def _rounded(share: float) -> float:
     """Four places, which never make a probability look impossible or certain."""
     return min(max(round(share, 4), 0.0001), 0.9999) if 0 < share < 1 else share
 
 
-def _folding(letters: set[str]) -> dict[str, str]:
+def _folding_table(letters: set[str]) -> dict[str, str]:
     """The part of `fold` that leads to these characters, so that the page's search folds as `lookup` does."""
     last = 0x24FF if max(letters, default="") < "\u3400" else 0xFFFF  # Chinese is slow to fold, and often absent
     folded = ((character, fold(character)) for character in map(chr, range(last + 1)) if character.isprintable())

@@ -1,4 +1,4 @@
-"""A ranked entry as tables on a terminal."""
+"""A ranked entry or an entity as text on a terminal."""
 
 import re
 from collections.abc import Sequence
@@ -10,8 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from spacy_primal._wording.quantities import percent, shorten
-from spacy_primal._wording.verdicts import choices, origins, verdict_sentence
-from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal._wording.verdicts import distinguishing_name, member_choices, origins, verdict_sentence
+from spacy_primal.entries import Entity, RankedEntry, RankedSense
+from spacy_primal.kb.related import EntitiesById
 
 _MOST_CHARACTERS = 240
 _MOST_ON_A_TERMINAL = 500
@@ -19,9 +20,9 @@ _MOST_ON_A_TERMINAL = 500
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def plain(text: str) -> str:
-    """A source's text on one short line, without the control characters that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", shorten(text, _MOST_CHARACTERS))
+def printable(text: str, most: int = _MOST_CHARACTERS) -> str:
+    """A source's text on one line of at most `most` characters, without control characters for a terminal to obey."""
+    return _CONTROL.sub("\ufffd", shorten(text, most))
 
 
 class _Cell(NamedTuple):
@@ -46,10 +47,10 @@ def entry_text(entry: RankedEntry, *, explain: bool = False) -> str:
     """
     console = Console(highlight=False)
     shown = entry.senses[:_MOST_ON_A_TERMINAL] if console.is_terminal else entry.senses
-    heading = _Cell(f" ({entry.lang})" if entry.lang else "", lead=plain(entry.expression))
+    heading = _Cell(f" ({entry.lang})" if entry.lang else "", lead=printable(entry.expression))
     blank = _Cell("")
-    parts: list[_Cell | _Table] = [heading, _Cell(plain(verdict_sentence(entry))), blank, _senses(entry, shown)]
-    if explain and (members := choices(entry)):
+    parts: list[_Cell | _Table] = [heading, _Cell(printable(verdict_sentence(entry))), blank, _senses(entry, shown)]
+    if explain and (members := member_choices(entry)):
         parts += [blank, _Cell("Each model's vote (* its choice)", "italic"), _votes(members, shown)]
     elif explain:
         parts += [blank, _Cell("No model voted on this entry.")]
@@ -66,17 +67,42 @@ def entry_text(entry: RankedEntry, *, explain: bool = False) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+def entity_text(entity: Entity, related: EntitiesById) -> str:
+    """The entity for standard output, with a line for each value. `related` names its types and broader entities."""
+
+    def with_name(id_: str) -> str:
+        other = related.get(id_, entity.lang)
+        return f"{other.name} ({id_})" if other and other.name != id_ else id_
+
+    fields = {
+        "id": [entity.id],
+        "description": [entity.description],
+        "aliases": list(entity.aliases),
+        "iri": [entity.iri or ""],
+        "types": list(map(with_name, entity.types)),
+        "broader": list(map(with_name, entity.broader)),
+    }
+    width = max(map(len, fields))
+    lines = [printable(entity.name) + (f" ({entity.lang})" if entity.lang else ""), ""]
+    for field, texts in fields.items():
+        for place, text in enumerate(filter(None, texts)):
+            lines.append(f"{'' if place else field:{width}}  {printable(text, len(text))}")
+    return "\n".join(lines)
+
+
 def _senses(entry: RankedEntry, shown: Sequence[RankedSense]) -> _Table:
     rows = []
     for sense, origin in zip(shown, origins(entry), strict=False):
-        title = sense.title or entry.expression
-        title = "" if title == entry.expression or sense.description.startswith(title) else f"{plain(title)}: "
+        name = distinguishing_name(sense, entry.expression)
+        lead = (
+            "" if not name or sense.description.startswith(name) else printable(name) + ": " * bool(sense.description)
+        )
         rows.append(
             [
                 *map(_Cell, (str(sense.rank), percent(sense.score), percent(sense.prior))),
                 _Cell(origin, "bold green" if origin == "primal" else ""),
-                _Cell(plain(sense.id), "cyan"),
-                _Cell(plain(sense.description), lead=title),
+                _Cell(printable(sense.id), "cyan"),
+                _Cell(printable(sense.description), lead=lead),
             ]
         )
     return _Table(("rank", "score", "prior"), ("origin", "id", "description"), rows)
@@ -91,7 +117,7 @@ def _votes(members: dict[str, int | None], shown: Sequence[RankedSense]) -> _Tab
             chosen = sense.rank == choice
             cells.append(_Cell("" if vote is None else "* " * chosen + percent(vote), "bold" * chosen))
         rows.append(cells)
-    return _Table(("rank", *map(plain, members)), (), rows)
+    return _Table(("rank", *map(printable, members)), (), rows)
 
 
 def _styled(cell: _Cell) -> Text:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
 from spacy_primal._wording.quantities import percent, shorten
-from spacy_primal._wording.verdicts import origins, verdict_sentence
+from spacy_primal._wording.verdicts import distinguishing_name, origins, verdict_sentence
 
 if TYPE_CHECKING:
     from spacy_primal.entries import RankedEntry, RankedSense
@@ -22,7 +23,7 @@ _CELL = "text-align:left;vertical-align:top;padding:6px 10px;border-top:1px soli
 def entry_html(entry: RankedEntry) -> str:
     """A table of the entry's senses, best first."""
     head = "".join(f'<th style="{_CELL}">{name}</th>' for name in ("rank", "sense", "score", "prior", "origin"))
-    rows = "".join(map(_row, entry.senses[:_MOST_ROWS], origins(entry)))
+    rows = "".join(map(partial(_row, entry.expression), entry.senses[:_MOST_ROWS], origins(entry)))
     if (more := len(entry.senses) - _MOST_ROWS) > 0:
         rows += f'<tr><td colspan="5" style="{_CELL}">and {more:,} more in <code>.senses</code></td></tr>'
     lang = escape(entry.lang or "")
@@ -35,12 +36,13 @@ def entry_html(entry: RankedEntry) -> str:
     )
 
 
-def _row(sense: RankedSense, origin: str) -> str:
-    title = f"<b>{escape(sense.title)}</b> " if sense.title else ""
+def _row(expression: str, sense: RankedSense, origin: str) -> str:
+    name = distinguishing_name(sense, expression)
+    lead = f"<b>{escape(shorten(name, _MOST_CHARACTERS))}</b> " if name else ""
     text = escape(shorten(sense.description, _MOST_CHARACTERS))
     narrow = f'<td style="{_CELL};white-space:nowrap">'
     return (
-        f'<tr>{narrow}{sense.rank}</td><td style="{_CELL}">{title}'
+        f'<tr>{narrow}{sense.rank}</td><td style="{_CELL}">{lead}'
         f'<span style="opacity:.7;font-family:monospace">{escape(sense.id)}</span><br>{text}</td>'
         f"{narrow}{_bar(sense.score, _SCORE_COLOUR)}</td>{narrow}{_bar(sense.prior, _PRIOR_COLOUR)}</td>"
         f"{narrow}{'<b>primal</b>' if origin == 'primal' else origin}</td></tr>"

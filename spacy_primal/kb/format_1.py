@@ -92,7 +92,7 @@ class Format1Tables(Tables):
 
     def _named(self, entries: list[RankedEntry], ids: Sequence[str]) -> list[RankedEntry]:
         """The entries, in which the senses with these ids have their entities' names."""
-        names = {(entity.id, entity.lang or ""): entity.name for entity in self._entities(ids)}
+        names = {(entity.id, entity.lang or ""): entity.name for entity in self.entities_among(ids)}
 
         def named(entry: RankedEntry) -> RankedEntry:
             language = base_language(entry.lang)
@@ -105,7 +105,8 @@ class Format1Tables(Tables):
         for statement in _INDEX_IDS:
             self._connection.query(statement)
 
-    def _entities(self, ids: Sequence[str]) -> list[Entity]:
+    def entities_among(self, ids: Sequence[str]) -> list[Entity]:
+        """See `Tables`."""
         self._index_ids()
         listings = defaultdict(list)
         with self._checked:
@@ -116,7 +117,7 @@ class Format1Tables(Tables):
 
     def entities(self, id_: str) -> list[Entity]:
         """See `Tables`."""
-        return self._entities([id_])
+        return self.entities_among([id_])
 
     def entities_for_link(self, entry: RankedEntry, sense: RankedSense) -> list[Entity]:
         """See `Tables`. In a large KB, the entity is known from this sense alone."""

@@ -7,7 +7,7 @@ SUMMARIES = {
     "explain": "Link a text with a semantic space, and say why each sense was chosen.",
     "export": "Write a KB as RDF, JSON Lines or CSV.",
     "link": "Link the spans of documents to a KB, finding the mentions where a document has no spans.",
-    "lookup": "Show an expression's senses, best first.",
+    "lookup": "Show an expression's senses, best first, or with --id an entity.",
     "rank": "Predict each entry's ranking, as JSON Lines in input order.",
     "report": "Write a page on which to search a KB and see its senses and derivations.",
     "review": "Write a sheet in which to mark primal senses, least certain entries first.",

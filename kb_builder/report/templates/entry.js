@@ -1,5 +1,12 @@
 // One entry: its senses with their bars, its derivation graph, and the models' votes.
 
+function entityLists(entry, sense) {
+  const lists = Object.entries({ Aliases: sense.aliases, Types: sense.types, Broader: sense.broader }).filter(([, texts]) => texts);
+  return lists.length && html("dl", { class: "entity" }, lists.map(([heading, texts]) => html("div", {},
+    html("dt", { class: "soft" }, heading),
+    texts.map((text) => html("dd", { lang: entry.lang }, text)))));
+}
+
 function senseRow(entry, sense, place) {
   const isPrimal = place === 0 && entry.primal;
   const id = html("code", {}, sense.id);
@@ -7,12 +14,13 @@ function senseRow(entry, sense, place) {
     rankDisc(place),
     html("div", {},
       html("div", { class: "line" },
-        sense.title && html("b", { lang: entry.lang }, sense.title),
+        sense.name && html("b", { lang: entry.lang }, sense.name),
         /^https?:\/\//.test(sense.iri) ? html("a", { href: sense.iri, target: "_blank", rel: "noreferrer" }, id) : id,
         isPrimal && badge("primal", "good"),
         sense.parent !== undefined && badge(`from ${sense.parent + 1}`),
         sense.count !== undefined && html("span", { class: "soft" }, counted(sense.count, "mention", "mentions"))),
-      sense.text ? html("p", { lang: entry.lang }, sense.text) : html("p", { class: "soft" }, "No description.")),
+      sense.text ? html("p", { lang: entry.lang }, sense.text) : html("p", { class: "soft" }, "No description."),
+      entityLists(entry, sense)),
     html("div", {}, meter(sense.score, "score"), meter(sense.prior, "prior")));
 }
 
@@ -36,7 +44,7 @@ function votesCard(entry) {
     html("div", { class: "scroll" }, html("table", { id: "votes" },
       html("thead", {}, html("tr", {}, html("th", {}, "Sense"), entry.choices.map(([name]) => html("th", { class: "vote" }, name)))),
       html("tbody", {}, entry.senses.map((sense, place) => html("tr", {},
-        html("td", { lang: entry.lang }, html("span", { class: "clamp" }, `${place + 1}. ${sense.title ?? sense.text}`)),
+        html("td", { lang: entry.lang }, html("span", { class: "clamp" }, `${place + 1}. ${sense.name ?? sense.text}`)),
         sense.votes.map(cell(place))))))));
 }
 

@@ -9,8 +9,8 @@ function senseNode(entry, place, width, position = "") {
     style: `width:${width}px;height:${NODE.height}px;${position}`,
     title: sense.text,
   }, rankDisc(place), html("span", { lang: entry.lang },
-    sense.title && html("b", {}, sense.title),
-    html("span", { class: sense.title ? "soft" : "clamp" }, sense.text || sense.id)));
+    sense.name && html("b", {}, sense.name),
+    html("span", { class: sense.name ? "soft" : "clamp" }, sense.text || sense.id)));
   node.onclick = () => document.getElementById(`sense-${place}`).focus();
   return node;
 }
