@@ -3,7 +3,6 @@
 import inspect
 import secrets
 import shutil
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -21,6 +20,7 @@ from spacy_primal.embeddings.pieces import BUNDLED_PIECES
 from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER
 from spacy_primal.errors import PrimalError
 from spacy_primal.ranking.presets import COMPACT, Preset
+from spacy_primal.ranking.registry import is_found_in_any_process, source_fingerprint
 
 if TYPE_CHECKING:
     from spacy_primal.ranking.protocol import Scorer
@@ -48,7 +48,7 @@ class Choice:
         if is_open and (not shutil.which("nvidia-smi") or _is_compact(folder)):
             device = "cpu"
         self._load = partial(_load, folder, scorer, encoder, device)
-        self._by_name = ranker is None and isinstance(scorer, str)
+        self._by_name = ranker is None and is_found_in_any_process(scorer)
         self._ranker = ranker
         self.scorer, self.model, self.on_gpu = "hybrid", "", False
         if ranker is None and (scorer, encoder, device) == ("hybrid", None, "cpu"):
@@ -132,8 +132,4 @@ def _own_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
         return ""
     if hasattr(scorer, "fingerprint"):
         return str(scorer.fingerprint)
-    if ":" in ranker.scorer_name:
-        named = sys.modules[ranker.scorer_name.partition(":")[0]]
-        files = {getattr(module, "__file__", None) for module in (named, inspect.getmodule(type(scorer)))}
-        return files_fingerprint(Path(file) for file in files if file)
-    return secrets.token_hex()
+    return source_fingerprint(ranker.scorer_name, scorer) or secrets.token_hex()

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-SCORER_HELP = (
-    "hybrid, paper-hybrid, pattern, relation, skip-thought, umfs-we, sentence-transformers, "
-    "or module:object for your own."
-)
+from spacy_primal.registry import BUILT_IN_SCORERS
+
+SCORER_HELP = f"{', '.join(BUILT_IN_SCORERS)}, another package's, or module:object for your own."
 
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder. The default is bundled.")]
 ScorerOption = Annotated[str, typer.Option(metavar="NAME", help=SCORER_HELP)]

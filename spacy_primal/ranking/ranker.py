@@ -21,20 +21,41 @@ from spacy_primal.ranking.model import Model
 from spacy_primal.ranking.model_folder import load_model
 from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
 from spacy_primal.ranking.protocol import Batch, Scorer
-from spacy_primal.ranking.registry import import_scorer
+from spacy_primal.ranking.registry import find_scorer
+from spacy_primal.registry import BuiltInScorer
 
 _VOTE_DIGITS = 3
 
 
 class Ranker:
-    """Ranks the senses of entries with one of a model's scorers, or with a user's own."""
+    """Ranks the senses of entries with one of a model's scorers, or with a user's own. `Ranker.load` makes one.
+
+    Args:
+        model: Loaded weights, such as another ranker's `model`.
+        scorer: As for `load`.
+        encoder: As for `load`.
+
+    Attributes:
+        model: The weights. Whatever the scorer, they give `has_primal`, the derivations and the votes.
+        scorer: The object that scores the descriptions.
+        scorer_name: The name that was given for it, or else that of its class.
+        fingerprint: Identifies the weights behind the rankings.
+    """
 
     def __init__(self, model: Model, scorer: str | Scorer = "hybrid", encoder: str | None = None) -> None:
         self.model = model
         self.scorer_name = scorer if isinstance(scorer, str) else type(scorer).__name__
         self.fingerprint = model.fingerprint
-        """Identifies the weights behind the rankings."""
-        self.scorer = self._named(scorer, encoder) if isinstance(scorer, str) else scorer
+        self._scale = 1.0
+        found = find_scorer(scorer) if isinstance(scorer, str) else scorer
+        if isinstance(found, BuiltInScorer):
+            self._scale = model.calibration.scales.get(found.name, 1)
+            found = self._built_in(found.name, encoder)
+        elif isinstance(found, type) or not isinstance(found, Scorer):
+            raise PrimalError(
+                f"{found!r} is not a scorer.\nGive a name, or an instance of a class with a method score(batch)."
+            )
+        self.scorer: Scorer = found
 
     @classmethod
     def load(
@@ -45,28 +66,46 @@ class Ranker:
         encoder: str | None = None,
         device: str | None = None,
     ) -> Self:
-        """Load a model folder, or the bundled model. `device` defaults to a GPU if there is one."""
+        """Load a model, and choose its scorer.
+
+        Args:
+            path: A folder that `train` wrote. The default is the bundled model.
+            scorer: `hybrid`, `paper-hybrid`, `pattern`, `relation`, `skip-thought`, `umfs-we`,
+                `sentence-transformers`, a name that another package has registered, `module:object`, or a `Scorer`.
+            encoder: The hub name or folder of the encoder of `sentence-transformers`.
+            device: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
+
+        Raises:
+            PrimalError: The folder holds no model, or the scorer, the encoder or the device cannot be found.
+        """
         check_encoder_is_used(encoder, [scorer])
         return cls(load_model(path).to(choose_device(device)), scorer, encoder)
 
-    def _named(self, name: str, encoder: str | None) -> Scorer:
-        if ":" in name:
-            return import_scorer(name)
-        if name == ENCODER_SCORER:
-            heads = self.model.calibration.heads
-            loaded = SentenceEncoder(encoder or (heads[-1].encoder if heads else None), str(self.model.device))
-            self.fingerprint += f"+{Path(loaded.name).name}"
-            return self.model.encoder_scorer(loaded.name, loaded.encode)
-        scorers = self.model.scorers
-        if name not in scorers:
-            names = ", ".join([*scorers, ENCODER_SCORER])
-            raise PrimalError(f'There is no scorer "{name}".\nChoose from {names}, or give module:object.')
-        return scorers[name]
+    def _built_in(self, name: str, encoder: str | None) -> Scorer:
+        if name != ENCODER_SCORER:
+            return self.model.scorers[name]
+        heads = self.model.calibration.heads
+        loaded = SentenceEncoder(encoder or (heads[-1].encoder if heads else None), str(self.model.device))
+        self.fingerprint += f"+{Path(loaded.name).name}"
+        return self.model.encoder_scorer(loaded.name, loaded.encode)
 
     def rank(
         self, expression: str, senses: Iterable[str | Sense | Mapping[str, Any]], lang: str | None = None
     ) -> RankedEntry:
-        """Rank one expression's senses: descriptions, `Sense` objects, or dicts with their fields."""
+        """Rank one expression's senses. For many expressions, `rank_entries` is several times as fast.
+
+        Args:
+            expression: The word or name that has the senses.
+            senses: Descriptions, `Sense` objects, or dicts with their fields, in any order. A sense with no id gets
+                one that is derived from its description.
+            lang: The language's code, such as `en` or `zh`.
+
+        Returns:
+            The entry, with the likeliest primal sense first.
+
+        Raises:
+            PrimalError: A sense is malformed, or two have the same id.
+        """
         if isinstance(senses, str):
             raise PrimalError(f'The senses of "{expression}" are one string.\nPass a list of descriptions.')
         if isinstance(senses, Mapping):
@@ -80,10 +119,15 @@ class Ranker:
         return next(self.rank_entries([Entry(expression=expression, senses=tuple(distinct), lang=language_tag(lang))]))
 
     def rank_entries(self, entries: Iterable[Entry], *, use_evidence: bool = False) -> Iterator[RankedEntry]:
-        """Stream ranked entries, in input order.
+        """Rank a stream of entries, a batch at a time.
 
-        By default these are predictions. `use_evidence` also applies the entries' labels, counts,
-        derivations and order, as a build does.
+        Args:
+            entries: Any number of entries, such as those that `kb_builder.read` gives.
+            use_evidence: Also apply the entries' labels, counts, derivations and order, as a build does. Without it,
+                the rankings are predictions from the descriptions alone.
+
+        Yields:
+            Each entry, ranked, in the order given.
         """
         for group in entry_batches(entries):
             kept = [entry.ranking if use_evidence else None for entry in group]
@@ -105,7 +149,7 @@ class Ranker:
 
     def _predictions(self, blinded: BlindedEntries, use_evidence: bool) -> Iterator[Prediction]:
         model, batch = self.model, blinded.batch
-        logits = self._logits(self.scorer_name, self.scorer, batch)
+        logits = _scores(self.scorer_name, self.scorer, batch) * self._scale
         with torch.inference_mode():
             presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
         own_logits = logits
@@ -115,32 +159,45 @@ class Ranker:
         has_primal = ((1 + np.tanh(presence / 2)) / 2).tolist()  # the logistic function, without overflow
         parents = model.derivation.tree(batch, model.relation, order, scores)
         members = model.members
-        shares = np.column_stack([batch.softmax(self._logits(name, m, batch)) for name, m in members.items()])
+        scales = model.calibration.scales
+        shares = np.column_stack(
+            [batch.softmax(_scores(name, member, batch) * scales.get(name, 1)) for name, member in members.items()]
+        )
         columns = (blinded.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
         overruled = overrules(batch, own_logits, logits, order).tolist()
         for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
             votes = [dict(zip(members, row, strict=True)) for row in rows]
             yield Prediction(own[0], own[1], own[2], votes, present, moved)
 
-    def _logits(self, name: str, scorer: Scorer, batch: Batch) -> FloatArray:
-        given = scorer.score(batch)
-        try:
-            scores = np.asarray(given, dtype=np.float64)
-            usable = scores.shape == batch.owners.shape and np.isfinite(scores).all()
-        except (TypeError, ValueError):
-            usable = False
-        if not usable:
-            raise PrimalError(
-                f'The scorer "{name}" did not give {len(batch.owners)} finite numbers for as many descriptions.\n'
-                "Return one flat list for the whole batch, query after query."
-            )
-        return scores * self.model.calibration.scales.get(name, 1)
+
+def _scores(name: str, scorer: Scorer, batch: Batch) -> FloatArray:
+    """The scorer's numbers for the batch, checked."""
+    given = scorer.score(batch)
+    try:
+        scores = np.asarray(given, dtype=np.float64)
+        usable = scores.shape == batch.owners.shape and np.isfinite(scores).all()
+    except (TypeError, ValueError):
+        usable = False
+    if not usable:
+        raise PrimalError(
+            f'The scorer "{name}" did not give {len(batch.owners)} finite numbers for as many descriptions.\n'
+            "Return one flat list for the whole batch, query after query."
+        )
+    return scores
 
 
-def check_encoder_is_used(encoder: str | None, scorers: Sequence[object]) -> None:
-    """Refuse an encoder that none of the scorers would use, since the results would silently not be its own."""
+def check_encoder_is_used(
+    encoder: str | None, scorers: Sequence[object], repair: str = f'`scorer="{ENCODER_SCORER}"`'
+) -> None:
+    """Refuse an encoder that none of the scorers would use, since the results would silently not be its own.
+
+    Args:
+        encoder: The encoder that the caller was given, if any.
+        scorers: The scorers that it was given.
+        repair: How the caller's arguments would name the scorer that uses an encoder.
+    """
     if encoder is not None and ENCODER_SCORER not in scorers:
-        raise PrimalError(f'Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd `scorer="{ENCODER_SCORER}"`.')
+        raise PrimalError(f"Only the scorer {ENCODER_SCORER} uses an encoder.\nAdd {repair}, or leave out `encoder=`.")
 
 
 def _as_sense(given: str | Sense | Mapping[str, Any], expression: str, lang: str | None) -> Sense:

@@ -143,7 +143,7 @@ def test_a_researchers_scorer_is_found_in_the_working_folder(primal, jsonl, toy_
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--scorer", "hybird"], "Choose from hybrid"),
+        (["--scorer", "hybird"], "Use one of hybrid"),
         (["--scorer", "absent:thing"], "Cannot import"),
         (["--scorer", "math:pi"], "not a scorer"),
         (["--model", "absent"], "no model at absent"),
