@@ -22,13 +22,13 @@ from xopen import xopen
 from benchmarks import source_files
 from benchmarks.measure import cpu_seconds, print_table, run_python
 from kb_builder.io.reading import Reading
-from kb_builder.sources.registry import batches
+from kb_builder.sources.batches import batches
 
 _GROUP = """
 import sys
-from kb_builder.sources.summary import SourceSummary
-from kb_builder.grouping import group
-from kb_builder.sources.options import ReadOptions
+from kb_builder.io.summary import SourceSummary
+from kb_builder.grouping.entries import group
+from kb_builder.io.options import ReadOptions
 for _ in group(sys.argv[1], ReadOptions(), SourceSummary()): pass
 """
 

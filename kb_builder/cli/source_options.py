@@ -10,7 +10,7 @@ import typer
 
 from kb_builder.io.files import STDIN
 from kb_builder.io.options import DEFAULT_REJECTS, ReadOptions
-from kb_builder.sources.registry import FORMATS
+from kb_builder.sources.formats import BUILT_IN_FORMATS
 from kb_builder.sources.tables.columns import FIELDS
 from spacy_primal.errors import PrimalError
 
@@ -18,7 +18,10 @@ SourcesArgument = Annotated[
     list[Path], typer.Argument(metavar="SOURCE...", help="Files, folders, or - for standard input.")
 ]
 
-_FORMAT = f"The sources' format, if their content does not tell it: {', '.join(FORMATS)}."
+_FORMAT = (
+    f"The sources' format, if their content does not tell it: {', '.join(BUILT_IN_FORMATS)}, "
+    "one that another package adds, or module:object."
+)
 _LANG = "The language of records that state none. Of Wikidata, RDF and dictionaries, the languages to take: en,zh."
 _REJECTS = f"Where --skip-bad writes. The default is OUTPUT.rejects.jsonl, or {DEFAULT_REJECTS}."
 _COLUMN = f"The header or number of a table's column, for one of: {', '.join(FIELDS)}. Repeat it for several."

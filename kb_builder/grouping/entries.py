@@ -9,7 +9,7 @@ from kb_builder.io.files import Sources
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Reading
 from kb_builder.io.summary import SourceSummary
-from kb_builder.sources.registry import batches
+from kb_builder.sources.batches import batches
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.entries import Entry
 
@@ -37,7 +37,7 @@ def group_packed(
 
 def entries_as_given(sources: Sources, reading: Reading, progress: Progress = SILENT) -> Iterator[Entry]:
     """Stream whole entries one for one, and the rows or pages of other formats grouped in order of appearance."""
-    for whole, neighbours in groupby(batches(sources, reading), lambda batch: batch.format.whole):
+    for whole, neighbours in groupby(batches(sources, reading), lambda batch: batch.format.whole_entries):
         if whole:
             for batch in neighbours:
                 for entry in batch.format.read(batch.sources, reading):

@@ -8,6 +8,7 @@ from operator import attrgetter, itemgetter
 import msgspec
 from msgspec.structs import replace
 
+from kb_builder.grouping.broader import with_broader_ids
 from kb_builder.grouping.order import OrderEvidence
 from kb_builder.grouping.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.grouping.sense_numbers import IdCheck, qualify_ids
@@ -16,14 +17,14 @@ from kb_builder.io.limits import check_size
 from kb_builder.io.meter import metered
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import Inserter, insert_rows, scratch_database, sorted_by_key
+from kb_builder.sources.batches import Batch
 from kb_builder.sources.merging import merge
-from kb_builder.sources.registry import Batch
 from spacy_primal._compute.progress import Progress
 from spacy_primal.entries import Entry, entry_key
 
 _SCHEMA = """
     CREATE TABLE parts (key, batch, entry, facts);
-    CREATE TABLE with_aliases (key, batch, entry, facts);
+    CREATE TABLE merged (key, batch, entry, facts);
 """
 _Row = tuple[str, int, bytes, bytes]
 """Most sources give most entries whole, and those can pass through without being unpacked. So a part that might be
@@ -62,6 +63,7 @@ class _Spool:
         self._aliases = aliases
         self._as_given = as_given
         self._has_other_names = False
+        self._has_broader_to_resolve = False
         self._ordered: set[int] = set()
         self._ids = IdCheck(db)
 
@@ -78,10 +80,13 @@ class _Spool:
             summary.notes.append(f"The ids in {found[number].name} are sense numbers, so they became expression#id.")
         table, place = "parts", ", ".join(batch.name for batch in found)
         # Aliases are made from merged senses, so that an entity has one id and one description under all its names.
-        if self._aliases and self._has_other_names:
+        if self._has_broader_to_resolve or (self._aliases and self._has_other_names):
             merged = progress.track(self._merged(table, place), "Grouping")
-            insert_rows(self._db, "with_aliases", _with_aliases(merged))
-            table = "with_aliases"
+            if self._has_broader_to_resolve:
+                merged = with_broader_ids(merged)
+            rows = _with_aliases(merged) if self._aliases else (_row(key, _SETTLED, entry) for key, entry in merged)
+            table = "merged"
+            insert_rows(self._db, table, rows)
         (expected,) = self._db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} GROUP BY key)").fetchone()
         summary.entries += expected
         for key, entry in self._merged(table, place):
@@ -107,6 +112,9 @@ class _Spool:
                 evidence.add(entry)
             if check_ids:
                 self._ids.add(key, batch, entry)
+                for sense in entry.senses:
+                    if sense.broader:
+                        self._has_broader_to_resolve = True
             if not self._has_other_names:
                 for sense in entry.senses:
                     if sense.aliases or sense.title:

@@ -58,6 +58,11 @@ def split_aliases(cell: str, *, only_bars: bool = True) -> list[str]:
     return list(filter(None, map(str.strip, names)))
 
 
+def split_ids(cell: str) -> list[str]:
+    """The ids or types in a cell, separated as people write lists. A placeholder such as `n/a` is none."""
+    return [id_ for id_ in split_aliases(cell, only_bars=False) if id_.casefold() not in _UNKNOWN and id_ not in NONE]
+
+
 def parse_count(cell: str, column: str = "count") -> int | None:
     """The count in a `cell` under the header `column`. In text, a mark before three digits separates thousands."""
     text = cell.strip()

@@ -58,6 +58,23 @@ def json_records(
             yield converted
 
 
+def json_strings(value: object, reading: Reading) -> tuple[str, ...]:
+    """The distinct texts and whole numbers in an optional field that holds one of them, or a list of them.
+
+    Other people's files may use the same key for nested data. That is counted in the summary, and stops nothing.
+    """
+    found: dict[str, None] = {}
+    for item in value if isinstance(value, list) else (value,):
+        if isinstance(item, str):
+            if text := item.strip():
+                found[text] = None
+        elif type(item) is int or (type(item) is float and item.is_integer()):
+            found[str(int(item))] = None
+        elif item is not None:
+            reading.summary.remarks["Types and broader entities left out, since they are neither text nor ids"] += 1
+    return tuple(found)
+
+
 def _values(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
     """Cut the text into values through a sliding window. Past broken syntax there is no telling where one starts."""
     parse = json.JSONDecoder().raw_decode

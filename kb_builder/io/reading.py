@@ -18,7 +18,15 @@ _LANGUAGE_NAMES = {
 
 
 class Reading:
-    """One pass over some sources."""
+    """The options and the running counts of one pass over some sources, as a format's reader gets them.
+
+    Attributes:
+        options: How the user asked for the sources to be read.
+        summary: The account that is shown when the pass ends.
+        used: Counts records by what they gave, as in `reading.used["rows, as senses"] += 1`.
+        left_out: Counts records that gave nothing, by the reason.
+        default_lang: The language of records that state none.
+    """
 
     def __init__(self, options: ReadOptions | None = None, summary: SourceSummary | None = None) -> None:
         self.options = options = options or ReadOptions()
@@ -29,7 +37,15 @@ class Reading:
         self._chosen = {base_language(tag) for tag in options.languages}
 
     def reject(self, error: BadRecord, record: str | bytes | Iterable[object] = "") -> None:
-        """Stop at a bad record, or with `skip_bad` set it aside."""
+        """Stop at a bad record, or with `skip_bad` write it to the rejects file and return.
+
+        Args:
+            error: The record's place, its problem and the repair.
+            record: The record's text or cells, for the rejects file.
+
+        Raises:
+            BadRecord: Unless `skip_bad` is set.
+        """
         if not self.options.skip_bad:
             repair = f"{error.repair.removesuffix('.')}, or pass `skip_bad=True` to set such records aside."
             raise BadRecord(error.place, error.problem, repair) from error.__cause__

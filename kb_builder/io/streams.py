@@ -68,14 +68,22 @@ class _Unpacked(io.RawIOBase):
 
 
 class Source:
-    """One plain or compressed file, or standard input. `encoding` is the one that the user named."""
+    """One plain or compressed file, or standard input, as a format's reader gets it.
+
+    Read it once, with `placed_lines`, `text` or `binary`. Looking at `head` or `head_text` consumes nothing.
+
+    Attributes:
+        path: The file, or `-` for standard input.
+        name: What messages call it.
+        encoding: The encoding that the user named, if any.
+    """
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path = path
         self.name = "standard input" if path == STDIN else str(path)
         self.encoding = encoding
         self.on_read: Callable[[int], None] | None = None
-        """Of a plain file: is told how many of its bytes have been read."""
+        """A callback that gets the position in the file on disk after each read."""
         self._unpacked: _Unpacked | None = None
 
     def _opened(self) -> _Unpacked:

@@ -4,7 +4,7 @@ import io
 import re
 import sqlite3
 from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import IO, Any
@@ -15,7 +15,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Fault, Reading
-from kb_builder.io.scratch import insert_rows, scratch_database
+from kb_builder.io.scratch import Inserter, insert_rows, scratch_database
 from kb_builder.io.streams import Source
 from kb_builder.io.xml_elements import SAFE, declares_entities, xml_errors
 from spacy_primal.errors import PrimalError
@@ -151,9 +151,11 @@ class TripleTable:
         """Whether some subject matches."""
         return bool(self._db.execute("SELECT 1 FROM runs WHERE subject GLOB ? LIMIT 1", (glob,)).fetchone())
 
-    def mentions(self, text: str) -> bool:
-        """Whether some predicate or object holds this text."""
-        return bool(self._db.execute("SELECT 1 FROM runs WHERE instr(run, ?) LIMIT 1", (text.encode(),)).fetchone())
+    def mentions(self, text: str, ignored: Container[str] = ()) -> bool:
+        """Whether some predicate or object holds this text, apart from statements with the `ignored` predicates."""
+        with closing(self._db.execute("SELECT run FROM runs WHERE instr(run, ?)", (text.encode(),))) as rows:
+            statements = (statement for (run,) in rows for statement in _decode(run) if statement[0] not in ignored)
+            return any(text in predicate or text in value for predicate, (value, _) in statements)
 
     def describe(self, subject: str) -> Facts:
         """The facts of one subject."""
@@ -161,14 +163,21 @@ class TripleTable:
         return self._near.get(subject) or _facts(self._db.execute(query, (subject,)))
 
     def _runs(
-        self, statements: Iterable[Quad], keep: Container[str] | None, inverses: Mapping[str, str]
+        self,
+        statements: Iterable[Quad],
+        keep: Container[str] | None,
+        inverses: Mapping[str, str],
+        backlinks: Mapping[str, str],
     ) -> Iterator[tuple[str, bytes]]:
         """Neighbouring statements about one subject share a row, since rows are what takes time."""
         subject, name, count = None, "", 0
         run: _Run = []
+        turned = Inserter(self._db, "backlinks")
         for count, quad in enumerate(statements, 1):  # noqa: B007
             predicate = quad.predicate.value
             if keep is not None and predicate not in keep:
+                if predicate in backlinks and type(quad.object) is NamedNode is type(quad.subject):
+                    turned.add(quad.object.value, _encode([(backlinks[predicate], (quad.subject.value, None))]))
                 continue
             if (term := quad.subject) != subject:
                 if run:
@@ -184,6 +193,7 @@ class TripleTable:
                     yield node, _encode([(inverses[predicate], (name, None))])
         if run:
             yield name, _encode(run)
+        turned.flush()
         self.statements += count
 
 
@@ -208,15 +218,22 @@ def triple_table(
     reading: Reading,
     keep: Container[str] | None = None,
     inverses: Mapping[str, str] | None = None,
+    backlinks: Mapping[str, str] | None = None,
 ) -> Iterator[TripleTable]:
     """The statements of all the files, whatever their graph.
 
-    With `keep`, only those with these predicates are taken. A statement whose predicate is a key of `inverses` is also
-    stated the other way round, with that key's value as its predicate.
+    Args:
+        sources: The files.
+        reading: Where bad statements go.
+        keep: The predicates to take. By default all are taken.
+        inverses: For a kept predicate, the one with which its statements are also stated the other way round.
+        backlinks: For a predicate that is not kept, the one with which its statements are stated the other way
+            round. They only add to subjects that the files describe, and leave the order of the subjects alone.
     """
-    with scratch_database("CREATE TABLE runs (subject, run)") as db:
+    with scratch_database("CREATE TABLE runs (subject, run); CREATE TABLE backlinks (subject, run)") as db:
         table = TripleTable(db)
         for source in sources:
-            insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses or {}))
+            insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses or {}, backlinks or {}))
         db.execute("CREATE INDEX by_subject ON runs (subject)")
+        db.execute("INSERT INTO runs SELECT * FROM backlinks WHERE subject IN (SELECT subject FROM runs)")
         yield table

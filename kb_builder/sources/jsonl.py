@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from kb_builder.io.json_records import json_records
+from kb_builder.io.json_records import json_records, json_strings
 from kb_builder.io.limits import check_size
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
@@ -24,6 +24,9 @@ class _SenseRecord(Struct, gc=False):
     aliases: tuple[str, ...] | None = None
     iri: str | None = None
     count: Annotated[int, msgspec.Meta(ge=0, le=2**53)] | None = None
+    name: Any = None
+    types: Any = None
+    broader: Any = None
 
 
 class _EntryRecord(Struct, gc=False):
@@ -73,6 +76,9 @@ def _entry(file_name: str, reading: Reading, record: _EntryRecord) -> Entry:
             aliases=given.aliases or (),
             iri=given.iri or None,
             count=given.count,
+            name=given.name.strip() or None if isinstance(given.name, str) else None,
+            types=() if given.types is None else json_strings(given.types, reading),
+            broader=() if given.broader is None else json_strings(given.broader, reading),
         )
         if id_ in senses:
             if senses[id_].description != description:

@@ -2,24 +2,34 @@
 
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
 
+from kb_builder.io.lmf import LexicalEntry, Synset, lmf_records
 from kb_builder.io.reading import Fault, Reading
-from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.io.scratch import Inserter, insert_rows, scratch_database
 from kb_builder.io.streams import Source
-from kb_builder.io.xml_elements import Element, elements, local_name
 from spacy_primal.entries import Entry, Sense
-from spacy_primal.languages import base_language, language_tag
+from spacy_primal.languages import base_language
 
 # An entry with no sense has one row with no synset, since an extension may give it some.
 # `language` is the base language. A synset has a row for each of its definitions, or one with none.
+# `forms`, `types` and `broader` hold an item on each line.
 _SCHEMA = """
     CREATE TABLE senses (lexicon, entry, lang, language, word, part_of_speech, forms, id, position, synset, count);
-    CREATE TABLE synsets (id, ili, language, definition);
+    CREATE TABLE synsets (id, ili, language, definition, first_member, types, broader);
     CREATE TABLE added_senses (lexicon, entry, id, position, synset, count);
     CREATE TABLE added_forms (entry, form);
     CREATE TABLE added_counts (sense, count);
     CREATE TABLE added_definitions (synset, language, definition);
+    CREATE TABLE added_relations (synset, types, broader);
+"""
+_ADD_DEFINITIONS_AND_RELATIONS = """
+    INSERT INTO synsets SELECT synset, NULL, language, definition, '', '', '' FROM added_definitions;
+    CREATE INDEX relations_by_synset ON added_relations (synset);
+    UPDATE synsets SET (types, broader) = (
+        SELECT synsets.types || char(10) || group_concat(added.types, char(10)),
+            synsets.broader || char(10) || group_concat(added.broader, char(10))
+        FROM added_relations AS added WHERE synset = synsets.id
+    ) WHERE id IN (SELECT synset FROM added_relations);
 """
 # The senses that an extension adds to a word follow the word's own, unless they are numbered.
 _ADD_SENSES = """
@@ -43,7 +53,8 @@ _ADD_FORMS_AND_COUNTS = """
 # A definition in the word's language is best. A wordnet that lacks one borrows it, through the interlingual index,
 # from a wordnet that is read with it.
 _SENSES = """
-    SELECT lang, word, synset, count, forms, own.ili, coalesce(
+    SELECT lang, word, synset, count, forms, own.first_member IN (senses.id, entry),
+    own.ili, own.types, own.broader, coalesce(
         CASE WHEN own.language = senses.language THEN own.definition END,
         (SELECT definition FROM synsets WHERE id = synset AND language = senses.language),
         (SELECT definition FROM synsets WHERE ili = own.ili AND language = senses.language),
@@ -54,8 +65,7 @@ _SENSES = """
 """
 _PARTS_OF_SPEECH = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
 """WordNet's own order. Senses are numbered within each."""
-
-_Row = tuple[Any, ...]
+_ORPHANS = "senses that an extension adds to words of a wordnet that was not read"
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
@@ -65,16 +75,22 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         for source in sources:
             loader.load(source)
         loader.finish()
-        db.executescript("CREATE INDEX by_id ON synsets (id); CREATE INDEX by_ili ON synsets (ili) WHERE ili NOT NULL")
-        for lang, word, synset, count, forms, ili, definition in db.execute(_SENSES):
+        for lang, word, synset, count, forms, is_first_member, ili, types, broader, definition in db.execute(_SENSES):
             sense = Sense(
                 id=synset,
                 description=definition or "",
-                aliases=tuple(filter(None, forms.split("\n"))) if forms else (),
+                aliases=_lines(forms) if forms else (),
                 iri=ili and f"http://globalwordnet.org/ili/{ili}",
                 count=count,
+                name=word if is_first_member else None,
+                types=_lines(types) if types else (),
+                broader=_lines(broader) if broader else (),
             )
             yield Entry(expression=word, senses=(sense,), lang=lang, ordered=True)
+
+
+def _lines(cell: str) -> tuple[str, ...]:
+    return tuple(filter(None, cell.split("\n"))) if "\n" in cell else (cell,)
 
 
 class _Loader:
@@ -84,123 +100,85 @@ class _Loader:
         self._db = db
         self._reading = reading
         self._senses, self._synsets = Inserter(db, "senses"), Inserter(db, "synsets")
-        self._lexicon: Element | None = None
-        self._lexicon_id: str | None = None
-        self._base_id: str | None = None
-        """The lexicon that the latest extension extends."""
-        self._lang = reading.default_lang
         self._is_extended = False
 
     def load(self, source: Source) -> None:
-        readers = {
-            "LexicalEntry": self._entry,
-            "Synset": self._synset,
-            "Extends": self._extends,
-            "ExternalLexicalEntry": self._external_entry,
-            "ExternalSynset": self._external_synset,
-        }
-        for element in elements(source, *readers):
-            if (lexicon := element.getparent()) is not self._lexicon and lexicon is not None:
-                self._lexicon, self._lexicon_id = lexicon, lexicon.get("id")
-                self._lang = language_tag(lexicon.get("language")) or self._reading.default_lang
+        reading = self._reading
+        lexicon, lang, language, is_wanted = None, None, "", True
+        for record in lmf_records(source):
+            if record.lexicon is not lexicon:
+                lexicon = record.lexicon
+                lang = lexicon.lang or reading.default_lang
+                language, is_wanted = base_language(lang), reading.wants(lang)
+            if isinstance(record, Synset):
+                self._add_synset(record, language)
+                continue
             try:
-                readers[local_name(element)](element)
+                if not is_wanted:
+                    reading.left_out["senses in other languages"] += len(record.senses)
+                elif record.is_external:
+                    self._extend_entry(record)
+                else:
+                    self._add_entry(record, lang, language)
             except Fault as fault:
-                self._reading.reject(fault.at(f"{source.name}, line {element.sourceline}"), element.get("id", ""))
+                reading.reject(fault.at(f"{source.name}, line {record.line}"), record.id or "")
 
     def finish(self) -> None:
-        """Apply the extensions, now that their bases have been read."""
+        """Index the synsets, and apply the extensions, now that their bases have been read."""
+        db = self._db
         self._senses.flush()
         self._synsets.flush()
-        if not self._is_extended:
-            return
-        db = self._db
-        db.execute("INSERT INTO synsets SELECT synset, NULL, language, definition FROM added_definitions")
-        db.execute("CREATE INDEX by_entry ON senses (entry)")
-        joined = db.execute(_ADD_SENSES).rowcount
-        db.executescript(_ADD_FORMS_AND_COUNTS)
-        self._reading.used["senses"] += joined
-        if orphans := db.execute("SELECT count(*) FROM added_senses").fetchone()[0] - joined:
-            self._reading.left_out["senses that an extension adds to words of a wordnet that was not read"] += orphans
+        if self._is_extended:
+            db.executescript(_ADD_DEFINITIONS_AND_RELATIONS)
+            db.execute("CREATE INDEX by_entry ON senses (entry)")
+            joined = db.execute(_ADD_SENSES).rowcount
+            db.executescript(_ADD_FORMS_AND_COUNTS)
+            self._reading.used["senses"] += joined
+            if orphans := db.execute("SELECT count(*) FROM added_senses").fetchone()[0] - joined:
+                self._reading.left_out[_ORPHANS] += orphans
+        db.executescript("CREATE INDEX by_id ON synsets (id); CREATE INDEX by_ili ON synsets (ili) WHERE ili NOT NULL")
 
-    def _entry(self, entry: Element) -> None:
-        word, part_of_speech, forms, senses = "", "", [], []
-        for child in entry:
-            if (tag := child.tag) == "Sense":
-                senses.append(child)
-            elif tag == "Lemma":
-                word, part_of_speech = child.get("writtenForm", "").strip(), child.get("partOfSpeech", "")
-            elif tag == "Form":
-                forms.append(child.get("writtenForm", ""))
-        if not self._wants(senses):
-            return
-        if not word:
-            if senses:
+    def _add_entry(self, entry: LexicalEntry, lang: str | None, language: str) -> None:
+        if not entry.lemma:
+            if entry.senses:
                 raise Fault("the entry has no lemma.", "Correct the entry.")
             return
-        rows = [_sense(sense, position) for position, sense in enumerate(senses, 1)]
-        order = _PARTS_OF_SPEECH.get(part_of_speech, len(_PARTS_OF_SPEECH))
-        lang = self._lang
-        shared = (self._lexicon_id, entry.get("id"), lang, base_language(lang), word, order, "\n".join(forms))
-        for row in rows or [(None, None, None, None)]:
-            self._senses.add(*shared, *row)
-        self._reading.used["senses"] += len(rows)
+        _check_synsets(entry)
+        order = _PARTS_OF_SPEECH.get(entry.part_of_speech, len(_PARTS_OF_SPEECH))
+        word = (entry.lexicon.id, entry.id, lang, language, entry.lemma, order, "\n".join(entry.forms))
+        for position, sense in enumerate(entry.senses, 1):
+            number = position if sense.number is None else sense.number
+            self._senses.add(*word, sense.id, number, sense.synset, sense.count)
+        if not entry.senses:
+            self._senses.add(*word, None, None, None, None)
+        self._reading.used["senses"] += len(entry.senses)
 
-    def _wants(self, senses: list[Element]) -> bool:
-        if not (wanted := self._reading.wants(self._lang)):
-            self._reading.left_out["senses in other languages"] += len(senses)
-        return wanted
+    def _extend_entry(self, entry: LexicalEntry) -> None:
+        _check_synsets(entry)
+        self._is_extended = True
+        senses = [(entry.lexicon.extends, entry.id, s.id, s.number, s.synset, s.count) for s in entry.senses]
+        insert_rows(self._db, "added_senses", senses)
+        insert_rows(self._db, "added_forms", [(entry.id, form) for form in entry.forms])
+        insert_rows(self._db, "added_counts", [(s.id, s.count) for s in entry.external_senses if s.count is not None])
 
-    def _synset(self, synset: Element) -> None:
-        ili = synset.get("ili")
-        ili = ili if ili and ili != "in" else None  # "in" says that the synset is proposed for the index
-        for language, text in self._definitions(synset) or [(None, None)]:
-            self._synsets.add(synset.get("id"), ili, language, text)
-
-    def _definitions(self, synset: Element) -> list[_Row]:
-        """Each definition's base language and text. The one proposed for the interlingual index is in English."""
-        found = []
-        for child in synset:
-            if (tag := child.tag) in ("Definition", "ILIDefinition") and (text := " ".join((child.text or "").split())):
-                lang = "en" if tag == "ILIDefinition" else child.get("language") or self._lang
-                found.append((base_language(lang), text))
-        return found
-
-    def _extends(self, element: Element) -> None:
-        self._base_id = element.get("ref") or element.get("id")  # WN-LMF 1.4 renamed the attribute
-
-    def _external_entry(self, entry: Element) -> None:
-        senses = entry.findall("Sense")
-        if not self._wants(senses):
+    def _add_synset(self, synset: Synset, language: str) -> None:
+        types = broader = ""
+        for relation, target in synset.relations:
+            if relation == "hypernym" and target:
+                broader = f"{broader}\n{target}" if broader else target
+            elif relation == "instance_hypernym" and target:
+                types = f"{types}\n{target}" if types else target
+        definitions = [(base_language(lang) if lang else language, text) for lang, text in synset.definitions]
+        if synset.is_external:
+            self._is_extended = True
+            insert_rows(self._db, "added_definitions", [(synset.id, *definition) for definition in definitions])
+            insert_rows(self._db, "added_relations", [(synset.id, types, broader)])
             return
-        self._is_extended = True
-        id_, insert = entry.get("id"), self._db.executemany
-        rows = [(self._base_id, id_, *_sense(sense, None)) for sense in senses]
-        insert("INSERT INTO added_senses VALUES (?, ?, ?, ?, ?, ?)", rows)
-        forms = [(id_, form.get("writtenForm", "")) for form in entry.findall("Form")]
-        insert("INSERT INTO added_forms VALUES (?, ?)", forms)
-        counts = [(sense.get("id"), _count(sense)) for sense in entry.findall("ExternalSense[Count]")]
-        insert("INSERT INTO added_counts VALUES (?, ?)", counts)
-
-    def _external_synset(self, synset: Element) -> None:
-        self._is_extended = True
-        rows = [(synset.get("id"), *definition) for definition in self._definitions(synset)]
-        self._db.executemany("INSERT INTO added_definitions VALUES (?, ?, ?)", rows)
+        for definition in definitions or [(None, None)]:
+            self._synsets.add(synset.id, synset.ili, *definition, synset.first_member or "", types, broader)
 
 
-def _sense(sense: Element, position: int | None) -> _Row:
-    """A sense's id, its number or else its `position`, its synset and its count."""
-    if not (synset := sense.get("synset")):
-        raise Fault("the entry has a sense with no synset.", "Correct the entry.")
-    number = _number(sense.get("n"))
-    return sense.get("id"), position if number is None else number, synset, _count(sense) if len(sense) else None
-
-
-def _count(sense: Element) -> int | None:
-    counts = [_number(count.text) or 0 for count in sense.iterchildren("Count")]
-    return sum(counts) if counts else None
-
-
-def _number(text: str | None) -> int | None:
-    text = (text or "").strip()
-    return int(text) if text.isdecimal() and len(text) < 16 else None
+def _check_synsets(entry: LexicalEntry) -> None:
+    for sense in entry.senses:
+        if not sense.synset:
+            raise Fault("the entry has a sense with no synset.", "Correct the entry.")

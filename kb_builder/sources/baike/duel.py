@@ -1,10 +1,11 @@
 """Baidu Baike as the `kb_data` of the DuEL and CCKS linking tasks."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
-from kb_builder.io.json_records import json_records
+from kb_builder.io.json_records import json_records, json_strings
 from kb_builder.io.reading import Reading
 from kb_builder.io.streams import Source
 from kb_builder.sources.baike.pages import baike_entry
@@ -21,6 +22,8 @@ class _Subject(msgspec.Struct, gc=False):
     subject: str
     alias: tuple[str, ...] = ()
     data: tuple[_Fact, ...] = ()
+    type: Any = None
+    """A list, or one text with `|` between the types."""
 
 
 _DECODER = msgspec.json.Decoder(_Subject)
@@ -31,7 +34,8 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
 
     def entry(record: _Subject) -> Entry:
         facts = {fact.predicate: fact.object for fact in record.data}
-        return baike_entry(str(record.subject_id), record.subject, facts, record.alias, reading.default_lang)
+        types = json_strings(record.type.split("|") if isinstance(record.type, str) else record.type, reading)
+        return baike_entry(str(record.subject_id), record.subject, facts, record.alias, reading.default_lang, types)
 
     for source in sources:
         for found in json_records(source, reading, _DECODER, entry):

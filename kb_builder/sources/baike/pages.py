@@ -17,7 +17,9 @@ _NOTICE = re.compile(r"^本词条[^。！]{0,60}[。！][.\s]*")
 _ALIAS_MARKS = re.compile(r"[、，,；;]|\|\|\|")
 
 
-def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Sequence[str], lang: str | None) -> Entry:
+def baike_entry(
+    id_: str, title: str, facts: dict[str, str], aliases: Sequence[str], lang: str | None, types: tuple[str, ...] = ()
+) -> Entry:
     """One page as a sense of its name. With no other description, the title's qualifier serves."""
     title = title.strip()
     if not title:
@@ -34,6 +36,7 @@ def baike_entry(id_: str, title: str, facts: dict[str, str], aliases: Sequence[s
         description=description or qualifier,
         title=title if qualifier else None,
         aliases=tuple([alias for alias in dict.fromkeys(aliases) if alias and alias != name]) if aliases else (),
+        types=types,
     )
     return Entry(expression=name, senses=(sense,), lang=lang or "zh")
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from kb_builder.io.reading import Reading
 from kb_builder.io.triples import Facts
+from kb_builder.sources.rdf.hierarchy import types_and_broader
 from kb_builder.sources.text.prose import resolve_conversions, tidy
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
@@ -47,10 +48,11 @@ def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[
             reading.used["articles, as senses"] += 1
             number = facts[_PAGE_ID][0][0] if _PAGE_ID in facts else ""
             page_id = int(number) if number.isdecimal() and len(number) < 18 else None
+            types, _ = types_and_broader(iri, facts)
             for lang in languages:
                 description = tidy(resolve_conversions(abstracts.get(lang, "").replace(_SOUND_ICON, ""), lang))
                 own = site if lang == site.lang else Site(lang, site.iri_prefix, is_ordered=site.is_ordered)
-                yield Article(own, labels.get(lang, name), description, page_id, name, iri)
+                yield Article(own, labels.get(lang, name), description, page_id, name, iri, types)
         else:
             reading.left_out["resources with no label in the chosen languages"] += 1
 

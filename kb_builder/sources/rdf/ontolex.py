@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from kb_builder.io.reading import Reading
 from kb_builder.io.triples import Facts, Value
+from kb_builder.sources.rdf.hierarchy import types_and_broader
 from kb_builder.sources.rdf.texts import (
     DEFINITIONS,
+    LABELS,
     ONTOLEX,
     PREFERRED,
     RDFS,
@@ -63,10 +65,21 @@ def senses(entry: Facts, texts: Texts, reading: Reading) -> list[Entry]:
     aliases = aliases_of(word, lang, lemmas[1:] + texts.of(entry, _OTHER_FORMS))
     lang = lang or reading.default_lang
     return [
-        one_sense_entry(word, lang, _identity(meaning, word, texts), _definition(meaning, lang, texts), aliases)
+        _entry(meaning, word, lang, aliases, texts)
         for meaning in _meanings(entry, texts)
         if not is_deprecated(meaning.facts)
     ]
+
+
+def _entry(meaning: _Meaning, word: str, lang: str | None, aliases: tuple[str, ...], texts: Texts) -> Entry:
+    """One meaning as an entry. The entity or concept that gives its id also gives its name, types and hypernyms."""
+    linked = {node: texts.follow(node) for node in meaning.entities + meaning.concepts}
+    node, definition = _identity(meaning, word, texts), _definition(meaning, list(linked.values()), lang, texts)
+    if node not in linked:
+        return one_sense_entry(word, lang, node, definition, aliases)
+    types, broader = types_and_broader(node, linked[node])
+    name = first_in(lang, texts.of(linked[node], PREFERRED + LABELS)) or None
+    return one_sense_entry(word, lang, node, definition, aliases, types, broader, name)
 
 
 def _objects(facts: Facts, predicate: str) -> list[str]:
@@ -128,15 +141,12 @@ def _identity(meaning: _Meaning, word: str, texts: Texts) -> str:
     return meaning.entities[0]
 
 
-def _definition(meaning: _Meaning, lang: str | None, texts: Texts) -> str:
+def _definition(meaning: _Meaning, linked: list[Facts], lang: str | None, texts: Texts) -> str:
     """The nearest definition in the word's language, or else in any, as a bilingual dictionary gives it."""
     found: list[Value] = texts.of(meaning.facts, DEFINITIONS)
-    nodes = meaning.entities + meaning.concepts
     if definition := first_in(lang, found):
-        texts.consulted += nodes
         return definition
-    linked = [texts.follow(node) for node in nodes]
-    linked += [texts.follow(entity) for facts in linked for entity in _objects(facts, _CONCEPT_OF)]
+    linked = linked + [texts.follow(entity) for facts in linked for entity in _objects(facts, _CONCEPT_OF)]
     for facts in linked:
         definitions = texts.of(facts, DEFINITIONS)
         if definition := first_in(lang, definitions):

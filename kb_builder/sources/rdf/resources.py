@@ -7,21 +7,19 @@ from typing import NamedTuple
 from kb_builder.io.reading import Reading
 from kb_builder.io.streams import Source
 from kb_builder.io.triples import Facts, TripleTable, triple_table
-from kb_builder.sources.rdf import dbpedia, ontolex
+from kb_builder.sources.rdf import dbpedia, hierarchy, ontolex
 from kb_builder.sources.rdf import texts as rdf_texts
 from kb_builder.sources.rdf.parts import Parts, counted_parts
 from kb_builder.sources.rdf.texts import (
     ALIASES,
     DEFINITIONS,
     LABELS,
-    OBO,
+    MODELLING,
     ONTOLEX,
     OWL,
     PREFERRED,
-    RDF,
     RDFS,
     SKOS,
-    SKOS_XL,
     TYPE,
     Texts,
     aliases_of,
@@ -33,21 +31,22 @@ from kb_builder.sources.wiki.join import joined_entries
 from spacy_primal.entries import Entry
 from spacy_primal.languages import base_language
 
-_KEPT = {*rdf_texts.PREDICATES, *ontolex.PREDICATES, *dbpedia.PREDICATES}
+_KEPT = {*rdf_texts.PREDICATES, *ontolex.PREDICATES, *dbpedia.PREDICATES, *hierarchy.PREDICATES}
 _CONCEPT = SKOS + "Concept"
 _CLASSES = {OWL + "Class", RDFS + "Class"}
 _LEXICAL = {ONTOLEX + name for name in ("LexicalConcept", "LexicalEntry", "Word", "MultiwordExpression")}
 _THINGS = {*_CLASSES, *_LEXICAL, _CONCEPT, OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
-_MODELLING = (RDF, RDFS, OWL, SKOS, SKOS_XL, OBO, "http://www.w3.org/ns/lemon/", "http://purl.org/iso25964/skos-thes#")
-"""The vocabularies in which graphs are written. Except for `_THINGS`, their classes are those of properties, axioms,
-schemes, forms and the like."""
+"""The other classes of the `MODELLING` vocabularies are those of properties, axioms, schemes, forms and the like."""
 _NAMES = frozenset(PREFERRED + LABELS)
 _NO_LABEL = "resources with no label in the chosen languages"
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses that the files describe together."""
-    with triple_table(sources, reading, _KEPT, ontolex.INVERSES) as table, counted_parts(reading) as parts:
+    with (
+        triple_table(sources, reading, _KEPT, ontolex.INVERSES, hierarchy.INVERSES) as table,
+        counted_parts(reading) as parts,
+    ):
         reading.summary.remarks["RDF statements read"] += table.statements
         if table.has_subject(dbpedia.SUBJECTS):
             pages = dbpedia.pages(table.resources(dbpedia.SUBJECTS), reading)
@@ -98,7 +97,7 @@ class _Graph:
         if TYPE not in facts and _NAMES.isdisjoint(facts):
             return "notes and other resources with no label"
         types = _types(facts)
-        if subject.startswith(_MODELLING) or any(map(_is_structure, types)):
+        if subject.startswith(MODELLING) or any(map(_is_structure, types)):
             return "properties, axioms, schemes, collections and the like"
         if _CONCEPT in types or not facts.keys().isdisjoint(PREFERRED):
             return None
@@ -119,7 +118,7 @@ class _Graph:
 
     @cached_property
     def _has_terms(self) -> bool:
-        return self._table.mentions(_CONCEPT) or self._table.mentions(ONTOLEX)
+        return any(self._table.mentions(text, ignored=hierarchy.PREDICATES) for text in (_CONCEPT, ONTOLEX))
 
     @cached_property
     def _census(self) -> _Census:
@@ -144,12 +143,14 @@ class _Graph:
         aliases, definitions = texts(facts, ALIASES), texts(facts, DEFINITIONS)
         if self._chosen:  # of zh-Hans and zh-Hant, the one that was asked for is the expression
             labels.sort(key=lambda label: label[1] not in self._chosen)
+        types, broader = hierarchy.types_and_broader(subject, facts)
         entries: dict[str, Entry] = {}
         for name, lang in labels:
             if base_language(lang) not in entries and self._reading.wants(lang):
                 others = aliases_of(name, lang, labels + aliases)
                 tag = lang or self._reading.default_lang
-                entries[base_language(lang)] = one_sense_entry(name, tag, subject, first_in(tag, definitions), others)
+                definition = first_in(tag, definitions)
+                entries[base_language(lang)] = one_sense_entry(name, tag, subject, definition, others, types, broader)
         return list(entries.values())
 
 
@@ -159,4 +160,4 @@ def _types(facts: Facts) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def _is_structure(type_: str) -> bool:
-    return type_.startswith(_MODELLING) and type_ not in _THINGS
+    return type_.startswith(MODELLING) and type_ not in _THINGS

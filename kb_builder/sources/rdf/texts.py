@@ -12,13 +12,15 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 ONTOLEX = "http://www.w3.org/ns/lemon/ontolex#"
 OBO = "http://www.geneontology.org/formats/oboInOwl#"
-_WORDNET = (
+WORDNET = (
     "https://globalwordnet.github.io/schemas/wn#",
     "http://globalwordnet.github.io/schemas/wn#",
     "http://wordnet-rdf.princeton.edu/ontology#",
 )
 _SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")
 _DUBLIN_CORE = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
+MODELLING = (RDF, RDFS, OWL, SKOS, SKOS_XL, OBO, "http://www.w3.org/ns/lemon/", "http://purl.org/iso25964/skos-thes#")
+"""The vocabularies in which graphs are written, as opposed to those of their subject matter."""
 
 TYPE = RDF + "type"
 PREFERRED = (SKOS + "prefLabel", SKOS_XL + "prefLabel")
@@ -30,7 +32,7 @@ ALIASES = (
 DEFINITIONS = (
     SKOS + "definition",
     "http://purl.obolibrary.org/obo/IAO_0000115",
-    *(space + name for name in ("definition", "iliDefinition") for space in _WORDNET),
+    *(space + name for name in ("definition", "iliDefinition") for space in WORDNET),
     *(space + "description" for space in (*_SCHEMA_ORG, *_DUBLIN_CORE)),
     RDFS + "comment",
     SKOS + "scopeNote",
@@ -75,12 +77,22 @@ def is_deprecated(facts: Facts) -> bool:
     return _DEPRECATED in facts and facts[_DEPRECATED][0][0] in ("true", "1")
 
 
-def one_sense_entry(name: str, lang: str | None, node: str, definition: str, aliases: tuple[str, ...]) -> Entry:
-    """An entry whose one sense is the resource `node`. A blank node gets an id from the name and the definition."""
+def one_sense_entry(
+    expression: str,
+    lang: str | None,
+    node: str,
+    definition: str,
+    aliases: tuple[str, ...],
+    types: tuple[str, ...] = (),
+    broader: tuple[str, ...] = (),
+    name: str | None = None,
+) -> Entry:
+    """An entry whose one sense is the resource `node`. A blank node gets an id from the expression and definition."""
     description = tidy(without_html(definition) if "</" in definition else without_references(definition))
     iri = None if node.startswith("_:") else node
-    sense = Sense(id=iri or derived_id(lang, name, description), description=description, aliases=aliases, iri=iri)
-    return Entry(expression=name, senses=(sense,), lang=lang)
+    id_ = iri or derived_id(lang, expression, description)
+    sense = Sense(id=id_, description=description, aliases=aliases, iri=iri, name=name, types=types, broader=broader)
+    return Entry(expression=expression, senses=(sense,), lang=lang)
 
 
 def aliases_of(name: str, lang: str | None, names: list[Value]) -> tuple[str, ...]:

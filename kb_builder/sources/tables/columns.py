@@ -26,6 +26,10 @@ _HEADERS = {
     "iri": "iri uri url link 链接 网址",
     "count": "count frequency freq 频次 词频 频数 次数 anzahl häufigkeit",
     "primal": "primal isprimal 本义 是否本义",
+    "types": "types type entitytype entitytypes instanceof category categories class "
+    "类型 实体类型 类别 分类 typ kategorie",
+    "broader": "broader broaderid broaderids parentid parentids parent parents broaderterm broaderterms broaderconcept "
+    "hypernym hypernyms subclassof superclass 上级编号 上位词 上位概念 上级 父类 父级 oberbegriff",
 }
 FIELDS = {field: names.split() for field, names in _HEADERS.items()}
 _REMARK = re.compile(r"(?<=\S)\s*\(.*\)")
@@ -34,10 +38,18 @@ _MARKS = re.compile(r"[\W_]+")
 
 @dataclass(frozen=True)
 class Columns:
-    """The position of each field that a table has."""
+    """The positions of a table's columns.
+
+    Attributes:
+        single: By field, the column of each field that has one value.
+        aliases: The columns of aliases.
+        relations: By field, the columns of `types` and `broader`, whose cells may list several values.
+        ignored: The columns that hold no field.
+    """
 
     single: dict[str, int]
     aliases: list[int]
+    relations: dict[str, list[int]]
     ignored: list[int]
 
     @property
@@ -64,7 +76,8 @@ def match_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Col
             found[field] = sorted(at for _, at in (usual if field == "aliases" else usual[:1]))
             free = [at for at in free if at not in found[field]]
     aliases = found.pop("aliases")
-    return Columns({field: taken[0] for field, taken in found.items() if taken}, aliases, free)
+    relations = {field: taken for field in ("types", "broader") if (taken := found.pop(field))}
+    return Columns({field: taken[0] for field, taken in found.items() if taken}, aliases, relations, free)
 
 
 def missing_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> list[str]:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from kb_builder.io.cells import YES, DecimalCell, join_aliases
-from kb_builder.io.json_records import json_records, json_texts
+from kb_builder.io.json_records import json_records, json_strings, json_texts
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
 from kb_builder.sources.tables.columns import FIELDS, Columns, match_columns, no_columns, plain_header
@@ -87,6 +87,10 @@ class _Records:
             if type(cells[at]) is not str:
                 # The last bar says that the names are split already.
                 cells[at] = _cell(keys[at], cells[at], join_aliases) + "|"
+        for positions in columns.relations.values():
+            for at in positions:
+                if type(cells[at]) is not str:
+                    cells[at] = join_aliases(json_strings(cells[at], self._reading)) + "|"
         mark = "" if mark_at is None else cells[mark_at].strip()
         if names:
             cells[expression_at] = names[0]

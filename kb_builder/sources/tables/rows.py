@@ -1,13 +1,14 @@
 """From rows of cells, one for each sense, to entries."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
 import msgspec
 from msgspec.structs import replace
 
-from kb_builder.io.cells import NO, NONE, YES, cell_text, parse_count, split_aliases
+from kb_builder.io.cells import NO, NONE, YES, cell_text, parse_count, split_aliases, split_ids
 from kb_builder.io.limits import check_size
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import scratch_database, sorted_by_key
@@ -27,6 +28,7 @@ def row_reader(
     expression_at, description_at = columns.single["expression"], columns.single["description"]
     id_at, lang_at, title_at, iri_at, count_at = (columns.single.get(field) for field in _OPTIONAL)
     alias_columns = [(at, header[at].strip().casefold() == "aliases") for at in columns.aliases]
+    types_at, broader_at = columns.relations.get("types"), columns.relations.get("broader")
 
     def aliases(cells: Sequence[str]) -> tuple[str, ...]:
         names: list[str] = []
@@ -36,6 +38,15 @@ def row_reader(
                 if "," in cell and "|" not in cell:
                     reading.summary.remarks[_COMMAS] += 1
         return tuple(names)
+
+    @lru_cache(maxsize=2**12)  # many rows share a type or a parent
+    def ids(cell: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(split_ids(text(cell))))
+
+    def related(cells: Sequence[str], positions: list[int]) -> tuple[str, ...]:
+        if len(positions) == 1:
+            return ids(cells[positions[0]])
+        return tuple({id_: None for at in positions for id_ in ids(cells[at])})
 
     def entry(cells: Sequence[str]) -> Entry:
         expression, description = text(cells[expression_at]), text(cells[description_at])
@@ -51,6 +62,8 @@ def row_reader(
             aliases=aliases(cells) if alias_columns else (),
             iri=None if iri_at is None else text(cells[iri_at]) or None,
             count=None if count_at is None else parse_count(cells[count_at], header[count_at]),
+            types=related(cells, types_at) if types_at else (),
+            broader=related(cells, broader_at) if broader_at else (),
         )
         return Entry(expression=expression, senses=(sense,), lang=lang)
 

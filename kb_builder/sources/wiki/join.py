@@ -209,6 +209,7 @@ def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source:
                 iri=iri,
                 count=counts.get(key, 0 if site.counts_links else None),
                 by_alias=key not in homes,
+                types=article.types,
             )
             yield Entry(
                 expression=name,

@@ -42,6 +42,7 @@ class Article(Struct, array_like=True, gc=False):
     name: str | None = None
     """What other pages call it, where that is not its title."""
     iri: str | None = None
+    types: tuple[str, ...] = ()
 
 
 class Redirect(NamedTuple):

@@ -23,7 +23,7 @@ _WIKI_PAGES = {
     "other pages of a wiki": "4663903 14204246 17362920 17442446 17633526 21025364 21286738 21528878 35252665",
 }
 """The numbers of the commonest classes whose items stand for a page of a wiki, and not for a thing."""
-_NOT_THINGS = {number: reason for reason, numbers in _WIKI_PAGES.items() for number in numbers.split()}
+_WIKI_PAGE_CLASSES = {f"Q{number}": reason for reason, numbers in _WIKI_PAGES.items() for number in numbers.split()}
 # Those classes have many subclasses, which an item does not name. Bots give all their items such descriptions.
 _DESCRIBES_PAGE = re.compile(
     r"Wiki(?:media|pedia|news) (?:[a-z-]+ ){0,3}(?:article|category|list|module|page|portal|template)"
@@ -50,6 +50,9 @@ class _Statement(Struct, gc=False):
 
 class _Claims(Struct, gc=False):
     P31: tuple[_Statement, ...] = ()
+    """Instance of."""
+    P279: tuple[_Statement, ...] = ()
+    """Subclass of."""
 
 
 # PHP writes an empty map as [].
@@ -72,11 +75,12 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     for source in sources:
         texts = _dump_lines(source, reading) if _DUMP_LAYOUT.match(source.head_text) else None
         for entity in json_records(source, reading, _DECODER, lambda entity: entity, texts):
-            if reason := _why_no_thing(entity):
+            types = _item_ids(entity.claims.P31) if entity.claims else ()
+            if reason := _reason_to_leave_out(entity, types):
                 reading.left_out[reason] += 1
                 continue
             codes.meet(entity.labels, entity.descriptions, entity.aliases)
-            if entries := [e for tag, own in codes.by_language.items() if (e := _entry(entity, tag, own))]:
+            if entries := [e for tag, own in codes.by_language.items() if (e := _entry(entity, types, tag, own))]:
                 reading.used["items, as senses"] += 1
                 yield from entries
             else:
@@ -96,20 +100,31 @@ def _dump_lines(source: Source, reading: Reading) -> Iterator[tuple[int, str | b
         reading.reject(fault.at(f"{source.name}, line {number}"))
 
 
-def _why_no_thing(entity: _Entity) -> str | None:
-    if not entity.id.startswith("Q"):
-        return "properties and lexemes"
-    for statement in entity.claims.P31 if entity.claims else ():
+def _item_ids(statements: tuple[_Statement, ...]) -> tuple[str, ...]:
+    """The items that statements lead to. Deprecated statements, and those with an unknown value, give none."""
+    ids: dict[str, None] = {}
+    for statement in statements:
         given = statement.mainsnak.datavalue
         if given and isinstance(given.value, dict) and statement.rank != "deprecated":
-            number = given.value.get("numeric-id") or given.value.get("id")
-            if reason := _NOT_THINGS.get(str(number).removeprefix("Q")):
-                return reason
+            # Older dumps have only the number.
+            if id_ := given.value.get("id"):
+                ids[str(id_)] = None
+            elif number := given.value.get("numeric-id"):
+                ids[f"Q{number}"] = None
+    return tuple(ids)
+
+
+def _reason_to_leave_out(entity: _Entity, types: tuple[str, ...]) -> str | None:
+    if not entity.id.startswith("Q"):
+        return "properties and lexemes"
+    for type_ in types:
+        if type_ in _WIKI_PAGE_CLASSES:
+            return _WIKI_PAGE_CLASSES[type_]
     english = entity.descriptions.get("en") if entity.descriptions else None
     return "other pages of a wiki" if english and _DESCRIBES_PAGE(english.value) else None
 
 
-def _entry(entity: _Entity, lang: str, codes: list[str]) -> Entry | None:
+def _entry(entity: _Entity, types: tuple[str, ...], lang: str, codes: list[str]) -> Entry | None:
     labels, descriptions, aliases = entity.labels or {}, entity.descriptions or {}, entity.aliases or {}
     description = next((descriptions[code].value for code in codes if code in descriptions), "")
     names = [labels[code].value for code in codes if code in labels]
@@ -117,9 +132,12 @@ def _entry(entity: _Entity, lang: str, codes: list[str]) -> Entry | None:
         return None
     names += [alias.value for code in codes for alias in aliases.get(code, ())]
     name, *others = dict.fromkeys(names)
-    iri = f"http://www.wikidata.org/entity/{entity.id}"
-    return Entry(
-        expression=name,
-        lang=lang,
-        senses=(Sense(id=entity.id, description=description, aliases=tuple(others), iri=iri),),
+    sense = Sense(
+        id=entity.id,
+        description=description,
+        aliases=tuple(others),
+        iri=f"http://www.wikidata.org/entity/{entity.id}",
+        types=types,
+        broader=_item_ids(entity.claims.P279) if entity.claims and entity.claims.P279 else (),
     )
+    return Entry(expression=name, lang=lang, senses=(sense,))

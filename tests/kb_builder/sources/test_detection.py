@@ -142,7 +142,7 @@ def test_the_command_takes_the_reading_options_and_prints_the_summary(primal, fi
 @pytest.mark.parametrize(
     ("option", "value", "message"),
     [
-        ("--format", "docx", "no known format"),
+        ("--format", "docx", 'no source format "docx"'),
         ("--lang", "Klingon!", "no language code"),
         ("--encoding", "rot13", "no known encoding"),
         ("--column", "gloss", 'lacks "="'),
