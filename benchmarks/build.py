@@ -20,8 +20,8 @@ import torch
 from benchmarks.encyclopedia import write_encyclopedia
 from benchmarks.measure import Usage, cpu_seconds, print_table, run_python
 from benchmarks.trained import paper_size_ranker
-from kb_builder.building.choice import Choice
 from kb_builder.building.cores import usable_cores
+from kb_builder.building.lazy_ranker import LazyRanker
 from kb_builder.building.reuse import numbered
 from kb_builder.building.tasks import in_tasks, rank_task
 from kb_builder.grouping.entries import group_packed
@@ -63,19 +63,19 @@ def grouped(source: Path) -> list[Packed]:
     return list(group_packed(source, ReadOptions(), SourceSummary(), SILENT))
 
 
-def paper_rate(entries: list[Packed], choice: Choice) -> float:
+def paper_rate(entries: list[Packed], ranker: LazyRanker) -> float:
     """Senses a second on one core, for the paper's hybrid at the paper's sizes."""
-    ranker = paper_size_ranker()
-    tasks = islice(in_tasks(numbered(entries, choice)), 3)
-    sample = [unpack(item.entry) for task in tasks for item in task]
-    return sum(len(entry.senses) for entry in sample) / cpu_seconds(lambda: list(ranker.rank_entries(sample)))
+    paper = paper_size_ranker()
+    tasks = islice(in_tasks(numbered(entries, ranker)), 3)
+    sample = [unpack(entry.packed) for task in tasks for entry in task]
+    return sum(len(entry.senses) for entry in sample) / cpu_seconds(lambda: list(paper.rank_entries(sample)))
 
 
-def print_stages(source: Path, entries: list[Packed], choice: Choice) -> None:
-    tasks = list(islice(in_tasks(numbered(entries, choice)), _SAMPLE_TASKS))
-    whole, sample = sum(e.senses for e in entries), sum(item.entry.senses for task in tasks for item in task)
+def print_stages(source: Path, entries: list[Packed], ranker: LazyRanker) -> None:
+    tasks = list(islice(in_tasks(numbered(entries, ranker)), _SAMPLE_TASKS))
+    whole, sample = sum(e.senses for e in entries), sum(entry.packed.senses for task in tasks for entry in task)
     results = []
-    ranking = cpu_seconds(lambda: results.extend(pickle.dumps(rank_task(choice.ranker, task)) for task in tasks))
+    ranking = cpu_seconds(lambda: results.extend(pickle.dumps(rank_task(ranker.load, task)) for task in tasks))
 
     def write() -> None:
         with drafting(source.with_name("sample.kb")) as draft:
@@ -85,7 +85,7 @@ def print_stages(source: Path, entries: list[Packed], choice: Choice) -> None:
             draft.finish(KbInfo())
 
     stages = [
-        ("Read, group and digest", "one process", whole / cpu_seconds(lambda: list(numbered(grouped(source), choice)))),
+        ("Read, group and digest", "one process", whole / cpu_seconds(lambda: list(numbered(grouped(source), ranker)))),
         ("Rank", "each worker", sample / ranking),
         ("Send, receive and write", "one process", sample / cpu_seconds(write)),
     ]
@@ -108,8 +108,8 @@ def main(share: float, folder: Path) -> None:
     runs = [run_build(small, "-o", folder / "small.kb"), run_build(large, "-o", kb)]
     runs.append(run_build(changed, "-o", kb, "--update"))
 
-    choice, entries = Choice(None, None, "hybrid", None, "cpu"), grouped(small)
-    paper = paper_rate(entries, choice)
+    ranker, entries = LazyRanker(None, None, "hybrid", None, "cpu"), grouped(small)
+    paper = paper_rate(entries, ranker)
     header = ("Build", "Senses", "Wall s", "CPU s", "Peak MB", "Against the paper preset: wall", "CPU")
     names = (f"{share / 10:.1%} of the paper's size", f"{share:.1%}", "`--update`, 1% changed")
     rows = [
@@ -127,7 +127,7 @@ def main(share: float, folder: Path) -> None:
         f"The update is {fresh.wall_seconds / update.wall_seconds:.1f} times as fast as the build by the clock, "
         f"and {fresh.cpu_seconds / update.cpu_seconds:.1f} times by CPU time.\n"
     )
-    print_stages(small, entries, choice)
+    print_stages(small, entries, ranker)
     print_matcher(folder)
 
 

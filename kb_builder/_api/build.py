@@ -1,55 +1,23 @@
 """`kb_builder.build`."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kb_builder.building.adaptation import adaptation
-from kb_builder.building.choice import Choice
-from kb_builder.building.cluster import Cluster
-from kb_builder.building.filling import fill
-from kb_builder.building.old_marks import take_over_marks
-from kb_builder.building.pools import Pool, ThisMachine
-from kb_builder.grouping.entries import group_packed
-from kb_builder.grouping.packing import Packed, pack, unpack
+from kb_builder.building.build_kb import build_kb
+from kb_builder.building.lazy_ranker import LazyRanker
+from kb_builder.building.summary import BuildSummary
 from kb_builder.io.files import Sources, source_files
 from kb_builder.io.options import ReadOptions
-from kb_builder.io.summary import SourceSummary
 from kb_builder.overwriting import KB, check_output
 from kb_builder.review.marks import Marks
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
-from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.format import KbInfo
-from spacy_primal.kb.writer import drafting
 
 if TYPE_CHECKING:
     from spacy_primal.ranking.protocol import Scorer
     from spacy_primal.ranking.ranker import Ranker
 
-
-@dataclass(frozen=True)
-class BuildSummary:
-    """What a build read and wrote."""
-
-    sources: SourceSummary
-    kb: KbInfo
-    resumed: int
-    """The entries that an interrupted build had ranked."""
-    unchanged: int
-    """The entries that an update took from the old KB."""
-    old_marks: int = 0
-    """The marks that the KB which this build replaced had."""
-    kept_marks: int = 0
-    """Those of them that an update applied again."""
-
-    @property
-    def ranked(self) -> int:
-        """The other entries."""
-        return self.kb.entries - self.resumed - self.unchanged
+__all__ = ["BuildSummary", "build"]
 
 
 def build(
@@ -70,12 +38,39 @@ def build(
     progress: Progress = SILENT,
     **read_options: Any,
 ) -> BuildSummary:
-    """Group the sources by expression, rank each entry, and put the KB at `output` once it is whole.
+    """Group the sources by expression, rank each entry's senses, and write a KB.
 
-    The arguments are the options of `primal build`, and `read_options` the fields of `ReadOptions`. A loaded `ranker`
-    may stand for `model`, `scorer`, `encoder` and `device`. An interrupted build goes on where it stopped.
+    The KB takes the place of `output` only once it is whole. If a build is interrupted, the next one to the same
+    path goes on where it stopped. A script that calls this needs no `__main__` guard.
 
-    With `update`, the marks that earlier `labels` left in the KB at `output` are kept, unless `clear_marks` is set.
+    Args:
+        sources: A file or a folder of files, or several of them, in any format that the readers know.
+        output: The KB file to write. An earlier KB there is replaced, and any other file is refused.
+        model: A folder that `train` wrote. The default is the bundled model.
+        scorer: What scores the senses: the name of a built-in or registered scorer, `module:object`, or a `Scorer`.
+        encoder: The name or folder of the encoder that the scorer `sentence-transformers` uses.
+        device: `cpu`, `cuda` or `cuda:N`. By default an encoder or the paper preset takes a GPU if there is one,
+            and the compact model and a cluster rank on the CPU.
+        ranker: A loaded `Ranker`, in the place of `model`, `scorer`, `encoder` and `device`.
+        labels: Review sheets or other labelled files. Their marks overrule the model, and are stored in the KB.
+        adapt: Files of raw text from the domain. The priors of the entries that they mention are fitted to them.
+        update: Copy the entries that have not changed from the KB at `output`, and keep its marks. The result is
+            that of a fresh build with those marks.
+        clear_marks: In an update, drop the marks that the KB at `output` holds.
+        jobs: The number of processes that rank. By default it grows with the work, up to one for each core.
+            The KB is the same file for any number.
+        scheduler: The address of a Dask scheduler, such as `tcp://host:8786`, whose workers rank in the place of
+            this machine. It needs the extra `dask`.
+        progress: What is told of long steps and given notes. By default nothing is shown.
+        **read_options: How the sources are read, such as `lang="en"` or `skip_bad=True`. `ReadOptions` explains
+            each of them.
+
+    Returns:
+        What was read, what the KB holds, and how many entries were ranked or reused.
+
+    Raises:
+        PrimalError: If an argument, a source or a mark is at fault, the sources have no entries, another job is
+            writing `output`, or the disk is full. What stood at `output` stays as it was.
     """
     if jobs is not None and jobs < 1:
         raise PrimalError(f"`jobs=` is {jobs}.\nGive 1 or more, or leave it out to use every core.")
@@ -86,47 +81,18 @@ def build(
     marks = Marks(labels, options.lang, among=files)
     corpus = source_files(adapt)
     check_output(output, KB, [*files, *marks.files, *corpus], options=options, encoder=encoder)
-    summary = SourceSummary()
-
-    pool: Pool
-    with drafting(output, resume=True) as draft, ExitStack() as stack:
-        keep_marks = update and not clear_marks
-        old_marks = take_over_marks(Path(output), marks, keep=keep_marks, progress=progress)
-        if scheduler is None:
-            choice = Choice(ranker, model, scorer, encoder, device)
-            pool = stack.enter_context(closing(machine := ThisMachine(choice, jobs, progress)))
-            machine.expect(sum(file.stat().st_size for file in files if file.is_file()), update=update)
-        else:
-            # A ranker that was sent from a GPU would need one on every worker.
-            choice = Choice(
-                ranker, model, scorer, encoder, "cpu" if ranker is None and device in (None, "auto") else device
-            )
-            pool = stack.enter_context(closing(Cluster(scheduler, choice, progress)))
-        grouped = stack.enter_context(closing(group_packed(files, options, summary, progress)))
-        marked_entries: list[int] = []
-        entries = _marked(grouped, marks, marked_entries)
-        filled = fill(draft, entries, summary, choice, pool, Path(output) if update else None, progress)
-        pool.close()
-        if not summary.entries:
-            raise PrimalError(f"Found no entries in {', '.join(map(str, files))}.\nGive a source that has some.")
-        scorer_name, weights = ("export", "") if filled.exported == summary.entries else (choice.scorer, choice.model)
-        draft.add_marks(marked_entries, marks.kept_unmatched)
-        info = KbInfo(sources=tuple(file.name for file in files), scorer=scorer_name, model=weights)
-        info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
-    summary.notes += marks.lines()
-    if old_marks and not keep_marks:
-        way = "" if clear_marks else " `update=True` keeps a KB's marks, and `labels=` applies a sheet's again."
-        summary.notes.append(f"The KB that this build replaced had {counted(old_marks, 'mark')}.{way}")
-    return BuildSummary(summary, info, filled.resumed, filled.unchanged, old_marks, marks.kept)
-
-
-def _marked(entries: Iterable[Packed], marks: Marks, marked_entries: list[int]) -> Iterator[Packed]:
-    """Stream the entries with their marks, and add the numbers of those that a mark decides to `marked_entries`."""
-    for number, entry in enumerate(entries, 1):
-        if entry.key not in marks:
-            yield entry
-            continue
-        (marked,) = marks.apply([unpack(entry)])
-        if entry.key in marks.corrected:
-            marked_entries.append(number)
-        yield pack(entry.key, marked)
+    if scheduler is not None and ranker is None and device in (None, "auto"):
+        device = "cpu"  # a ranker that was sent from a GPU would need one on every worker
+    return build_kb(
+        files,
+        output,
+        options=options,
+        ranker=LazyRanker(ranker, model, scorer, encoder, device),
+        marks=marks,
+        corpus=corpus,
+        update=update,
+        clear_marks=clear_marks,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+    )

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-_BYTES_FOR_A_WORKER = 600 * 2**20
+_MEMORY_FOR_A_WORKER = 600 * 2**20
 _CGROUP = Path("/sys/fs/cgroup")
 
 
@@ -20,7 +20,7 @@ def usable_cores(cgroup: Path = _CGROUP) -> int:
         quota, period = map(int, (cgroup / "cpu.max").read_text().split())
         limits.append(math.ceil(quota / period))
     with suppress(OSError, ValueError):
-        limits.append(int((cgroup / "memory.max").read_text()) // _BYTES_FOR_A_WORKER)
+        limits.append(int((cgroup / "memory.max").read_text()) // _MEMORY_FOR_A_WORKER)
     with suppress(AttributeError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _BYTES_FOR_A_WORKER)
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _MEMORY_FOR_A_WORKER)
     return max(1, min(limits))

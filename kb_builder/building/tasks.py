@@ -7,7 +7,7 @@ where tasks are cut, and each runs on one thread.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kb_builder.building.choice import Loader
+from kb_builder.building.lazy_ranker import RankerLoader
 from kb_builder.grouping.packing import Packed, unpack
 from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry, RankedEntry
@@ -17,30 +17,37 @@ from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
 _SENSES_IN_A_TASK = SENSES_IN_A_BATCH
 
 
-class Item(NamedTuple):
-    """An entry with its place in the KB."""
+class NumberedEntry(NamedTuple):
+    """An entry on its way into a KB.
+
+    Attributes:
+        number: Its place among the KB's entries, from 1.
+        digest: A hash of all that decides its ranking. A stored entry with the same digest need not be ranked again.
+        packed: The entry itself.
+    """
 
     number: int
     digest: bytes
-    entry: Packed
+    packed: Packed
 
 
-Task = list[Item]
+Task = list[NumberedEntry]
+"""The entries that one worker ranks together."""
 
 
-def in_tasks(items: Iterable[Item]) -> Iterator[Task]:
-    """The items in order, in runs that take far longer to rank than to send."""
-    return batches(items, lambda item: item.entry.senses, _SENSES_IN_A_TASK)
+def in_tasks(entries: Iterable[NumberedEntry]) -> Iterator[Task]:
+    """Cut the entries, in order, into tasks that take far longer to rank than to send."""
+    return batches(entries, lambda entry: entry.packed.senses, _SENSES_IN_A_TASK)
 
 
 def needs_model(task: Task) -> bool:
-    """Whether any entry leaves something to choose."""
-    return any(item.entry.senses > 1 and not item.entry.exported for item in task)
+    """Whether any entry has several senses and no ranking yet."""
+    return any(entry.packed.senses > 1 and not entry.packed.exported for entry in task)
 
 
-def rank_task(load: Loader, task: Task) -> Rows:
-    """Rank the entries with all the evidence that they have."""
-    entries = [unpack(item.entry) for item in task]
+def rank_task(load: RankerLoader, task: Task) -> Rows:
+    """Rank the entries, using their labels, counts and order too. `load` is called only if the model is needed."""
+    entries = [unpack(numbered.packed) for numbered in task]
     if needs_model(task):
         ranker = load()
         import torch
@@ -53,14 +60,14 @@ def rank_task(load: Loader, task: Task) -> Rows:
             torch.set_num_threads(threads)
     else:
         ranked = [entry.ranking or _lone_sense(entry) for entry in entries]
-    return as_rows((item.number, item.digest, entry) for item, entry in zip(task, ranked, strict=True))
+    return as_rows((number, digest, entry) for (number, digest, _), entry in zip(task, ranked, strict=True))
 
 
 def _lone_sense(entry: Entry) -> RankedEntry:
     return make_ranked_entry(entry, Prediction.without_model(entry, [0]), use_evidence=True)
 
 
-def span(task: Task) -> str:
-    """The task's entries, for messages."""
-    first, last = (unpack(item.entry).expression for item in (task[0], task[-1]))
+def describe_task(task: Task) -> str:
+    """Name the task's entries in a message."""
+    first, last = (unpack(entry.packed).expression for entry in (task[0], task[-1]))
     return f'"{first}"' if len(task) == 1 else f'the entries from "{first}" to "{last}"'

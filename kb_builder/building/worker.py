@@ -1,4 +1,4 @@
-"""A worker process. It reads a pickled `Loader` and then tasks, and answers each with a result or an error."""
+"""A worker of `ProcessPool`. It reads a pickled `set_up` and then tasks, and answers each with a result or an error."""
 
 import gc
 import os
@@ -9,12 +9,11 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, BinaryIO
 
-from kb_builder.building.tasks import rank_task
 from spacy_primal.errors import PrimalError
 
 
 def _receive(messages: SimpleQueue[Any]) -> None:
-    """The input ends when the build does, even by a kill. Then the worker ends too, whatever it is doing."""
+    """The input ends when the parent does, even by a kill. Then the worker ends too, whatever it is doing."""
     try:
         while True:
             messages.put(pickle.load(sys.stdin.buffer))
@@ -30,12 +29,12 @@ def _serve(messages: SimpleQueue[Any], answers: BinaryIO) -> None:
     try:
         # Importing torch makes objects that never die, which the collector would walk again and again.
         gc.disable()
-        ranker = pickle.loads(messages.get())()
+        run_task = pickle.loads(messages.get())()
         gc.freeze()
         gc.enable()
         answer(None)
         while True:
-            answer(rank_task(lambda: ranker, messages.get()))
+            answer(run_task(messages.get()))
     except PrimalError as error:
         answer(error)
     except Exception:
@@ -43,9 +42,9 @@ def _serve(messages: SimpleQueue[Any], answers: BinaryIO) -> None:
 
 
 def main() -> None:
-    """Work until the build ends, or until something fails."""
+    """Work until the parent ends, or until something fails."""
     answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a scorer prints must not get among the answers
+    os.dup2(2, 1)  # what a user's code prints must not get among the answers
     messages: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_receive, args=(messages,), daemon=True).start()
     try:

@@ -67,7 +67,7 @@ def test_a_lost_scheduler_is_one_error(scheduler, source, output, start):
 
 def test_an_address_with_no_scheduler_is_one_error(source, output, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("kb_builder.building.cluster._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("kb_builder.building.dask_pool._SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         with pytest.raises(PrimalError, match="No Dask scheduler answers"):

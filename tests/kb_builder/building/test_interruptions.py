@@ -13,9 +13,9 @@ from kb_builder import build
 from spacy_primal import PrimalError
 
 
-def is_running(process):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(process)], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
+def state_of(process):
+    """The letter by which `ps` says that a process runs (R), waits (S) or has ended (Z), if it is there at all."""
+    return subprocess.run(["ps", "-o", "stat=", "-p", str(process)], capture_output=True, text=True).stdout.strip()[:1]
 
 
 def saved_entries(output):
@@ -46,7 +46,7 @@ def test_a_stopped_build_is_quiet_leaves_the_old_kb_and_resumes(
     os.killpg(process.pid, stop)  # as a terminal does
     assert process.communicate()[1].replace("a scorer may print", "").strip() == ""
     assert process.returncode == status
-    until(lambda: not is_running(worker))
+    until(lambda: state_of(worker) in ("", "Z"))
     assert output.read_bytes() == old
 
     hold.unlink()
@@ -161,3 +161,19 @@ def test_a_closed_pipe_ends_quietly(output, old, start, command):
     process = start("primal", command[0], output, *command[1:], stdout=writer)
     os.close(writer)
     assert process.communicate()[1] == ""
+
+
+def test_a_worker_that_dies_halfway_through_its_answer_is_replaced(records, jsonl, output, spy, start, until):
+    """The answer is larger than a pipe holds, and the build is stopped, so the worker cannot finish sending it."""
+    records[0]["senses"][0]["id"] = "long" * 100_000
+    hold = spy.order("hold", "w00")
+    process = start("primal", "build", jsonl(records[:10]), "-o", output, "--scorer", spy.name, "--jobs", 2)
+    worker = spy.held()
+    process.send_signal(signal.SIGSTOP)
+    hold.unlink()
+    until(lambda: spy.take())
+    until(lambda: state_of(worker) == "S")
+    os.kill(worker, signal.SIGKILL)
+    process.send_signal(signal.SIGCONT)
+    assert "A new one takes over" in process.communicate(timeout=120)[1]
+    assert process.returncode == 0

@@ -7,10 +7,10 @@ from threading import Lock
 import pytest
 
 from kb_builder import build
-from kb_builder.building import pools
-from kb_builder.building.choice import Choice
+from kb_builder.building import local_pool
 from kb_builder.building.cores import usable_cores
-from kb_builder.building.processes import Processes
+from kb_builder.building.lazy_ranker import LazyRanker
+from kb_builder.building.process_pool import ProcessPool
 from spacy_primal import PrimalError
 from spacy_primal.ranking.model_folder import BUNDLED
 
@@ -18,9 +18,9 @@ from spacy_primal.ranking.model_folder import BUNDLED
 @pytest.fixture
 def asked(monkeypatch):
     """The numbers of workers that a build asks for on a machine with eight cores. One is started."""
-    sizes, grow = [], Processes.grow
-    monkeypatch.setattr(pools, "usable_cores", lambda: 8)
-    monkeypatch.setattr(Processes, "grow", lambda self, size: (sizes.append(size), grow(self, 1)))
+    sizes, grow = [], ProcessPool.grow
+    monkeypatch.setattr(local_pool, "usable_cores", lambda: 8)
+    monkeypatch.setattr(ProcessPool, "grow", lambda self, size: (sizes.append(size), grow(self, 1)))
     return sizes
 
 
@@ -57,7 +57,7 @@ def test_a_scorer_that_cannot_be_pickled_ranks_here_unless_workers_are_demanded(
         def score(self, batch):
             return [0] * len(batch.descriptions)
 
-    monkeypatch.setattr(pools, "_BYTES_FOR_A_WORKER", 1)
+    monkeypatch.setattr(local_pool, "_BYTES_FOR_A_WORKER", 1)
     assert build(source, output, scorer=Locked(), progress=notes).kb.entries == 100
     assert "on one core" in notes.lines[0]
     with pytest.raises(PrimalError, match="`jobs=1`"):
@@ -65,14 +65,24 @@ def test_a_scorer_that_cannot_be_pickled_ranks_here_unless_workers_are_demanded(
 
 
 def test_workers_start_only_where_they_pay(source, output, asked, monkeypatch):
-    monkeypatch.setattr(pools, "_SECONDS_WORTH_WORKERS", 1e6)
+    monkeypatch.setattr(local_pool, "_SECONDS_FOR_A_WORKER", 1e6)
     build(source, output)
     assert asked == []
     alone = output.read_bytes()
-    monkeypatch.setattr(pools, "_SECONDS_WORTH_WORKERS", 1e-6)
+    monkeypatch.setattr(local_pool, "_SECONDS_FOR_A_WORKER", 1e-6)
     build(source, output)
     assert asked[0] == 8
     assert output.read_bytes() == alone
+
+
+def test_more_workers_join_when_the_work_is_more_than_the_size_of_the_source_promised(
+    source, output, asked, monkeypatch
+):
+    monkeypatch.setattr(local_pool, "_BYTES_FOR_A_WORKER", source.stat().st_size)
+    monkeypatch.setattr(local_pool, "_SECONDS_FOR_A_WORKER", 1e-6)
+    monkeypatch.setattr("kb_builder.building.tasks._SENSES_IN_A_TASK", 3)
+    build(source, output)
+    assert (asked[0], max(asked)) == (1, 8)
 
 
 def test_a_killed_worker_is_replaced(source, output, spy, notes, tmp_path, asked):
@@ -90,7 +100,7 @@ def test_a_killed_worker_is_replaced(source, output, spy, notes, tmp_path, asked
 
 
 def test_an_entry_that_kills_every_worker_is_named(source, output, spy, asked, monkeypatch):
-    monkeypatch.setattr("kb_builder.building.processes._ATTEMPTS", 2)
+    monkeypatch.setattr("kb_builder.building.process_pool._ATTEMPTS", 2)
     spy.order("die", "w55")
     with pytest.raises(PrimalError, match=r'died \(signal 9\) while ranking the entries from "w50" to "w59"'):
         build(source, output, scorer=spy.name, jobs=2)
@@ -113,14 +123,11 @@ def test_a_container_gets_only_its_share(tmp_path, monkeypatch, name, limit):
     assert usable_cores(tmp_path) == 1
 
 
-@pytest.mark.parametrize(
-    ("preset", "has_gpu", "loaded"), [("compact", True, False), ("paper", False, False), ("paper", True, True)]
-)
-def test_only_a_model_that_may_go_to_a_gpu_is_loaded_to_find_out(tmp_path, monkeypatch, preset, has_gpu, loaded):
+@pytest.mark.parametrize(("preset", "loaded"), [("compact", False), ("paper", True)])
+def test_only_a_model_that_may_go_to_a_gpu_is_loaded_to_find_out(tmp_path, preset, loaded):
     config = shutil.copytree(BUNDLED, tmp_path / "model") / "config.json"
     config.write_text(config.read_text().replace('"compact"', f'"{preset}"'))
-    monkeypatch.setattr("shutil.which", lambda _: has_gpu)
-    assert (Choice(None, tmp_path / "model", "hybrid", None, None)._ranker is not None) == loaded
+    assert (LazyRanker(None, tmp_path / "model", "hybrid", None, None)._ranker is not None) == loaded
 
 
 def test_a_file_that_a_users_scorer_leaves_open_is_written(source, start, tmp_path):

@@ -1,3 +1,5 @@
+import errno
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from time import sleep
@@ -49,3 +51,15 @@ def test_a_folder_that_a_kill_left_aside_comes_back(tmp_path):
     with pytest.raises(KeyError), replacing_folder(tmp_path / "model"):
         raise KeyError
     assert (names(tmp_path), names(tmp_path / "model")) == (["model"], ["from.old-model"])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cause", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP], ids=errno.errorcode.get)
+def test_a_file_system_without_locks_is_still_writable(tmp_path, monkeypatch, cause):
+    def refuse(*_):
+        raise OSError(cause, os.strerror(cause))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with replacing_file(tmp_path / "a.txt") as draft:
+        draft.write_text("new")
+    assert (names(tmp_path), (tmp_path / "a.txt").read_text()) == (["a.txt"], "new")

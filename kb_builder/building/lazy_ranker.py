@@ -2,7 +2,6 @@
 
 import inspect
 import secrets
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, partial
@@ -26,11 +25,21 @@ if TYPE_CHECKING:
     from spacy_primal.ranking.protocol import Scorer
     from spacy_primal.ranking.ranker import Ranker
 
-Loader = Callable[[], "Ranker"]
+RankerLoader = Callable[[], "Ranker"]
 
 
-class Choice:
-    """A model and a scorer. Any but the default scorer is loaded at once, so that a mistake is found before reading."""
+class LazyRanker:
+    """A model and a scorer, which are loaded when an entry first needs them.
+
+    Only the default scorer on the CPU can be identified from its files. Any other is loaded at once, which also finds
+    a mistake before the sources are read. The arguments are those of `kb_builder.build`.
+
+    Attributes:
+        scorer_name: The scorer's name, as the KB records it.
+        fingerprint: The fingerprint of the model's weights, as the KB records it.
+        on_gpu: Whether the model ranks on a GPU.
+        signature: Two builds with the same signature rank an entry in the same way.
+    """
 
     def __init__(
         self,
@@ -44,41 +53,39 @@ class Choice:
             raise PrimalError("A ranker has its own model, scorer, encoder and device.\nPass either it or those.")
         folder = BUNDLED_PIECES.parent if model is None else Path(model).absolute()
         # Half of the compact model's work is on text, so a GPU does not make up for the other cores.
-        is_open = device in (None, "auto") and scorer != ENCODER_SCORER
-        if is_open and (not shutil.which("nvidia-smi") or _is_compact(folder)):
+        if ranker is None and device in (None, "auto") and scorer != ENCODER_SCORER and _is_compact(folder):
             device = "cpu"
-        self._load = partial(_load, folder, scorer, encoder, device)
-        self._by_name = ranker is None and is_found_in_any_process(scorer)
+        self._loader = partial(_load, folder, scorer, encoder, device)
+        self._is_named = ranker is None and is_found_in_any_process(scorer)
         self._ranker = ranker
-        self.scorer, self.model, self.on_gpu = "hybrid", "", False
+        self.scorer_name, self.fingerprint, self.on_gpu = "hybrid", "", False
         if ranker is None and (scorer, encoder, device) == ("hybrid", None, "cpu"):
             with suppress(OSError):  # loading says what is wrong with the folder
-                self.model = model_fingerprint(folder)
-        if not self.model:
-            ranker = self.ranker()
-            self.scorer, self.model = ranker.scorer_name, ranker.fingerprint
+                self.fingerprint = model_fingerprint(folder)
+        if not self.fingerprint:
+            ranker = self.load()
+            self.scorer_name, self.fingerprint = ranker.scorer_name, ranker.fingerprint
             self.on_gpu = ranker.model.device.type == "cuda"
-        if self._by_name:
-            self._load = partial(self._load, model_fingerprint(folder))
-        own = "" if ranker is None else _own_fingerprint(ranker, encoder)
-        self.signature = " ".join((code_fingerprint(), self.model, self.scorer, own)).encode()
-        """Two builds with the same signature rank an entry in the same way."""
+        if self._is_named:
+            self._loader = partial(self._loader, model_fingerprint(folder))
+        scorer_fingerprint = "" if ranker is None else _scorer_fingerprint(ranker, encoder)
+        self.signature = " ".join((code_fingerprint(), self.fingerprint, self.scorer_name, scorer_fingerprint)).encode()
 
-    def ranker(self) -> "Ranker":
-        """The ranker, in this process."""
+    def load(self) -> "Ranker":
+        """The ranker in this process, which the first call loads."""
         if self._ranker is None:
-            self._ranker = self._load()
+            self._ranker = self._loader()
         return self._ranker
 
     @cached_property
-    def for_workers(self) -> bytes:
-        """A pickled `Loader` for processes on this machine."""
-        return self._pickled(self._load) if self._by_name else self.for_cluster
+    def pickled_for_this_machine(self) -> bytes:
+        """A pickled `RankerLoader` for workers that can read the model's folder and import the scorer."""
+        return self._pickled(self._loader) if self._is_named else self.pickled_for_cluster
 
     @cached_property
-    def for_cluster(self) -> bytes:
-        """A pickled `Loader` that holds the weights, and the scorer's module if that is in the working folder."""
-        ranker = self.ranker()
+    def pickled_for_cluster(self) -> bytes:
+        """A pickled `RankerLoader` that holds the weights, and the scorer's module if that is in the working folder."""
+        ranker = self.load()
         module = inspect.getmodule(type(ranker.scorer))
         file = Path(getattr(module, "__file__", None) or "")
         if module is None or "." in module.__name__ or file.resolve().parent != Path.cwd():
@@ -89,19 +96,19 @@ class Choice:
         finally:
             cloudpickle.unregister_pickle_by_value(module)
 
-    def _pickled(self, loader: Loader) -> bytes:
+    def _pickled(self, loader: RankerLoader) -> bytes:
         try:
             return bytes(cloudpickle.dumps(loader))
         except Exception as error:  # an object's own pickling may raise anything
             raise PrimalError(
-                f'The scorer "{self.scorer}" cannot be sent to other processes: {error}.\n'
+                f'The scorer "{self.scorer_name}" cannot be sent to other processes: {error}.\n'
                 "Let it be pickled, or rank in one process with `jobs=1`."
             ) from error
 
 
 @cache
 def code_fingerprint() -> str:
-    """Of the library's source. Another release may rank differently with the same weights."""
+    """A digest of the library's source, since another release may rank differently with the same weights."""
     return files_fingerprint(Path(spacy_primal.__file__).parent.rglob("*.py"))
 
 
@@ -121,8 +128,8 @@ def _load(
     return ranker
 
 
-def _own_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
-    """Of what the model's fingerprint does not cover. Where there is no telling, it is new each time."""
+def _scorer_fingerprint(ranker: "Ranker", encoder: str | None) -> str:
+    """A digest of what the model's fingerprint does not cover. If that cannot be known, it differs on each call."""
     scorer = ranker.scorer
     if not ranker.model.fingerprint:
         return secrets.token_hex()

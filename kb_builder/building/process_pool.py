@@ -1,23 +1,27 @@
-"""Ranking in other processes of this machine.
+"""A pool of worker processes that outlives the death of any of them. It knows nothing of what they compute.
 
-They are plain subprocesses. `multiprocessing` would either fork a process that has threads, or import the caller's
-script again in each worker.
+The workers are plain subprocesses with a pipe each. `multiprocessing` would either fork a process that has threads,
+or import the caller's script again in each worker. loky does neither, but waits for ever when a worker is killed while
+it sends a result, as happens when memory runs out.
 """
 
 import os
 import pickle
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from kb_builder.building.tasks import Task, span
 from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.rows import Rows
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 _ATTEMPTS = 3
 _ENVIRONMENT = {
@@ -31,39 +35,48 @@ _ENVIRONMENT = {
 _Process = subprocess.Popen[bytes]
 
 
-class _Died(Exception):
+class _WorkerDied(Exception):
     """A worker ended without an answer. The message says how."""
 
 
-class Processes:
-    """Workers that take tasks from one queue. Each has a thread here, which starts another if it dies."""
+class ProcessPool(Generic[Task, Result]):
+    """Workers that take tasks from one queue. Each has a thread here, which starts another worker if it dies.
 
-    def __init__(self, loader: bytes, progress: Progress) -> None:
-        self._loader = loader
+    Args:
+        set_up: Called once in each worker, to load what it needs. It returns the function that is called with each
+            task. `set_up`, the tasks and their results are sent with `pickle`.
+        describe: Says what a worker does with a task, such as `ranking "apple"`, for the error when it kills several.
+        progress: Where the death of a worker is noted.
+
+    Attributes:
+        latest_task_seconds: How long a worker took for the task that ended last, or 0 before any has.
+    """
+
+    def __init__(
+        self, set_up: Callable[[], Callable[[Task], Result]], describe: Callable[[Task], str], progress: Progress
+    ) -> None:
+        self.latest_task_seconds = 0.0
+        self._pickled_set_up = pickle.dumps(set_up)
+        self._describe = describe
         self._progress = progress
-        self._queue: SimpleQueue[tuple[Task, Future[Rows]] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Task, Future[Result]] | None] = SimpleQueue()
         self._threads: list[Thread] = []
         self._running: set[_Process] = set()
         self._lock = Lock()
         self._closed = False
 
     def grow(self, size: int) -> None:
-        """Have at least so many workers."""
+        """Start workers until there are at least `size`."""
         while len(self._threads) < size:
-            thread = Thread(target=self._attend, daemon=True)
+            thread = Thread(target=self._feed_one_worker, daemon=True)
             thread.start()
             self._threads.append(thread)
 
-    def submit(self, task: Task) -> Future[Rows]:
+    def submit(self, task: Task) -> Future[Result]:
         """Queue a task for the next free worker."""
-        future: Future[Rows] = Future()
+        future: Future[Result] = Future()
         self._queue.put((task, future))
         return future
-
-    @property
-    def is_behind(self) -> bool:
-        """Whether a task waits for a worker."""
-        return not self._queue.empty()
 
     def close(self) -> None:
         """End the workers at once."""
@@ -76,7 +89,7 @@ class Processes:
         for thread in self._threads:
             thread.join()
 
-    def _attend(self) -> None:
+    def _feed_one_worker(self) -> None:
         process = None
         # A worker takes no task until it is ready, so starting one never delays a task. If starting fails, it
         # fails again for the first task, which reports it.
@@ -85,42 +98,46 @@ class Processes:
         while (job := self._queue.get()) is not None:
             task, future = job
             try:
-                process, rows = self._rank(process, task)
+                process, result = self._run(process, task)
             except Exception as error:
                 process = None
                 future.set_exception(error)
             else:
-                future.set_result(rows)
+                future.set_result(result)
         if process is not None:
             self._end(process)
 
-    def _rank(self, process: _Process | None, task: Task) -> tuple[_Process, Rows]:
+    def _run(self, process: _Process | None, task: Task) -> tuple[_Process, Result]:
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 process = process or self._start()
-                return process, self._ask(process, task)
-            except _Died as death:
+                start = time.perf_counter()
+                result = self._ask(process, task)
+            except _WorkerDied as death:
                 process, how = None, str(death)
                 if attempt < _ATTEMPTS and not self._closed:
                     self._progress.note(f"A worker died ({how}). A new one takes over its work.")
+            else:
+                self.latest_task_seconds = time.perf_counter() - start
+                return process, result
         raise PrimalError(
-            f"{_ATTEMPTS} workers in a row died ({how}) while ranking {span(task)}.\n"
+            f"{_ATTEMPTS} workers in a row died ({how}) while {self._describe(task)}.\n"
             "If memory ran out, pass fewer `jobs=`. The same command goes on from there."
         )
 
     def _start(self) -> _Process:
         with self._lock:
             if self._closed:
-                raise _Died
+                raise _WorkerDied
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "kb_builder.building.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-                start_new_session=True,  # Ctrl-C is for the build alone, which then ends its workers
+                start_new_session=True,  # Ctrl-C is for the parent alone, which then ends its workers
             )
             self._running.add(process)
-        self._ask(process, self._loader)
+        self._ask(process, self._pickled_set_up)
         return process
 
     def _ask(self, process: _Process, message: object) -> Any:
@@ -132,7 +149,7 @@ class Processes:
             answer = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             status = self._end(process)
-            raise _Died(f"signal {-status}" if status < 0 else f"exit status {status}") from error
+            raise _WorkerDied(f"signal {-status}" if status < 0 else f"exit status {status}") from error
         if isinstance(answer, Exception):
             self._end(process)
             raise answer

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from kb_builder.building.choice import Choice, code_fingerprint
-from kb_builder.building.tasks import Task, rank_task, span
+from kb_builder.building.lazy_ranker import LazyRanker, code_fingerprint
+from kb_builder.building.tasks import Task, describe_task, rank_task
 from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows
@@ -25,30 +25,30 @@ _loaded = threading.local()
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _WorkerSetup:
     """What a worker needs before it can rank. Dask takes it for small, and so sends it to every idle worker."""
 
-    name: str
-    code: str
-    loader: bytes
+    build_id: str
+    code_fingerprint: str
+    pickled_loader: bytes
 
 
-def _rank(parcel: _Parcel, task: bytes) -> bytes:
-    if parcel.code != code_fingerprint():
+def _rank(setup: _WorkerSetup, task: bytes) -> bytes:
+    if setup.code_fingerprint != code_fingerprint():
         raise PrimalError("A worker has another version of spacy-primal.\nInstall the same one on every machine.")
     try:
-        if getattr(_loaded, "name", None) != parcel.name:
-            _loaded.ranker, _loaded.name = pickle.loads(parcel.loader)(), parcel.name
+        if getattr(_loaded, "build_id", None) != setup.build_id:
+            _loaded.ranker, _loaded.build_id = pickle.loads(setup.pickled_loader)(), setup.build_id
         # Dask would search a task or a result that is not bytes for futures, value by value.
         return pickle.dumps(rank_task(lambda: _loaded.ranker, pickle.loads(task)))
     except OSError as error:  # the client would take it for a fault of the network
         raise RuntimeError(f"A worker failed: {error!r}") from error
 
 
-class Cluster:
+class DaskPool:
     """A `Pool` of Dask workers. The scheduler gives a dead worker's tasks to the others."""
 
-    def __init__(self, address: str, choice: Choice, progress: Progress) -> None:
+    def __init__(self, address: str, ranker: LazyRanker, progress: Progress) -> None:
         try:
             from distributed import Client
         except ImportError as error:
@@ -57,9 +57,9 @@ class Cluster:
                 'Install the extra `dask`: pip install "spacy-primal[dask]", or pip install ".[dask]" in a clone.'
             ) from error
         self._address = address
-        self._choice = choice
+        self._ranker = ranker
         self._progress = progress
-        self._parcel: Any = None
+        self._setup: Any = None
         self._threads, self._counted = -1, -float("inf")
         try:
             self._client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
@@ -73,16 +73,16 @@ class Cluster:
         for log in self._log_levels:
             log.setLevel(logging.CRITICAL)
 
-    def submit(self, task: Task, entries_left: int) -> "_Remote":
-        """Send the task."""
+    def submit(self, task: Task, entries_left: int) -> "_DaskFuture":
+        """Send the task to the scheduler, and before the first task the ranker."""
         with self.reporting(task):
-            if self._parcel is None:
-                # As a task's result, and not scattered, the parcel outlives its workers and ends with this client.
-                fields = (uuid4().hex, code_fingerprint(), self._choice.for_cluster)
+            if self._setup is None:
+                # As a task's result, and not scattered, the setup outlives its workers and ends with this client.
+                fields = (uuid4().hex, code_fingerprint(), self._ranker.pickled_for_cluster)
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "Sending large graph")
-                    self._parcel = self._client.submit(_Parcel, *fields, pure=False)
-            return _Remote(self, task, self._client.submit(_rank, self._parcel, pickle.dumps(task), pure=False))
+                    self._setup = self._client.submit(_WorkerSetup, *fields, pure=False)
+            return _DaskFuture(self, task, self._client.submit(_rank, self._setup, pickle.dumps(task), pure=False))
 
     def workers(self) -> int:
         """The cluster's threads. Workers may come and go during a build."""
@@ -111,7 +111,8 @@ class Cluster:
             yield
         except KilledWorker as error:
             raise PrimalError(
-                f"Several workers died while ranking {span(task or [])}.\nLook in their logs for the cause. {again}"
+                f"Several workers died while ranking {describe_task(task or [])}.\n"
+                f"Look in their logs for the cause. {again}"
             ) from error
         except ImportError as error:
             raise PrimalError(f"A worker lacks a module: {error}.\nInstall it on every machine.") from error
@@ -120,8 +121,10 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class _Remote:
-    cluster: Cluster
+class _DaskFuture:
+    """The `FutureRows` of a task on the cluster."""
+
+    pool: DaskPool
     task: Task
     future: Any
 
@@ -130,7 +133,7 @@ class _Remote:
 
     def result(self) -> Rows:
         while True:
-            self.cluster.workers()  # says so if none is left
-            with self.cluster.reporting(self.task), suppress(TimeoutError):
+            self.pool.workers()  # says so if none is left
+            with self.pool.reporting(self.task), suppress(TimeoutError):
                 rows: Rows = pickle.loads(self.future.result(_SECONDS_BETWEEN_COUNTS))
                 return rows

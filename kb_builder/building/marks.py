@@ -1,7 +1,9 @@
-"""What becomes of the marks in the KB that a build replaces."""
+"""People's corrections in a build: taking them over from the old KB, and applying them to the entries."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from kb_builder.grouping.packing import Packed, pack, unpack
 from kb_builder.review.marks import Marks
 from spacy_primal._compute.progress import Progress
 from spacy_primal._wording.quantities import counted
@@ -30,3 +32,15 @@ def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) 
     elif stored:
         progress.note(f"Starting afresh: {old} has {counted(len(stored), 'mark')}, which this build does not keep.")
     return len(stored)
+
+
+def with_marks(entries: Iterable[Packed], marks: Marks, marked_entries: list[int]) -> Iterator[Packed]:
+    """Stream the entries with their marks, and add the numbers of those that a mark decides to `marked_entries`."""
+    for number, entry in enumerate(entries, 1):
+        if entry.key not in marks:
+            yield entry
+            continue
+        (marked,) = marks.apply([unpack(entry)])
+        if entry.key in marks.corrected:
+            marked_entries.append(number)
+        yield pack(entry.key, marked)
