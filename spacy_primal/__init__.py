@@ -8,17 +8,25 @@ from typing import TYPE_CHECKING
 from spacy_primal._compute.imports import export_lazily
 
 if TYPE_CHECKING:
+    from spacy_primal._compute.progress import Progress as Progress
+    from spacy_primal.component import PrimalMeaning as PrimalMeaning
     from spacy_primal.entries import Entity as Entity
     from spacy_primal.entries import Entry as Entry
     from spacy_primal.entries import RankedEntry as RankedEntry
     from spacy_primal.entries import RankedSense as RankedSense
     from spacy_primal.entries import Sense as Sense
     from spacy_primal.errors import PrimalError as PrimalError
+    from spacy_primal.evaluation.ranking import Difference as Difference
+    from spacy_primal.evaluation.ranking import Evaluation as Evaluation
+    from spacy_primal.evaluation.ranking import Metrics as Metrics
+    from spacy_primal.evaluation.ranking import RankingFigures as RankingFigures
+    from spacy_primal.kb.format import KbInfo as KbInfo
     from spacy_primal.kb.store import KnowledgeBase as KnowledgeBase
     from spacy_primal.linking.annotation import register_extensions as register_extensions
     from spacy_primal.linking.linker import Linker as Linker
     from spacy_primal.linking.mentions.passage import Mention as Mention
     from spacy_primal.linking.rendering import render as render
+    from spacy_primal.linking.space.space import Space as Space
     from spacy_primal.ranking.protocol import Batch as Batch
     from spacy_primal.ranking.protocol import Query as Query
     from spacy_primal.ranking.protocol import Scorer as Scorer
@@ -28,18 +36,26 @@ __version__ = "0.2.0"
 
 _MODULES = {
     "Batch": "ranking.protocol",
+    "Difference": "evaluation.ranking",
     "Entity": "entries",
     "Entry": "entries",
+    "Evaluation": "evaluation.ranking",
+    "KbInfo": "kb.format",
     "KnowledgeBase": "kb.store",
     "Linker": "linking.linker",
     "Mention": "linking.mentions.passage",
+    "Metrics": "evaluation.ranking",
     "PrimalError": "errors",
+    "PrimalMeaning": "component",
+    "Progress": "_compute.progress",
     "Query": "ranking.protocol",
     "RankedEntry": "entries",
     "RankedSense": "entries",
     "Ranker": "ranking.ranker",
+    "RankingFigures": "evaluation.ranking",
     "Scorer": "ranking.protocol",
     "Sense": "entries",
+    "Space": "linking.space.space",
     "register_extensions": "linking.annotation",
     "render": "linking.rendering",
 }

@@ -104,7 +104,25 @@ def _mention_starter_kb() -> None:
 
 
 class PrimalMeaning(Pipe):
-    """Finds mentions of a KB's expressions, and gives each its ranked senses and the one that is meant."""
+    """Finds mentions of a KB's expressions, and gives each its ranked senses and the one that is meant.
+
+    Make it with `nlp.add_pipe("primal_meaning", config={"kb": "wiki.kb"})`. The config's keys are `kb`, `space`, and
+    the arguments from `mentions` on.
+
+    Args:
+        lang: The pipeline's language. The entries in it are used, and those with no language.
+        name: The pipe's name in the pipeline.
+        resources: The KB and the semantic space, from the paths `kb` and `space` of the config.
+        mentions: `matches` finds the KB's expressions in the text, `ents` links `doc.ents`, and any other name links
+            that span group.
+        spans_key: The key in `doc.spans` of the linked spans.
+        context: The context model, as `Linker` takes it.
+        encoder: The hub name or folder of the encoder of `sentence-transformers`.
+        device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. None takes a GPU if there is one.
+        threshold: Give no link below this confidence.
+        set_ents: Also add the linked spans to `doc.ents`, where they overlap no entity.
+        scorer: The function behind `score`, and so behind `nlp.evaluate`.
+    """
 
     def __init__(
         self,
@@ -165,12 +183,21 @@ class PrimalMeaning(Pipe):
         return extensions.Recorder(self.kb, self.spans_key)
 
     def __call__(self, doc: Doc) -> Doc:
-        """Link one document."""
+        """Link one document.
+
+        Args:
+            doc: It is annotated in place, and given back.
+        """
         self._link([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        """Link documents, a batch at a time."""
+        """Link documents, a batch at a time.
+
+        Args:
+            stream: The documents, which are annotated in place and yielded in order.
+            batch_size: The most documents in a batch.
+        """
         for docs in batches(stream, len, _TOKENS_IN_A_BATCH, batch_size):
             try:
                 self._link(docs)
@@ -241,27 +268,56 @@ class PrimalMeaning(Pipe):
         self._recorder.record(doc, linked)
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
-        """Open the KB. There is nothing to train, and nothing is reset."""
+        """Open the KB. There is nothing to train, and nothing is reset.
+
+        Args:
+            get_examples: Passed by spaCy, and not used.
+            nlp: Passed by spaCy, and not used.
+        """
         self.linker  # noqa: B018
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        """What the config's `scorer` makes of the examples. It is also given `spans_key`, and any other options."""
+        """What the config's `scorer` makes of the examples.
+
+        Args:
+            examples: Linked documents, each with its gold document.
+            **options: Passed on to the scorer, together with `spans_key`.
+        """
         return {} if self.scorer is None else self.scorer(examples, **{"spans_key": self.spans_key} | options)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Save a copy of the KB, and of the semantic space if there is one. `exclude` may hold "kb" and "space"."""
+        """Save a copy of the KB, and of the semantic space if there is one.
+
+        Args:
+            path: The pipe's folder.
+            exclude: `"kb"` and `"space"` leave those out.
+        """
         self._resources.to_disk(Path(path), exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        """Use the copies that `to_disk` saved. What `exclude` names is read from its configured path instead."""
+        """Use the copies that `to_disk` saved.
+
+        Args:
+            path: The pipe's folder.
+            exclude: `"kb"` and `"space"` are then read from their configured paths.
+        """
         return self._use(self._resources.from_disk(Path(path), exclude))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """What `to_disk` saves, as bytes."""
+        """What `to_disk` saves, as bytes.
+
+        Args:
+            exclude: `"kb"` and `"space"` leave those out.
+        """
         return self._resources.to_bytes(exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        """Use what `to_bytes` gave. What `exclude` names is read from its configured path instead."""
+        """Use what `to_bytes` gave.
+
+        Args:
+            bytes_data: Those bytes.
+            exclude: `"kb"` and `"space"` are then read from their configured paths.
+        """
         return self._use(self._resources.from_bytes(bytes_data, exclude))
 
     def _use(self, resources: Resources) -> Self:

@@ -46,7 +46,22 @@ class Entity(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """An entity under one expression."""
+    """An entity under one expression.
+
+    Attributes:
+        id: The entity's id, which links give.
+        description: What the entity is. Senses are ranked by it.
+        title: The title of its page or item in the source, such as "Apple (film)".
+        aliases: Other expressions that name it.
+        iri: The IRI that the source gave it, if any.
+        count: How often the expression was seen to mean this sense.
+        spelling: How this sense writes the expression, where that differs from the entry's (`US` under `us`).
+        by_alias: The sense stands here because the expression is its title or alias; it is listed under another.
+        name: The entity's name. A KB fills it in where the source gives none. Unlike a title, it is no evidence for a
+            rank.
+        types: What the entity is an instance of.
+        broader: The ids of broader entities.
+    """
 
     id: str
     description: str
@@ -54,17 +69,11 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     aliases: tuple[str, ...] = ()
     iri: str | None = None
     count: int | None = None
-    """How often the expression was seen to mean this sense."""
     spelling: str | None = None
-    """How this sense writes the expression, where that differs from the entry's (`US` under `us`)."""
     by_alias: bool = False
-    """The sense stands here because the expression is its title or alias; it is listed under another."""
     name: str | None = None
-    """The entity's name. A KB fills it in where the source gives none. Unlike a title, it is no evidence for a rank."""
     types: tuple[str, ...] = ()
-    """What the entity is an instance of."""
     broader: tuple[str, ...] = ()
-    """The ids of broader entities."""
 
     def other_names(self, spelling: str, name: str) -> list[str]:
         """The title and the expression, as far as they are neither aliases nor the entity's name in another case.
@@ -79,37 +88,52 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """The senses under one expression in one language, in the source's order."""
+    """The senses under one expression in one language, as a source gives them.
+
+    Attributes:
+        expression: The word or name.
+        senses: Its senses, in the source's order.
+        lang: The language's code, if the source states one.
+        labels: The ids given as primal. Empty says that there is no primal meaning; None, that it is unknown.
+        label_source: The name of the file that gave the labels.
+        derivations: Pairs of parent id and child id.
+        ordered: Earlier senses are more likely to be primal, as in a dictionary or by page creation.
+        ranking: The ranking that the entry already has, if it comes from an export. A build keeps it as it is.
+    """
 
     expression: str
     senses: tuple[Sense, ...]
     lang: str | None = None
     labels: tuple[str, ...] | None = None
-    """The ids given as primal. Empty says that there is no primal meaning; None, that it is unknown."""
     label_source: str | None = None
-    """The name of the file that gave the labels."""
     derivations: tuple[tuple[str, str], ...] = ()
-    """Pairs of parent id and child id."""
     ordered: bool = False
-    """Earlier senses are more likely to be primal, as in a dictionary or by page creation."""
     ranking: "RankedEntry | None" = None
-    """The ranking that the entry already has, if it comes from an export. A build keeps it as it is."""
 
 
 class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """A sense with its place in the entry."""
+    """A sense with its place in the entry. It has the attributes of `Sense`, and these.
+
+    Attributes:
+        rank: Its place by `score`, from 1.
+        score: The probability that this is the primal meaning, given that there is one.
+        prior: The probability that a mention means this sense, given that it means one of the entry's.
+        derived_from: The id of its parent sense. The edges form a tree whose root is the primal sense.
+        votes: The score that each member of the model would give alone.
+    """
 
     rank: int
     score: float
-    """The probability that this is the primal meaning, given that there is one."""
     prior: float
-    """The probability that a mention means this sense."""
     derived_from: str | None = None
     votes: dict[str, float] = {}
-    """The score that each member of the model would give alone."""
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
-        """The sense as plain values. What the source did not give is left out."""
+        """The sense as plain values. What the source did not give is left out.
+
+        Args:
+            explain: Add the votes.
+        """
         record: dict[str, Any] = {
             "id": self.id,
             "description": self.description,
@@ -133,18 +157,23 @@ class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False
 
 
 class RankedEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """An entry whose senses stand best first."""
+    """An entry whose senses are ranked. In a notebook it displays as a table with bars.
+
+    Attributes:
+        expression: The word or name.
+        senses: Its senses, with the likeliest primal one first.
+        lang: The language's code, if the source states one.
+        has_primal: The probability that the entry has a primal meaning at all. Below 0.5, no sense is called primal.
+        basis: What decided the first rank: the `model`, the source's `order` or a bare `title` that overruled it, or
+            a `label`. A label may also have said that there is no primal meaning.
+        label_source: The name of the file that gave that label.
+    """
 
     expression: str
     senses: tuple[RankedSense, ...]
     lang: str | None = None
     has_primal: float
-    """The probability that the entry has a primal meaning at all."""
     basis: Basis = "model"
-    """What decided the first rank: the model, the source's order or a bare title that overruled it, or a label.
-
-    A label may also have said that there is no primal meaning.
-    """
     label_source: str | None = None
 
     @property
@@ -153,7 +182,11 @@ class RankedEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
         return self.senses[0] if self.has_primal >= PRIMAL_THRESHOLD else None
 
     def to_dict(self, *, explain: bool = False) -> dict[str, Any]:
-        """The `ranked` record of the JSON Lines formats. `explain` adds the basis and the votes."""
+        """The entry as plain values, as `primal rank` writes it.
+
+        Args:
+            explain: Add the basis, the source of the label and each sense's votes.
+        """
         record: dict[str, Any] = {"expression": self.expression, "lang": self.lang, "has_primal": self.has_primal}
         if explain:
             record |= {"basis": self.basis, "label_source": self.label_source}

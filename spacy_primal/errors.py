@@ -2,7 +2,10 @@
 
 
 class PrimalError(Exception):
-    """Bad input or a missing resource. The message names the cause and ends with the repair."""
+    """Bad input or a missing resource. It is the error that both packages raise for what a user can repair.
+
+    The message names the cause, with the file and the place if there is one, and ends with the repair.
+    """
 
 
 class BadRecord(PrimalError):

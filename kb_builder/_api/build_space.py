@@ -38,19 +38,38 @@ def build_space(
     words: int = DEFAULT_WORDS,
     clusters: int | None = None,
     progress: Progress = SILENT,
-    **reading: Any,
+    **read_options: Any,
 ) -> Space:
-    """Build a space of the dictionary's most frequent one-sense words, and save it in the folder `output`.
+    """Build a semantic space of the dictionary's most frequent one-sense words, as `primal space` does.
 
-    Without a thesaurus, word classes are induced from the corpus. `reading` takes the fields of `ReadOptions`.
+    Args:
+        corpora: Files or folders of running text: plain, or JSON Lines with the key `text`.
+        output: The folder to write, which `space=` then takes wherever text is linked.
+        dictionary: A source of entries, or WordNet's folder. Its words with one sense are clustered.
+        thesaurus: Cilin, WN-LMF or WordNet's folder. By default, word classes are induced from the corpus.
+        form: `improved`, or `published` for the method as its paper gives it.
+        words: How many one-sense words to use at most. Clustering n words takes 8n² bytes.
+        clusters: Cut into this many clusters. The default is one for every 20 words, or the published search.
+        progress: Is told of each step.
+        **read_options: Fields of `ReadOptions`, for the dictionary. `encoding` also holds for the corpora.
+
+    Returns:
+        The space that was saved.
+
+    Raises:
+        PrimalError: An argument or an input is wrong, or the corpus has too few of the dictionary's words.
     """
     if form not in FORMS:
-        raise PrimalError(f'There is no form "{form}".\nUse {" or ".join(FORMS)}.')
+        raise PrimalError(f'There is no form "{form}".\nUse {" or ".join(FORMS)} for `form=`.')
     if not building.MIN_WORDS <= words <= MAX_WORDS:
-        raise PrimalError(f"A space cannot have {words:,} words.\nAsk for {building.MIN_WORDS} to {MAX_WORDS:,}.")
+        raise PrimalError(
+            f"A space cannot have {words:,} words.\nAsk for {building.MIN_WORDS} to {MAX_WORDS:,} with `words=`."
+        )
     if clusters is not None and not 2 <= clusters <= words:
-        raise PrimalError(f"{words:,} words cannot make {clusters:,} clusters.\nAsk for 2 to {words:,}.")
-    options, files = ReadOptions(**reading), source_files(corpora)
+        raise PrimalError(
+            f"{words:,} words cannot make {clusters:,} clusters.\nAsk for 2 to {words:,} with `clusters=`."
+        )
+    options, files = ReadOptions(**read_options), source_files(corpora)
     thesaurus_files = [] if thesaurus is None else [thesaurus, *Path(thesaurus).glob("*")]
     inputs = [*files, *source_files(dictionary), *thesaurus_files]
     check_output(output, SPACE_FOLDER, inputs, options=options)

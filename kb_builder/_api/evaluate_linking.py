@@ -1,26 +1,27 @@
 """`kb_builder.evaluate_linking`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from kb_builder.io.documents import Document
 from kb_builder.io.files import Sources, source_files
+from kb_builder.io.options import ReadOptions
 from kb_builder.linking.documents import check_language, documents_in
-from kb_builder.linking.figures import labelled_links, marked_figures, unmarked_figures
+from kb_builder.linking.figures import LinkingFigures, labelled_links, marked_figures, unmarked_figures
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.kb.store import KnowledgeBase, opened
 from spacy_primal.linking.context import DEFAULT_CONTEXT, context_factory
 from spacy_primal.linking.linker import Linker
 
 
 def evaluate_linking(
     sources: Sources,
-    kb: StrPath,
+    kb: KnowledgeBase | StrPath,
     *,
-    contexts: Sequence[str] = (),
+    contexts: str | Sequence[str] = (),
     space: StrPath | None = None,
     encoder: str | None = None,
     device: str | None = None,
@@ -28,26 +29,49 @@ def evaluate_linking(
     lang: str | None = None,
     encoding: str | None = None,
     progress: Progress = SILENT,
-) -> dict[str, dict[str, Any]]:
-    """The figures of each context model; by default, of `fast` and `prior`."""
+) -> dict[str, LinkingFigures]:
+    """Measure context models on labelled documents, as `primal evaluate --kb` does.
+
+    Args:
+        sources: Files or folders of JSON Lines or NIF. A span's `id` is its gold sense, or null for no link.
+        kb: An open KB, or its path.
+        contexts: The context models, each as `link` takes it. The default is `fast` and `prior`.
+        space: The folder of a semantic space, for the context models that read one.
+        encoder: The hub name or folder of the encoder of `sentence-transformers`.
+        device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
+        threshold: Give no link below this confidence.
+        lang: The language of documents that state none. By default, entries of every language are used.
+        encoding: The documents' encoding, if it is not UTF-8.
+        progress: Is told of each context model, and of gold ids that the KB lacks.
+
+    Returns:
+        The figures of each context model, by its name.
+
+    Raises:
+        PrimalError: An argument or a document is wrong, or no span has an `id`.
+    """
+    lang = ReadOptions(lang=lang, encoding=encoding).default_lang
+    contexts = [contexts] if isinstance(contexts, str) else contexts
     for context in contexts:
         context_factory(context)
     files = source_files(sources)
-    with KnowledgeBase.open(kb) as opened:
-        check_language(opened, lang)
-        documents = [document for document in documents_in(files, opened, encoding) if document.spans is not None]
+    with opened(kb) as store:
+        check_language(store, lang)
+        documents = [document for document in documents_in(files, store, encoding) if document.spans is not None]
         if not any(map(labelled_links, documents)):
             raise PrimalError(
                 f'No span in {", ".join(map(str, files))} has an "id".\n'
                 'Give documents such as {"text": "an apple", "spans": [{"start": 3, "end": 8, "id": "Q89"}]}.'
             )
-        _note_unknown_ids(documents, opened, progress)
+        _note_unknown_ids(documents, store, progress)
         figures = {}
         for context in progress.track(dict.fromkeys(contexts or (DEFAULT_CONTEXT, "prior")), "Linking"):
             linker = Linker(
-                opened, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
+                store, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
             )
-            figures[context] = marked_figures(documents, linker) | unmarked_figures(documents, linker)
+            figures[context] = cast(
+                LinkingFigures, marked_figures(documents, linker) | unmarked_figures(documents, linker)
+            )
     return figures
 
 

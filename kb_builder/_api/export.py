@@ -1,5 +1,6 @@
 """`kb_builder.export`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from kb_builder.exports.jsonl import write_jsonl
@@ -19,6 +20,21 @@ _FLAT = {"jsonl": write_jsonl, "csv": write_csv}
 FORMATS = (*SYNTAXES, *_FLAT)
 
 
+@dataclass(frozen=True)
+class ExportSummary:
+    """What `export` wrote.
+
+    Attributes:
+        format: The format, such as `ttl`.
+        entries: The number of entries.
+        senses: The number of their senses.
+    """
+
+    format: str
+    entries: int
+    senses: int
+
+
 def export(
     kb: KnowledgeBase | StrPath,
     output: StrPath,
@@ -26,11 +42,23 @@ def export(
     base: str = DEFAULT_BASE,
     format: str | None = None,
     progress: Progress = SILENT,
-) -> None:
-    """Stream a KB into a file that is put in place once it is whole. The same KB gives the same bytes.
+) -> ExportSummary:
+    """Write a KB as RDF, JSON Lines or CSV, as `primal export` does. The same KB gives the same bytes.
 
-    The file's suffixes give the format and the compression, as in `kb.nt.gz`; `format` overrules the first.
-    `-` is standard output, by default in Turtle. IRIs that the sources did not give are minted under `base`.
+    Args:
+        kb: An open KB, or its path.
+        output: The file, which is put in place once it is whole. Its suffixes give the format and the compression,
+            as in `kb.nt.gz`. `-` is standard output, by default in Turtle.
+        base: Where IRIs are minted, for entities whose source gave none.
+        format: A suffix without its dot, such as `ttl`, `nt`, `jsonl` or `csv`. It overrules that of `output`.
+        progress: Is told of the entries as they are written.
+
+    Returns:
+        The format and the totals.
+
+    Raises:
+        PrimalError: The KB cannot be read, the format is unknown, or `output` would replace something that cannot be
+            made again.
     """
     target = Path(output)
     format = _format(target, format)
@@ -43,6 +71,7 @@ def export(
                 _FLAT[format](entries, stream)
             else:
                 write_graph(kb_graph(store, entries, iris), format, stream, progress)
+        return ExportSummary(format, store.info.entries, store.info.senses)
 
 
 def _format(target: Path, given: str | None) -> str:

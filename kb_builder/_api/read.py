@@ -20,14 +20,27 @@ def read(
     *,
     summary: SourceSummary | None = None,
     progress: Progress = SILENT,
-    **fields: Any,
+    **read_options: Any,
 ) -> Iterator[Entry]:
-    """Stream the entries of files, folders or `-`, as in `read("terms.csv", lang="zh")`.
+    """Stream the entries of sources, as in `read("terms.csv", lang="zh")`.
 
-    `fields` are those of `ReadOptions`. JSON Lines give an entry for each line. The rows or pages of other formats
-    are grouped by expression, in the order in which the expressions first appear. Ids stay as they are given.
+    JSON Lines give an entry for each line. The rows or pages of other formats are grouped by expression, in the order
+    in which the expressions first appear. Ids stay as they are given.
+
+    Args:
+        sources: Files or folders in any source format; `-` is standard input.
+        options: How to read them, as one object.
+        summary: Is filled with what became of each record.
+        progress: Is told how far the reading has come.
+        **read_options: Fields of `ReadOptions`. They overrule those of `options`.
+
+    Returns:
+        The entries, which are read as you iterate.
+
+    Raises:
+        PrimalError: An argument is wrong or, as you iterate, a record is.
     """
-    reading = Reading(dataclasses.replace(options or ReadOptions(), **fields), summary)
+    reading = Reading(dataclasses.replace(options or ReadOptions(), **read_options), summary)
     files = source_files(sources)
     check_rejects(reading.options, files)
-    yield from entries_as_given(files, reading, progress)
+    return entries_as_given(files, reading, progress)

@@ -10,6 +10,17 @@ from spacy_primal.kb.store import KnowledgeBase, opened
 
 
 def to_graph(kb: KnowledgeBase | StrPath, *, base: str = DEFAULT_BASE) -> rdflib.Graph:
-    """The triples that `export` writes, as an rdflib graph in memory."""
+    """The triples that `export` writes, as an rdflib graph in memory.
+
+    Args:
+        kb: An open KB, or its path.
+        base: Where IRIs are minted, for entities whose source gave none.
+
+    Returns:
+        The graph. For a large KB, `export` to a file and load that into a triple store.
+
+    Raises:
+        PrimalError: The KB cannot be read, or `base` is no IRI.
+    """
     with opened(kb) as store:
         return rdflib_graph(kb_graph(store, store, Iris(base)))

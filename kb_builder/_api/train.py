@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from kb_builder.io.summary import SourceSummary
 from kb_builder.overwriting import check_output
 from kb_builder.review.marks import Marks
 from spacy_primal._compute.progress import SILENT, Progress
+from spacy_primal._files.fingerprints import model_fingerprint
 from spacy_primal._files.folders import MODEL_FOLDER
 from spacy_primal._files.paths import StrPath
 from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER, SentenceEncoder
@@ -26,6 +28,21 @@ if TYPE_CHECKING:
     from spacy_primal.ranking.training.examples import Example
 
 _NO_ACCIDENT = 1e-3
+
+
+@dataclass(frozen=True)
+class TrainSummary:
+    """What `train` read and wrote.
+
+    Attributes:
+        sources: What became of the records of `sources` and `dev`.
+        fingerprint: Identifies the new weights. A KB that they rank has it as `info.model`.
+        card: The model card in Markdown, with the held-out figures. The folder has it as `README.md`.
+    """
+
+    sources: SourceSummary
+    fingerprint: str
+    card: str
 
 
 def train(
@@ -45,8 +62,33 @@ def train(
     device: str | None = None,
     progress: Progress = SILENT,
     **read_options: Any,
-) -> None:
-    """Train a model and put its folder at `output`. The arguments are those of `primal train`."""
+) -> TrainSummary:
+    """Train a model on entries, as `primal train` does. After an interruption, the same call goes on from there.
+
+    Args:
+        sources: Files or folders of entries that have labels, or whose order of senses means something.
+        output: The model folder to write, which `Ranker.load` and `model=` then take.
+        dev: Labelled entries that choose the best epochs, the fusion and the calibration, and are not trained on.
+            The default is 15% of the sources.
+        corpus: Running text for the unsupervised models. The default is the descriptions.
+        labels: Marked review sheets, which outrank the sources' labels. The last one wins.
+        preset: `compact`, or `paper` for the paper's sizes.
+        weak: Take the first-listed sense as primal, and ignore the sources' labels.
+        from_scratch: Do not start from the bundled model. `weak` and the paper preset imply it.
+        epochs: The passes over the entries. The default is the preset's.
+        seed: The same data, seed and machine give the same model.
+        scorer: `sentence-transformers` also fits a head on the encoder. The other built-in scorers are always trained.
+        encoder: The hub name or folder of that encoder.
+        device: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
+        progress: Is told of each step and epoch.
+        **read_options: Fields of `ReadOptions`.
+
+    Returns:
+        What was read, and the new model's fingerprint and card.
+
+    Raises:
+        PrimalError: An argument or a record is wrong, or no entry shows which of its senses is primal.
+    """
     from spacy_primal._compute.devices import choose_device
     from spacy_primal.ranking.model_folder import load_model, save_model
     from spacy_primal.ranking.ranker import check_encoder_is_used
@@ -58,12 +100,16 @@ def train(
     marks = Marks(labels, options.lang, among=files)
     inputs = [*files, *dev_files, *corpus_files, *marks.files]
     check_output(output, MODEL_FOLDER, inputs, options=options, encoder=encoder)
+    if epochs is not None and epochs < 1:
+        raise PrimalError(f"`epochs=` is {epochs}.\nGive 1 or more, or leave it out for the preset's number.")
+    if seed < 0:
+        raise PrimalError(f"`seed=` is {seed}.\nGive 0 or more.")
     base = load_model()
     if preset not in PRESETS:
-        raise PrimalError(f'There is no preset "{preset}".\nChoose from {", ".join(PRESETS)}.')
+        raise PrimalError(f'There is no preset "{preset}".\nSet `preset=` to {" or ".join(PRESETS)}.')
     if scorer not in (*base.scorers, ENCODER_SCORER):
         raise PrimalError(
-            f'"{scorer}" cannot be trained.\nLeave out `scorer=`, or give {ENCODER_SCORER} to fit a head.'
+            f'"{scorer}" cannot be trained.\nLeave out `scorer=`, or set it to {ENCODER_SCORER} to fit a head.'
         )
     if weak and labels:
         raise PrimalError(
@@ -104,8 +150,10 @@ def train(
         device=device,
         progress=progress,
     )
-    save_model(model, output, model_card(model, training_data.validation, facts))
+    card = model_card(model, training_data.validation, facts)
+    save_model(model, output, card)
     shutil.rmtree(checkpoints)
+    return TrainSummary(summary, model_fingerprint(target), card)
 
 
 def _names(files: Iterable[Path]) -> str:

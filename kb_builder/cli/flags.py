@@ -6,9 +6,10 @@ Errors and notes are written once, for Python, with an argument in backticks: `e
 import re
 
 _NAMES = """
-    adapt base clear_marks columns context corpus dev device encoder encoding format jobs labels lang rejects scheduler
-    scorer sheet skip_bad space update weak
+    adapt base clear_marks clusters columns context corpus dev device encoder encoding epochs form format jobs labels
+    lang predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold update weak words
 """
+"""The arguments that have a flag. Anything else in backticks is left alone, since it may be a user's own text."""
 _ARGUMENT = re.compile(rf"`({'|'.join(_NAMES.split())})=([^`]*)`")
 _COLUMN = re.compile(r'"(\w+)": "([^"]*)"')
 
@@ -21,5 +22,7 @@ def with_flags(message: str) -> str:
 def _flag(name: str, value: str) -> str:
     if name == "columns":
         return " ".join(f"--column {field}={header}" for field, header in _COLUMN.findall(value)) or "--column"
+    if name == "scorers":
+        return _flag("scorer", value.strip("[]"))
     flag = f"--{name.replace('_', '-')}"
     return flag if value in ("", "True") else f"{flag} " + value.strip('"')

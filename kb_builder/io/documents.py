@@ -1,7 +1,7 @@
-"""The `document` record: a text and its spans, read from JSON Lines or plain text."""
+"""The `document` record: a text and its spans, from JSON Lines, plain text or Python's values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +9,31 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from kb_builder.io.json_records import decode_json, json_texts
+from kb_builder.io.results import result_stream
 from kb_builder.io.streams import Source
+from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import BadRecord
 from spacy_primal.languages import language_tag
 
 
 class Span(Struct, kw_only=True):
-    """A range of a document's text, in Unicode code points."""
+    """A mention in a document, and its link.
+
+    Attributes:
+        start: The offset of its first character, in Unicode code points from 0.
+        end: The offset after its last character.
+        expression: What is looked up in place of the text. Linking fills in the expression of the entry that it found.
+        id: The sense. None says that no sense of the KB fits. It is `msgspec.UNSET` until it is labelled or linked.
+        confidence: The probability that the likeliest sense is the one meant. Linking fills it in.
+        extra: The record's other keys, which pass through.
+    """
 
     start: int
     end: int
     expression: str | None = None
-    """What to look up in place of the text."""
     id: str | UnsetType | None = UNSET
-    """The sense. None says that no sense of the KB fits; UNSET, that nothing is known."""
     confidence: float | None = None
     extra: dict[str, Any] = {}
-    """The record's other keys."""
 
     def to_dict(self) -> dict[str, Any]:
         """The span as JSON values."""
@@ -40,14 +48,22 @@ class Span(Struct, kw_only=True):
 
 
 class Document(Struct, kw_only=True):
-    """A text. Without `spans`, its mentions are yet to be found."""
+    """A text and its mentions, as `link` takes and gives it.
+
+    Attributes:
+        text: The whole text.
+        spans: Its mentions. None says that they are yet to be found; a linked document always has a list.
+        extra: The record's other keys, such as `id` and `lang`, which pass through.
+        place: Where it was read, for messages.
+
+    Raises:
+        PrimalError: A span is empty or outside the text.
+    """
 
     text: str
     spans: list[Span] | None = None
     extra: dict[str, Any] = {}
-    """The record's other keys."""
     place: str = "a document"
-    """Where it was read, for messages."""
 
     def __post_init__(self) -> None:
         for span in self.spans or ():
@@ -66,6 +82,10 @@ class Document(Struct, kw_only=True):
         """The `document` record of the JSON Lines formats."""
         spans = {} if self.spans is None else {"spans": [span.to_dict() for span in self.spans]}
         return {"text": self.text, **self.extra, **spans}
+
+
+Text = str | Mapping[str, Any] | Document
+Texts = Text | Iterable[Text]
 
 
 class _SpanRecord(Struct):
@@ -90,14 +110,42 @@ def read_documents(path: Path, encoding: str | None = None) -> Iterator[Document
     source = Source(path, encoding)
     if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
         for number, record in json_texts(source):
-            yield _document(f"{source.name}, line {number}", record)
+            place = f"{source.name}, line {number}"
+            yield _document(place, decode_json(place, record, _TYPED), decode_json(place, record, _WHOLE))
     else:
         for place, line in source.placed_lines():
             yield Document(text=line.rstrip("\r\n"), place=place)
 
 
-def _document(place: str, line: str | bytes) -> Document:
-    record, whole = decode_json(place, line, _TYPED), decode_json(place, line, _WHOLE)
+def documents_of(texts: Texts) -> Iterator[Document]:
+    """Stream a program's strings, dicts and documents as documents. It may also give just one."""
+    for index, given in enumerate([texts] if isinstance(texts, str | Mapping | Document) else texts):
+        place = f"texts[{index}]"
+        if isinstance(given, Document):
+            yield given
+        elif isinstance(given, str):
+            yield Document(text=given, place=place)
+        else:
+            try:
+                record = msgspec.convert(given, _DocumentRecord, strict=False)
+            except msgspec.ValidationError as error:
+                raise BadRecord(place, f"{error}.", 'Give a string, or a dict such as {"text": "an apple"}.') from error
+            yield _document(place, record, dict(given))
+
+
+def write_documents(documents: Iterable[Document], output: StrPath) -> None:
+    """Stream documents into a file of JSON Lines, or to standard output for `-`."""
+    with result_stream(output) as stream:
+        for document in documents:
+            try:
+                line = msgspec.json.encode(document.to_dict())
+            except (TypeError, UnicodeError) as error:
+                raise BadRecord(document.place, f"{error}.", "Give only values that JSON can hold.") from error
+            stream.write(line + b"\n")
+
+
+def _document(place: str, record: _DocumentRecord, whole: dict[str, Any]) -> Document:
+    """The document that a checked record gives, with the other keys of the whole record."""
     del whole["text"]
     given = whole.pop("spans", None)
     spans = None if record.spans is None else list(map(_span, record.spans, given))

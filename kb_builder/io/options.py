@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any, Self
 
 from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import PrimalError
@@ -21,22 +23,44 @@ def language_advice(code: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The options that every reader takes."""
+    """How sources are read. A function that reads sources takes these as keyword arguments.
+
+    Attributes:
+        format: The format of every file. By default, each file's content tells it.
+        lang: The language of records that state none. Of a multilingual dump, the languages to take, as in `"en,zh"`.
+        encoding: The files' encoding, where it is not UTF-8.
+        skip_bad: Write bad records to `rejects` and go on, instead of stopping.
+        rejects: The file for those records.
+        columns: For a field such as `description`, the header of its column in a table, or its number from 1.
+        sheet: The name of a workbook's sheet, or its number from 1.
+
+    Raises:
+        PrimalError: An option, a language or an encoding is unknown.
+    """
 
     format: str | None = None
-    """The format of every file. By default each file's content tells it."""
     lang: str | None = None
-    """The language of records that state none. Of a multilingual dump, the languages to take, as in `en,zh`."""
     encoding: str | None = None
     skip_bad: bool = False
-    """Write bad records to `rejects` and go on, instead of stopping."""
     rejects: StrPath = DEFAULT_REJECTS
     columns: Mapping[str, str | int] = field(default_factory=dict)
-    """For a field such as `description`, the header of its column, or its number from 1."""
     sheet: str | int | None = None
-    """The name of a workbook's sheet, or its number from 1."""
+
+    def __new__(cls, **given: Any) -> Self:
+        # A function passes on every keyword that it does not know, and Python's own error would blame this class.
+        names = [option.name for option in fields(cls)]
+        if unknown := next((name for name in given if name not in names), None):
+            if near := get_close_matches(unknown, names, n=1):
+                raise PrimalError(f"There is no argument `{unknown}=`.\nDid you mean `{near[0]}=`?")
+            raise PrimalError(
+                f"There is no argument `{unknown}=`.\n"
+                f"Give one of the function's own, or an option for reading: {', '.join(names)}."
+            )
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.lang, str | None):
+            raise PrimalError(f'`lang=` is {self.lang!r}, which is no string.\nGive one such as "en" or "en,zh".')
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
         except LookupError as error:

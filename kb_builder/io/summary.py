@@ -10,24 +10,32 @@ from spacy_primal.entries import Entry
 
 @dataclass
 class SourceSummary:
-    """Every record is `used`, `left_out` or `rejected`. The figures are whole once the last entry has been taken."""
+    """What became of the sources' records. Each one is used, left out or rejected.
+
+    The figures are whole once the last entry has been taken.
+
+    Attributes:
+        files: The number of files in each format.
+        used: Records by what they gave, such as "redirects, as aliases".
+        left_out: Records by the reason, such as "pages outside the main namespace".
+        rejected: The bad records that `skip_bad=True` set aside.
+        rejects: The file that holds them, if there are any.
+        entries: The entries that the records make. When grouping, it is known once the first entry has been taken.
+        senses: The senses of those entries.
+        aliases: Those of the senses that stand under an expression because it is their title or alias.
+        remarks: Counted findings about what was used, such as "Senses with no description".
+        notes: Other findings, such as ignored columns and a guessed encoding.
+    """
 
     files: Counter[str] = field(default_factory=Counter)
-    """The number of files in each format."""
     used: Counter[str] = field(default_factory=Counter)
-    """Records by what they gave, such as "redirects, as aliases"."""
     left_out: Counter[str] = field(default_factory=Counter)
-    """Records by the reason, such as "pages outside the main namespace"."""
     rejected: int = 0
     rejects: Path | None = None
-    """The file that holds the rejected records, if there are any."""
     entries: int = 0
-    """When grouping, this is known once the first entry has been taken."""
     senses: int = 0
     aliases: int = 0
-    """Those of the senses that stand under an expression because it is their title or alias."""
     remarks: Counter[str] = field(default_factory=Counter)
-    """Counted findings about what was used, such as "Senses with no description"."""
     notes: list[str] = field(default_factory=list)
 
     @property

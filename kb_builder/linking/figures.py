@@ -1,7 +1,7 @@
 """Accuracy, calibration, precision and recall of a linker on labelled documents."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -17,6 +17,41 @@ LINKING_NOTE = (
     "Accuracy is that of the marked spans, with a 95% bootstrap interval. Mentions and links are those found in the "
     "bare text; their precision is a lower bound unless every mention is marked."
 )
+
+
+class LinkingFigures(TypedDict):
+    """One context model's figures, as `primal evaluate --kb --json` prints them. A share of nothing is None.
+
+    Attributes:
+        accuracy: The share of the marked spans that got their gold sense, or rightly no link.
+        mentions: The number of marked spans that have an `id`.
+        intervals: Under `accuracy`, its 95% bootstrap interval.
+        calibration_error: The mean gap between confidence and accuracy, over the marked spans that were linked.
+        nil_p: Of the marked spans that got no link, the share that deserved none.
+        nil_r: Of the marked spans that deserved no link, the share that got none.
+        nil_f: The harmonic mean of those two.
+        link_p: Of the links made in the bare text, the share that have the gold offsets and id. It is a lower bound
+            unless every mention is marked.
+        link_r: Of the gold links, the share that were made in the bare text.
+        link_f: The harmonic mean of those two.
+        mention_p: As `link_p`, by the offsets alone.
+        mention_r: As `link_r`, by the offsets alone.
+        mention_f: The harmonic mean of those two.
+    """
+
+    accuracy: float
+    mentions: int
+    intervals: dict[str, tuple[float, float]]
+    calibration_error: float | None
+    nil_p: float | None
+    nil_r: float | None
+    nil_f: float | None
+    link_p: float | None
+    link_r: float | None
+    link_f: float | None
+    mention_p: float | None
+    mention_r: float | None
+    mention_f: float | None
 
 
 def labelled_links(document: Document) -> set[Link]:
@@ -57,7 +92,7 @@ def unmarked_figures(documents: Sequence[Document], linker: Linker) -> dict[str,
     return {name if "_" in name else f"link_{name}": value for name, value in matches.figures().items()}
 
 
-def linking_rows(figures: dict[str, dict[str, Any]]) -> list[list[str]]:
+def linking_rows(figures: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
     """What `evaluate_linking` gave, as a header and a row per context model. Shares are given in per cent."""
     columns = {"calibration_error": "Calibration error"}
     for prefix, name in (("nil", "NIL"), ("mention", "Mention"), ("link", "Link")):

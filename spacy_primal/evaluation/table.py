@@ -1,6 +1,6 @@
 """Results as a Markdown table, which also reads well on a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -11,14 +11,14 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def with_interval(figures: dict[str, Any], metric: str, sign: str = "") -> str:
+def with_interval(figures: Mapping[str, Any], metric: str, sign: str = "") -> str:
     """A metric and its interval, such as `83.3 (81.2 to 85.4)`. Shares are given in per cent."""
     factor, form = (1, f"{sign}.2f") if metric == "mean_rank" else (100, f"{sign}.1f")
     value, low, high = (format(factor * x, form) for x in (figures[metric], *figures["intervals"][metric]))
     return f"{value} ({low} to {high})"
 
 
-def result_rows(figures: dict[str, dict[str, Any]]) -> list[list[str]]:
+def result_rows(figures: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
     """`Evaluation.figures` as a header and a row per scorer."""
     rows = [["Scorer", "P@1", "MAP", "Mean rank", f"P@1 less {next(iter(figures))}'s"]]
     for name, own in figures.items():

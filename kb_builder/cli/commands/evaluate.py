@@ -59,7 +59,7 @@ def evaluate(
 
     with console_progress() as progress:
         if kb is not None:
-            figures = kb_builder.evaluate_linking(
+            by_context = kb_builder.evaluate_linking(
                 sources,
                 kb,
                 contexts=context or (),
@@ -71,7 +71,7 @@ def evaluate(
                 encoding=reading.encoding,
                 progress=progress,
             )
-            print(json.dumps(figures) if as_json else markdown_table(linking_rows(figures)), flush=True)
+            print(json.dumps(by_context) if as_json else markdown_table(linking_rows(by_context)), flush=True)
             progress.note(LINKING_NOTE)
             return
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kb_builder._api.output_names import refuse_other_format
 from kb_builder._api.read import read
 from kb_builder.cli.console import console_progress, note_written
 from kb_builder.cli.model_options import DeviceOption, EncoderOption, ModelOption, ScorerOption
-from kb_builder.cli.results import refuse_other_format
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.io.files import source_files
 from kb_builder.io.options import ReadOptions
