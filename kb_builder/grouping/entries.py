@@ -30,7 +30,7 @@ def group(
 def group_packed(
     sources: Sources, options: ReadOptions, summary: SourceSummary, progress: Progress
 ) -> Generator[Packed, None, None]:
-    """The same entries for a build, which only compares them and sends them on."""
+    """Stream the entries of `group`, with aliases, in serialized form. A build decodes them only in its workers."""
     reading = Reading(options, summary)
     yield from packed_entries(batches(sources, reading), reading, progress)
 

@@ -1,4 +1,4 @@
-"""Entries as bytes, for work that mostly passes them on or compares them."""
+"""Serialized entries, for the steps of a build that only compare them or pass them on."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
 class Packed(NamedTuple):
-    """An entry, and what can be known of it without unpacking."""
+    """An entry in MessagePack, with the fields that are needed without decoding it."""
 
     key: str
     """As `entry_key` gives it."""
@@ -26,7 +26,7 @@ class Packed(NamedTuple):
 
 
 def pack(key: str, entry: Entry) -> Packed:
-    """The entry under its key."""
+    """Serialize an entry. `key` is its `entry_key`."""
     content = encode_entry(replace(entry, label_source=None, ordered=False))
     return Packed(key, content, entry.label_source, entry.ordered, len(entry.senses), entry.ranking is not None)
 

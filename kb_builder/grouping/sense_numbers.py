@@ -55,7 +55,7 @@ class _Buckets:
                 yield np.frombuffer(rows, [(field, np.int64) for field in self._fields])
 
 
-class IdCheck:
+class SenseNumberDetector:
     """Judges whether a batch's ids are sense numbers. Ids that start with a digit are judged apart from others.
 
     An id clashes if it has different descriptions under different expressions. That alone may be one entity with
@@ -116,7 +116,7 @@ def _kind(id_: str) -> int:
     return _DERIVED if len(id_) == 16 and _is_derived(id_) else _NUMBER if id_[:1].isdigit() else _NAME
 
 
-def _variety(senses: NDArray[Any], field: str) -> NDArray[Any]:
+def _distinct_per_id(senses: NDArray[Any], field: str) -> NDArray[Any]:
     """For each sense, how many different values of a field the senses with its id have."""
     _, same_id = np.unique(senses["id"], return_inverse=True)
     _, distinct = np.unique(senses["id"] ^ senses[field], return_index=True)
@@ -124,20 +124,20 @@ def _variety(senses: NDArray[Any], field: str) -> NDArray[Any]:
 
 
 def _clashes(senses: NDArray[Any]) -> NDArray[Any]:
-    return (_variety(senses, "entry") > 1) & (_variety(senses, "description") > 1)
+    return (_distinct_per_id(senses, "entry") > 1) & (_distinct_per_id(senses, "description") > 1)
 
 
 def _restarts(senses: NDArray[Any]) -> NDArray[Any]:
     """For each sense, whether its id clashes as a sense number would."""
-    many_descriptions = _variety(senses, "description") > _MOST_DESCRIPTIONS
+    many_descriptions = _distinct_per_id(senses, "description") > _MOST_DESCRIPTIONS
     restarts: NDArray[Any] = _clashes(senses) & (
-        (senses["is_small"] > 0) | many_descriptions | (_variety(senses, "batch") > 1)
+        (senses["is_small"] > 0) | many_descriptions | (_distinct_per_id(senses, "batch") > 1)
     )
     return restarts
 
 
 def qualify_ids(entry: Entry, kinds: Collection[int]) -> Entry:
-    """The entry with `expression#id` for each id of these kinds, which `IdCheck.numbered` gives."""
+    """The entry with `expression#id` for each id of these kinds, which `SenseNumberDetector.numbered` gives."""
     ids = {s.id: f"{s.spelling or entry.expression}#{s.id}" if _kind(s.id) in kinds else s.id for s in entry.senses}
     return replace(
         entry,

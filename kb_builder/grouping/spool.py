@@ -1,4 +1,7 @@
-"""Putting the parts of entries on disk, and taking them back merged. Memory holds one entry at a time."""
+"""An external sort and merge of partial entries, in SQLite. Memory holds one entry at a time.
+
+A *part* is an `Entry` as a reader yields it, such as one row of a table. Parts with one key make one merged entry.
+"""
 
 import sqlite3
 from collections.abc import Generator, Iterable, Iterator
@@ -11,7 +14,7 @@ from msgspec.structs import replace
 from kb_builder.grouping.broader import with_broader_ids
 from kb_builder.grouping.order import OrderEvidence
 from kb_builder.grouping.packing import Packed, decode_entry, encode_entry, pack, unpack
-from kb_builder.grouping.sense_numbers import IdCheck, qualify_ids
+from kb_builder.grouping.sense_numbers import SenseNumberDetector, qualify_ids
 from kb_builder.io import limits
 from kb_builder.io.limits import check_size
 from kb_builder.io.meter import metered
@@ -23,17 +26,17 @@ from spacy_primal._compute.progress import Progress
 from spacy_primal.entries import Entry, entry_key
 
 _SCHEMA = """
-    CREATE TABLE parts (key, batch, entry, facts);
-    CREATE TABLE merged (key, batch, entry, facts);
+    CREATE TABLE parts (key, batch, entry, metadata);
+    CREATE TABLE merged (key, batch, entry, metadata);
 """
 _Row = tuple[str, int, bytes, bytes]
 """Most sources give most entries whole, and those can pass through without being unpacked. So a part that might be
-one is stored as a `Packed`: `entry` is its content, and `facts` the fields after that. Other parts have no facts."""
-_SETTLED = -1
+one is stored as a `Packed`: `entry` is its content, and `metadata` the fields after that. Other parts have none."""
+_FINAL_BATCH = -1
 """The batch of entries whose ids and order stay as they are: exported ones, and those that were merged before."""
 _BY_ALIAS, _DESCRIPTION = attrgetter("by_alias"), attrgetter("description")
-_encode_facts = msgspec.msgpack.Encoder().encode
-_decode_facts = msgspec.msgpack.Decoder(tuple[str | None, bool, int, bool]).decode
+_encode_metadata = msgspec.msgpack.Encoder().encode
+_decode_metadata = msgspec.msgpack.Decoder(tuple[str | None, bool, int, bool]).decode
 
 
 def merged_entries(
@@ -57,6 +60,8 @@ def packed_entries(found: list[Batch], reading: Reading, progress: Progress) -> 
 
 
 class _Spool:
+    """Writes all parts to disk, and then reads them back by key and merges them."""
+
     def __init__(self, db: sqlite3.Connection, reading: Reading, aliases: bool, as_given: bool) -> None:
         self._db = db
         self._reading = reading
@@ -65,14 +70,14 @@ class _Spool:
         self._has_other_names = False
         self._has_broader_to_resolve = False
         self._ordered: set[int] = set()
-        self._ids = IdCheck(db)
+        self._ids = SenseNumberDetector(db)
 
     def entries(self, found: list[Batch], progress: Progress) -> Iterator[tuple[str, Entry | Packed]]:
         reading, summary = self._reading, self._reading.summary
         with metered([source for batch in found for source in batch.sources], progress):
             for number, batch in enumerate(found):
                 parts = progress.track(batch.format.read(batch.sources, reading), f"Entries of {batch.name}")
-                self._put(number, parts, check_ids=not (self._as_given or batch.format.entity_ids))
+                self._store(number, parts, check_ids=not (self._as_given or batch.format.entity_ids))
         self._ids.judge()
         if self._ids.shared:
             summary.remarks["Ids that stay, though their descriptions differ between expressions"] += self._ids.shared
@@ -84,7 +89,7 @@ class _Spool:
             merged = progress.track(self._merged(table, place), "Grouping")
             if self._has_broader_to_resolve:
                 merged = with_broader_ids(merged)
-            rows = _with_aliases(merged) if self._aliases else (_row(key, _SETTLED, entry) for key, entry in merged)
+            rows = _with_aliases(merged) if self._aliases else (_row(key, _FINAL_BATCH, entry) for key, entry in merged)
             table = "merged"
             insert_rows(self._db, table, rows)
         (expected,) = self._db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} GROUP BY key)").fetchone()
@@ -98,13 +103,13 @@ class _Spool:
             yield key, entry
         summary.entries -= expected  # those that were rejected
 
-    def _put(self, batch: int, entries: Iterable[Entry], *, check_ids: bool) -> None:
+    def _store(self, batch: int, entries: Iterable[Entry], *, check_ids: bool) -> None:
         evidence = OrderEvidence()
         parts = Inserter(self._db, "parts")
         for entry in entries:
             key = entry_key(entry.lang, entry.expression)
             if entry.ranking is not None:
-                parts.add(key, _SETTLED, encode_entry(entry), b"")
+                parts.add(key, _FINAL_BATCH, encode_entry(entry), b"")
                 continue
             if entry.senses[0].by_alias and not self._aliases:
                 continue
@@ -126,7 +131,7 @@ class _Spool:
             self._ordered.add(batch)
 
     def _merged(self, table: str, place: str) -> Iterator[tuple[str, Entry | Packed]]:
-        rows = self._db.execute(sorted_by_key(table, "batch, entry, facts", as_met=self._as_given))
+        rows = self._db.execute(sorted_by_key(table, "batch, entry, metadata", as_met=self._as_given))
         for key, same in groupby(rows, itemgetter(0)):
             first, second = next(same), next(same, None)  # noqa: B031
             if second is None and first[3] and first[1] not in self._ids.numbered:
@@ -146,8 +151,8 @@ class _Spool:
         ids: set[str] = set()
         first_batch = None
         for row in rows:
-            _, batch, content, facts = row
-            part = unpack(_packed(row)) if facts else decode_entry(content)
+            _, batch, content, metadata = row
+            part = unpack(_packed(row)) if metadata else decode_entry(content)
             if batch in self._ids.numbered:
                 part = qualify_ids(part, self._ids.numbered[batch])
             ids.add(part.senses[0].id)
@@ -172,17 +177,17 @@ def _row(key: str, batch: int, entry: Entry | Packed) -> _Row:
         if len(senses) > limits.SENSES or any(map(_BY_ALIAS, senses)) or not all(map(_DESCRIPTION, senses)):
             return key, batch, encode_entry(entry), b""
         entry = pack(key, entry)
-    return key, batch, entry.content, _encode_facts(entry[2:])
+    return key, batch, entry.content, _encode_metadata(entry[2:])
 
 
 def _packed(row: _Row) -> Packed:
-    return Packed(row[0], row[2], *_decode_facts(row[3]))
+    return Packed(row[0], row[2], *_decode_metadata(row[3]))
 
 
 def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Row]:
     """Each entry, and a part for each other name of its senses. An export has those entries already."""
     for key, entry in entries:
-        yield _row(key, _SETTLED, entry)
+        yield _row(key, _FINAL_BATCH, entry)
         if isinstance(entry, Packed):
             entry = unpack(entry)
         for sense in () if entry.ranking else entry.senses:
@@ -192,4 +197,9 @@ def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Ro
             copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True),)
             for name in (sense.title, *sense.aliases):
                 if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
-                    yield alias_key, _SETTLED, encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)), b""
+                    yield (
+                        alias_key,
+                        _FINAL_BATCH,
+                        encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)),
+                        b"",
+                    )

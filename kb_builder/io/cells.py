@@ -29,7 +29,7 @@ class DecimalCell(str):
 
 
 def guard(text: str) -> str:
-    """The cell that a spreadsheet shows as this text, and does not run as a formula."""
+    """Escape text against formula injection: a spreadsheet shows the result as this text, and does not run it."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 

@@ -1,4 +1,4 @@
-"""A temporary database, in which joins and sorts take disk and not memory."""
+"""A temporary SQLite database, for joins and sorts that would not fit in memory."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator

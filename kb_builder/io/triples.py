@@ -26,6 +26,7 @@ Facts = dict[str, list[Value]]
 """What is stated of one subject, by predicate, in the order of the files and without repeats."""
 
 _Run = list[tuple[str, Value]]
+"""The predicates and objects of consecutive statements about one subject."""
 _TERM = r'(?:<[^\s>]*>|_:\S+|"(?:[^"\\\n]++|\\.)*+"(?:@[\w-]+|\^\^<[^\s>]*>)?)'
 _STATEMENT_LINE = re.compile(rf"\s*(?:(?:{_TERM}\s*){{3,4}}\.\s*)?(?:#.*)?")
 _DIRECTIVE = re.compile(r"\s*@?(?:prefix|base)\s", re.IGNORECASE)
@@ -33,6 +34,12 @@ _XML = re.compile(r"<(?:\?xml|!|[\w.:-]+\s)")
 _DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]*>""")
 _LINES_JUDGED = 200
 _READ_AHEAD = 64
+# Thesauri mostly state a link in both directions, and then the subject has it already. After its first byte, a run
+# of one statement is that statement as it stands in any run. The maximum is NULL for a subject with no runs.
+_ADD_BACKLINKS = """
+    INSERT INTO runs SELECT * FROM backlinks
+    WHERE (SELECT max(instr(runs.run, substr(backlinks.run, 2))) FROM runs WHERE subject = backlinks.subject) = 0
+"""
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(_Run).decode
 
@@ -176,8 +183,8 @@ class TripleTable:
         for count, quad in enumerate(statements, 1):  # noqa: B007
             predicate = quad.predicate.value
             if keep is not None and predicate not in keep:
-                if predicate in backlinks and type(quad.object) is NamedNode is type(quad.subject):
-                    turned.add(quad.object.value, _encode([(backlinks[predicate], (quad.subject.value, None))]))
+                if predicate in backlinks and type(start := quad.subject) is type(end := quad.object) is NamedNode:
+                    turned.add(end.value, _encode([(backlinks[predicate], (start.value, None))]))
                 continue
             if (term := quad.subject) != subject:
                 if run:
@@ -235,5 +242,5 @@ def triple_table(
         for source in sources:
             insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses or {}, backlinks or {}))
         db.execute("CREATE INDEX by_subject ON runs (subject)")
-        db.execute("INSERT INTO runs SELECT * FROM backlinks WHERE subject IN (SELECT subject FROM runs)")
+        db.execute(_ADD_BACKLINKS)
         yield table

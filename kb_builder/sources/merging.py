@@ -1,4 +1,4 @@
-"""Making one entry of all that the sources say under one expression."""
+"""Merging partial entries with the same expression and language, and repeated senses within them."""
 
 from collections.abc import Sequence
 
@@ -49,7 +49,7 @@ class _Senses:
         self._first = parts[0]
         self._given_ids = _given_ids(parts)
         self.by_id: dict[str, list[Sense]] = {}
-        self._namesakes: dict[str, dict[tuple[str, str | None], str]] = {}
+        self._split_ids: dict[str, dict[tuple[str, str | None], str]] = {}
 
     def add(self, sense: Sense, expression: str) -> str:
         """Take one statement of a sense, and return the sense's id."""
@@ -60,7 +60,7 @@ class _Senses:
             sense = replace(sense, id=self._given_ids[sense.id])
         id_ = sense.id
         if id_ in self.by_id and self._differs(self.by_id[id_][0], sense, expression):
-            others = self._namesakes.setdefault(id_, {})
+            others = self._split_ids.setdefault(id_, {})
             id_ = others.setdefault((sense.description, sense.iri), f"{id_}~{len(others) + 2}")
             sense = replace(sense, id=id_)
         self.by_id.setdefault(id_, []).append(sense)

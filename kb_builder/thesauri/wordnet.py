@@ -1,4 +1,4 @@
-"""Reading a WordNet's synsets, from WN-LMF or from Princeton's database files."""
+"""A WordNet in memory, and reading one from Princeton's database files."""
 
 import re
 from collections.abc import Iterator

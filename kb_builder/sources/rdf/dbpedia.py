@@ -11,7 +11,7 @@ from kb_builder.sources.rdf.hierarchy import types_and_broader
 from kb_builder.sources.text.prose import resolve_conversions, tidy
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
-from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.list_marks import has_disambiguation_title, is_stand_alone_list
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Listed, Page, Redirect, Site, StandAloneList
 from spacy_primal.languages import language_tag
 
@@ -42,7 +42,11 @@ def pages(resources: Iterable[tuple[str, Facts]], reading: Reading) -> Iterator[
             yield Redirect(site, name, _name(facts[_REDIRECTS][0][0]))
         elif is_stand_alone_list(name, abstracts.get(site.lang, "")):
             yield StandAloneList(site, name)
-        elif _DISAMBIGUATES in facts or is_qualified_so(name) or _introduces_a_list(name, abstracts.get(site.lang, "")):
+        elif (
+            _DISAMBIGUATES in facts
+            or has_disambiguation_title(name)
+            or _introduces_a_list(name, abstracts.get(site.lang, ""))
+        ):
             yield Disambiguation(site, name, [Listed(_name(to), "") for to, _ in facts.get(_DISAMBIGUATES, ())])
         elif languages := [lang for lang in labels | abstracts if reading.wants(lang)]:
             reading.used["articles, as senses"] += 1

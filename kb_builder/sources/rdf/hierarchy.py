@@ -39,6 +39,7 @@ def types_and_broader(node: str, facts: Facts) -> tuple[tuple[str, ...], tuple[s
     return tuple(types), tuple(broader)
 
 
+@lru_cache(maxsize=2**12)
 def _is_named_entity(value: str) -> bool:
     """Whether an object is neither a blank node, such as an OWL restriction, nor text, nor a term like `owl:Thing`."""
     return _IRI.fullmatch(value) is not None and not value.startswith(MODELLING)

@@ -104,7 +104,7 @@ def _add_shortcuts(meanings: list[_Meaning], denoted: list[str], evoked: list[st
     """
     by_node = {node: meaning for meaning in meanings for node in meaning.entities + meaning.concepts}
     for meaning in meanings:
-        by_node |= dict.fromkeys(_formalised(meaning.concepts, texts), meaning)
+        by_node |= dict.fromkeys(_entities_of(meaning.concepts, texts), meaning)
     for entity in denoted:
         if entity in by_node:
             continue
@@ -116,7 +116,7 @@ def _add_shortcuts(meanings: list[_Meaning], denoted: list[str], evoked: list[st
     for concept in evoked:
         if concept in by_node:
             continue
-        entities = _formalised([concept], texts)
+        entities = _entities_of([concept], texts)
         if same := next((by_node[entity] for entity in entities if entity in by_node), None):
             same.concepts.append(concept)
         elif len(meanings) == len(evoked) == 1 and not (meanings[0].concepts or (entities and meanings[0].entities)):
@@ -125,7 +125,7 @@ def _add_shortcuts(meanings: list[_Meaning], denoted: list[str], evoked: list[st
             meanings.append(_Meaning(None, [], [concept], {}))
 
 
-def _formalised(concepts: list[str], texts: Texts) -> list[str]:
+def _entities_of(concepts: list[str], texts: Texts) -> list[str]:
     """The entities that these concepts are concepts of."""
     return [entity for concept in concepts for entity in _objects(texts.follow(concept), _CONCEPT_OF)]
 

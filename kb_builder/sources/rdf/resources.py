@@ -9,7 +9,6 @@ from kb_builder.io.streams import Source
 from kb_builder.io.triples import Facts, TripleTable, triple_table
 from kb_builder.sources.rdf import dbpedia, hierarchy, ontolex
 from kb_builder.sources.rdf import texts as rdf_texts
-from kb_builder.sources.rdf.parts import Parts, counted_parts
 from kb_builder.sources.rdf.texts import (
     ALIASES,
     DEFINITIONS,
@@ -27,6 +26,7 @@ from kb_builder.sources.rdf.texts import (
     is_deprecated,
     one_sense_entry,
 )
+from kb_builder.sources.rdf.usage import UsageCounter, counted_usage
 from kb_builder.sources.wiki.join import joined_entries
 from spacy_primal.entries import Entry
 from spacy_primal.languages import base_language
@@ -35,7 +35,7 @@ _KEPT = {*rdf_texts.PREDICATES, *ontolex.PREDICATES, *dbpedia.PREDICATES, *hiera
 _CONCEPT = SKOS + "Concept"
 _CLASSES = {OWL + "Class", RDFS + "Class"}
 _LEXICAL = {ONTOLEX + name for name in ("LexicalConcept", "LexicalEntry", "Word", "MultiwordExpression")}
-_THINGS = {*_CLASSES, *_LEXICAL, _CONCEPT, OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
+_ENTITY_CLASSES = {*_CLASSES, *_LEXICAL, _CONCEPT, OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
 """The other classes of the `MODELLING` vocabularies are those of properties, axioms, schemes, forms and the like."""
 _NAMES = frozenset(PREFERRED + LABELS)
 _NO_LABEL = "resources with no label in the chosen languages"
@@ -45,18 +45,18 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses that the files describe together."""
     with (
         triple_table(sources, reading, _KEPT, ontolex.INVERSES, hierarchy.INVERSES) as table,
-        counted_parts(reading) as parts,
+        counted_usage(reading) as usage,
     ):
         reading.summary.remarks["RDF statements read"] += table.statements
         if table.has_subject(dbpedia.SUBJECTS):
             pages = dbpedia.pages(table.resources(dbpedia.SUBJECTS), reading)
             yield from joined_entries(pages, reading, sources[0].path.name)
-        graph = _Graph(table, reading, parts)
+        graph = _Graph(table, reading, usage)
         for subject, facts in table.resources(dbpedia.SUBJECTS, matching=False):
             yield from graph.entries(subject, facts)
 
 
-class _Census(NamedTuple):
+class _GraphStatistics(NamedTuple):
     """What a graph with SKOS concepts or lexical entries consists of."""
 
     is_mostly_terms: bool
@@ -65,11 +65,13 @@ class _Census(NamedTuple):
 
 
 class _Graph:
-    def __init__(self, table: TripleTable, reading: Reading, parts: Parts) -> None:
+    """Decides which resources of a graph are entities, and makes their entries."""
+
+    def __init__(self, table: TripleTable, reading: Reading, usage: UsageCounter) -> None:
         self._table = table
         self._texts = Texts(table)
         self._reading = reading
-        self._parts = parts
+        self._usage = usage
         self._chosen = reading.options.languages
 
     def entries(self, subject: str, facts: Facts) -> list[Entry]:
@@ -79,25 +81,25 @@ class _Graph:
             return []
         if ontolex.has_senses(facts):
             kind, entries = "lexical entries, as senses", ontolex.senses(facts, self._texts, self._reading)
-        elif reason := self._why_no_concept(subject, facts):
-            self._parts.pass_over(subject, reason)
+        elif reason := self._reason_to_leave_out(subject, facts):
+            self._usage.skip(subject, reason)
             return []
         else:
             kind, entries = "concepts, as senses", self._concept(subject, facts)
         if entries:
             self._reading.used[kind] += 1
-            self._parts.use(self._texts.consulted)
+            self._usage.use(self._texts.consulted)
         else:
-            self._parts.pass_over(subject, _NO_LABEL)
+            self._usage.skip(subject, _NO_LABEL)
         self._texts.consulted.clear()
         return entries
 
-    def _why_no_concept(self, subject: str, facts: Facts) -> str | None:
+    def _reason_to_leave_out(self, subject: str, facts: Facts) -> str | None:
         """The reason for which a resource does not stand under its labels, or None if it does."""
         if TYPE not in facts and _NAMES.isdisjoint(facts):
             return "notes and other resources with no label"
         types = _types(facts)
-        if subject.startswith(MODELLING) or any(map(_is_structure, types)):
+        if subject.startswith(MODELLING) or any(map(_is_modelling_class, types)):
             return "properties, axioms, schemes, collections and the like"
         if _CONCEPT in types or not facts.keys().isdisjoint(PREFERRED):
             return None
@@ -111,17 +113,17 @@ class _Graph:
         """Whether a labelled resource is only such as a thesaurus's publisher, or a kind of its concepts."""
         if not types:
             return True
-        if not self._census.is_mostly_terms:
+        if not self._statistics.is_mostly_terms:
             return False
         is_defined_class = bool(types & _CLASSES) and not facts.keys().isdisjoint(DEFINITIONS)
-        return not is_defined_class or subject in self._census.types_of_terms
+        return not is_defined_class or subject in self._statistics.types_of_terms
 
     @cached_property
     def _has_terms(self) -> bool:
         return any(self._table.mentions(text, ignored=hierarchy.PREDICATES) for text in (_CONCEPT, ONTOLEX))
 
     @cached_property
-    def _census(self) -> _Census:
+    def _statistics(self) -> _GraphStatistics:
         terms = others = 0
         types_of_terms: set[str] = set()
         for _, facts in self._table.resources(dbpedia.SUBJECTS, matching=False):
@@ -129,9 +131,9 @@ class _Graph:
             if _CONCEPT in types or types & _LEXICAL or ontolex.has_senses(facts):
                 terms += 1
                 types_of_terms |= types
-            elif types and not _NAMES.isdisjoint(facts) and not any(map(_is_structure, types)):
+            elif types and not _NAMES.isdisjoint(facts) and not any(map(_is_modelling_class, types)):
                 others += 1
-        return _Census(terms >= others, types_of_terms)
+        return _GraphStatistics(terms >= others, types_of_terms)
 
     def _concept(self, subject: str, facts: Facts) -> list[Entry]:
         texts = self._texts.of
@@ -159,5 +161,5 @@ def _types(facts: Facts) -> set[str]:
 
 
 @lru_cache(maxsize=1024)
-def _is_structure(type_: str) -> bool:
-    return type_.startswith(MODELLING) and type_ not in _THINGS
+def _is_modelling_class(type_: str) -> bool:
+    return type_.startswith(MODELLING) and type_ not in _ENTITY_CLASSES

@@ -1,7 +1,7 @@
 """The labels and definitions of RDF resources, and the entries that they make."""
 
 from kb_builder.io.triples import Facts, TripleTable, Value
-from kb_builder.sources.text.prose import tidy, without_html, without_references
+from kb_builder.sources.text.prose import decode_character_references, tidy, without_html
 from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.languages import base_language, language_tag
 
@@ -88,7 +88,7 @@ def one_sense_entry(
     name: str | None = None,
 ) -> Entry:
     """An entry whose one sense is the resource `node`. A blank node gets an id from the expression and definition."""
-    description = tidy(without_html(definition) if "</" in definition else without_references(definition))
+    description = tidy(without_html(definition) if "</" in definition else decode_character_references(definition))
     iri = None if node.startswith("_:") else node
     id_ = iri or derived_id(lang, expression, description)
     sense = Sense(id=id_, description=description, aliases=aliases, iri=iri, name=name, types=types, broader=broader)

@@ -93,7 +93,7 @@ def _positions(header: Sequence[str], wanted: str) -> list[int]:
     return [(names if key in names else numbers).index(key) for key in keys if key in names or key in numbers]
 
 
-def no_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Fault:
+def missing_column_fault(header: Sequence[str], chosen: Mapping[str, str | int]) -> Fault:
     """The fault of a header that lacks a needed column."""
     shown = ", ".join(f'"{name.strip()[:40]}"' for name in header[:20] if name.strip())
     if missing := missing_columns(header, chosen):

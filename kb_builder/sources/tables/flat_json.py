@@ -13,8 +13,8 @@ from kb_builder.io.cells import YES, DecimalCell, join_aliases
 from kb_builder.io.json_records import json_records, json_strings, json_texts
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
-from kb_builder.sources.tables.columns import FIELDS, Columns, match_columns, no_columns, plain_header
-from kb_builder.sources.tables.rows import MarkedRow, labelled, row_reader
+from kb_builder.sources.tables.columns import FIELDS, Columns, match_columns, missing_column_fault, plain_header
+from kb_builder.sources.tables.rows import MarkedRow, labelled_entries, row_reader
 from spacy_primal.entries import Entry
 
 _DECODER = msgspec.json.Decoder(dict[str, Any])
@@ -48,7 +48,9 @@ class _Records:
         has_labels = "primal" in reading.options.columns or any(f'{name}"' in head for name in FIELDS["primal"])
         for row in rows:
             if has_labels or row.mark:
-                yield from labelled(chain([row], rows), lambda n: f"{source.name}, line {n}", source.path.name, reading)
+                yield from labelled_entries(
+                    chain([row], rows), lambda n: f"{source.name}, line {n}", source.path.name, reading
+                )
             else:
                 reading.used["rows, as senses"] += 1
                 yield row.entry
@@ -65,7 +67,7 @@ class _Records:
         chosen = self._reading.options.columns
         columns = match_columns(keys, chosen)
         if not columns.complete:
-            raise no_columns(keys, chosen)
+            raise missing_column_fault(keys, chosen)
         if len(self._ignored) < _KEYS_SHOWN:
             self._ignored |= dict.fromkeys(keys[at] for at in columns.ignored)
         return row_reader(keys, columns, self._reading, str.strip), columns, columns.single.get("primal")

@@ -78,7 +78,7 @@ class MarkedRow(msgspec.Struct, array_like=True, gc=False):
     number: int
 
 
-def labelled(
+def labelled_entries(
     rows: Iterable[MarkedRow], place: Callable[[int], str], file_name: str, reading: Reading
 ) -> Iterator[Entry]:
     """Gather each expression's rows, since a `primal` cell may name a sense on any of them."""

@@ -12,8 +12,8 @@ from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
 from kb_builder.sources.review_sheet.layout import is_review_header
 from kb_builder.sources.review_sheet.reader import read_entries as read_review
-from kb_builder.sources.tables.columns import Columns, match_columns, missing_columns, no_columns
-from kb_builder.sources.tables.rows import MarkedRow, labelled, row_reader
+from kb_builder.sources.tables.columns import Columns, match_columns, missing_column_fault, missing_columns
+from kb_builder.sources.tables.rows import MarkedRow, labelled_entries, row_reader
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 
@@ -39,7 +39,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         rows = _entries(grid, columns, reading)
         if (mark_at := columns.single.get("primal")) is not None:
             marked = (MarkedRow(entry, cell_text(cells[mark_at]), number) for entry, cells, number in rows)
-            yield from labelled(marked, grid.place, source.path.name, reading)
+            yield from labelled_entries(marked, grid.place, source.path.name, reading)
             continue
         for entry, _, _ in rows:
             reading.used["rows, as senses"] += 1
@@ -70,7 +70,7 @@ def _open(source: Source, reading: Reading) -> tuple[Grid, Columns]:
     if not chosen and _is_tutorial_row(first):
         chosen, numbered = _TUTORIAL_COLUMNS, True
     if not numbered or not fits(first, chosen):
-        raise no_columns(first, chosen).at(grid.place(grid.header_number))
+        raise missing_column_fault(first, chosen).at(grid.place(grid.header_number))
     header = [f"column {number}" for number in range(1, len(first) + 1)]
     listed = ", ".join(f"{field}={number}" for field, number in chosen.items())
     reading.summary.notes.append(f"Read {grid.name} as a table with no header, and the columns {listed}.")

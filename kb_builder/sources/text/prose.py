@@ -23,8 +23,8 @@ BRACKETS = re.compile(r"[(（]((?:[^()（）]++|[(（](?:[^()（）]++|[(（][^(
 _SEPARATOR = re.compile(r"([;；,，、])")
 _FILLER = r"or|and|also|pronounced|named|sometimes|occasionally|rarely|locally|listen|from|born|years ago|或|又稱|又称"
 # What is left of a piece such as "French: {{IPA|…}}" once its template is gone.
-_HOLLOW = re.compile(rf"(?:[\s/·\-–—－'\"“”]|(?:{_FILLER})(?=\s))*+(?:[^:：]{{0,40}}[:：][\s/]*)?")
-_MAY_BE_HOLLOW = re.compile(r"[\s(（;；,，、:：/\-–—－][;；,，、)）]|[(（](?:\s|years ago)")
+_EMPTIED = re.compile(rf"(?:[\s/·\-–—－'\"“”]|(?:{_FILLER})(?=\s))*+(?:[^:：]{{0,40}}[:：][\s/]*)?")
+_MAY_BE_EMPTIED = re.compile(r"[\s(（;；,，、:：/\-–—－][;；,，、)）]|[(（](?:\s|years ago)")
 _EMPTY_PAIR = re.compile(r"《\s*》|「\s*」|『\s*』|【\s*】|〈\s*〉|“\s*”|(?<!\w)\[\s*\]|(?<!\S)\"\"(?!\w)")
 _LOOSE_MARK = re.compile(r" +(?=[,;，。；、]|\.(?!\S))|(?:[,;，；、] ?){1,8}+(?=。|\.(?!\S))|[,，、](?= ?[,，、])")
 # Most text has no gap, and a pattern that starts with a set of characters is searched many times as fast.
@@ -64,10 +64,10 @@ def without_html(text: str) -> str:
     """Drop tags, keep what they enclose, and decode character references."""
     if "<" in text:
         text = _TAG.sub("", _BREAK.sub(" ", text))
-    return without_references(text)
+    return decode_character_references(text)
 
 
-def without_references(text: str) -> str:
+def decode_character_references(text: str) -> str:
     """Decode character references."""
     # html.unescape alone would also read "R&D&para" as a reference.
     return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
@@ -88,7 +88,7 @@ def tidy(text: str) -> str:
 
 def _tidy_brackets(match: re.Match[str]) -> str:
     whole, inside = match[0], match[1]
-    if not _MAY_BE_HOLLOW.search(whole):
+    if not _MAY_BE_EMPTIED.search(whole):
         return whole
     if whole == "()" and match.start() and (last := match.string[match.start() - 1]).isascii() and last.isalnum():
         return whole  # printf()
@@ -96,6 +96,6 @@ def _tidy_brackets(match: re.Match[str]) -> str:
     kept = "".join(
         separator + piece.rstrip()
         for separator, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True)
-        if not _HOLLOW.fullmatch(piece + " ")
+        if not _EMPTIED.fullmatch(piece + " ")
     ).lstrip(";；,，、 ")
     return f"{whole[0]}{kept}{whole[-1]}" if kept else ""

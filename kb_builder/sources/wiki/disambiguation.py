@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb_builder.sources.text.prose import BRACKETS, sentences
 from kb_builder.sources.text.titles import split_title
-from kb_builder.sources.wiki.list_marks import is_marked_as_set_index
+from kb_builder.sources.wiki.list_marks import has_set_index_template
 from kb_builder.sources.wiki.pages import Listed
 from kb_builder.sources.wiki.wikitext import Wikitext, is_prose
 from spacy_primal.text import fold
@@ -72,7 +72,7 @@ def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool
     """
     if "\n*" not in text and "\n#" not in text:
         return False
-    is_set_index = is_marked_as_set_index(text)
+    is_set_index = has_set_index_template(text)
     if not is_set_index and not _is_one_sentence(name, re.split("[:：]", lead, maxsplit=1)[0]):
         return False
     paragraphs: list[str] = []

@@ -10,7 +10,7 @@ from kb_builder.io.reading import Reading
 from kb_builder.io.scratch import Inserter, scratch_database
 from kb_builder.sources.text.prose import resolve_conversions, without_html
 from kb_builder.sources.text.titles import split_title
-from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.list_marks import has_disambiguation_title, is_stand_alone_list
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.languages import base_language
@@ -26,6 +26,7 @@ _LISTED, _PRIMARY, _REDIRECT, _ALIAS_ANCHOR, _RARE_ANCHOR = range(5)
 
 # `address` is a site and a page's name. Chinese wikis find a page under either script, so there `folded` is
 # the address in one script. `names` says which article an address of either kind leads to: 0 for a list.
+# `incoming` holds each name under which a list, a redirect or links lead to an article.
 _SCHEMA = """
     CREATE TABLE articles (address, folded, number, bare_key, article);
     CREATE TABLE lists (address, folded, bare_key);
@@ -34,7 +35,7 @@ _SCHEMA = """
     CREATE TABLE listed (kind, name, target, folded_target, article);
     CREATE TABLE links (anchor, target, folded_target, n);
     CREATE TABLE names (address PRIMARY KEY, page) WITHOUT ROWID;
-    CREATE TABLE pointers (page, kind, name, n);
+    CREATE TABLE incoming (page, kind, name, n);
 """
 _PAGE = """coalesce(
     (SELECT page FROM names WHERE names.address = target), (SELECT page FROM names WHERE names.address = folded_target)
@@ -53,22 +54,22 @@ _JOIN = f"""
         SELECT *, min(rowid) AS first FROM listed WHERE {_PAGE} IS NULL GROUP BY target
     ) ORDER BY first;
     {_NAME.format("SELECT address, folded, rowid AS page FROM articles WHERE bare_key IS NULL")}
-    INSERT INTO pointers SELECT {_PAGE}, kind, name, 0 FROM listed;
-    INSERT INTO pointers
+    INSERT INTO incoming SELECT {_PAGE}, kind, name, 0 FROM listed;
+    INSERT INTO incoming
         SELECT {_PAGE}, iif(address IN qualified, {_PRIMARY}, {_REDIRECT}), name, 0 FROM redirects;
-    INSERT INTO pointers
+    INSERT INTO incoming
         SELECT page, iif(n >= max({MIN_LINKS}, {MIN_SHARE} * uses), {_ALIAS_ANCHOR}, {_RARE_ANCHOR}), anchor, n FROM (
             SELECT page, anchor, sum(n) AS n, sum(sum(n)) OVER (PARTITION BY anchor) AS uses
             FROM (SELECT {_PAGE} AS page, anchor, n FROM links LIMIT -1) WHERE page GROUP BY anchor, page
         );
-    CREATE INDEX by_page ON pointers (page, kind, n DESC, name);
+    CREATE INDEX by_page ON incoming (page, kind, n DESC, name);
 """
 _ARTICLES = """
-    SELECT iif(rowid IN (SELECT page FROM pointers), rowid, 0), bare_key IS NULL,
+    SELECT iif(rowid IN (SELECT page FROM incoming), rowid, 0), bare_key IS NULL,
         bare_key != '' AND bare_key NOT IN (SELECT bare_key FROM lists), article
     FROM articles ORDER BY number NULLS LAST, rowid
 """
-_POINTERS = "SELECT kind, name, n FROM pointers WHERE page = ? ORDER BY kind, n DESC, name"
+_INCOMING = "SELECT kind, name, n FROM incoming WHERE page = ? ORDER BY kind, n DESC, name"
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Article).decode
 
@@ -84,12 +85,12 @@ def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -
         reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
         for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
             article = _decode(packed)
-            pointers = db.execute(_POINTERS, (page,)).fetchall() if page else []
+            incoming = db.execute(_INCOMING, (page,)).fetchall() if page else []
             if is_only_listed:
                 reading.summary.remarks["Senses known only from a disambiguation page"] += 1
             else:
-                pointers.insert(0, (_PRIMARY if is_primal else _LISTED, split_title(article.title)[0], 0))
-            yield from _parts(article, pointers, label_source)
+                incoming.insert(0, (_PRIMARY if is_primal else _LISTED, split_title(article.title)[0], 0))
+            yield from _parts(article, incoming, label_source)
 
 
 class _Scopes(dict[tuple[str | None, str | None], tuple[str, bool]]):
@@ -101,6 +102,8 @@ class _Scopes(dict[tuple[str | None, str | None], tuple[str, bool]]):
 
 
 class _Tables:
+    """Puts pages into the tables of `_SCHEMA`."""
+
     def __init__(self, db: sqlite3.Connection, reading: Reading) -> None:
         self._reading = reading
         self._scopes = _Scopes()
@@ -149,7 +152,7 @@ class _Tables:
         site, name = page.site, split_title(page.title)[0]
         self._tables["lists"].add(*self._addresses(site, page.title), self._bare_key(site, page.title))
         for target, description in page.senses:
-            if is_qualified_so(target) or is_stand_alone_list(target, description):
+            if has_disambiguation_title(target) or is_stand_alone_list(target, description):
                 continue
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
@@ -177,16 +180,16 @@ def _anchor(text: str, site: Site) -> str:
     return text.strip() if len(text) <= _LONGEST_ANCHOR else ""
 
 
-def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source: str) -> Iterator[Entry]:
+def _parts(article: Article, incoming: list[tuple[int, str, int]], label_source: str) -> Iterator[Entry]:
     """The article as a sense of its own name and of those that list it, and with a count under each alias."""
-    homes: dict[str, str] = {}
+    own_names: dict[str, str] = {}
     aliases: dict[str, str] = {}
     primal: set[str] = set()
     counts: dict[str, int] = {}
-    for kind, name, n in pointers:
+    for kind, name, n in incoming:
         key = expression_key(name)
         if kind <= _PRIMARY:
-            homes.setdefault(key, name)
+            own_names.setdefault(key, name)
         if kind == _PRIMARY:
             primal.add(key)
         if _PRIMARY <= kind <= _ALIAS_ANCHOR:
@@ -195,12 +198,12 @@ def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source:
             counts[key] = counts.get(key, 0) + n
     site, title = article.site, article.title
     lang = site.lang
-    own_key, own_name = next(iter(homes.items()), ("", ""))
+    own_key, own_name = next(iter(own_names.items()), ("", ""))
     aliases.pop(own_key, None)
     id_ = (article.name or title).replace(" ", "_") or derived_id(lang, own_name, article.description)
     iri = article.iri or (site.iri(title) if title else None)
-    for key, name in (homes | {key: name for key, name in aliases.items() if key not in homes}).items():
-        if key in homes or key in counts:
+    for key, name in (own_names | {key: name for key, name in aliases.items() if key not in own_names}).items():
+        if key in own_names or key in counts:
             sense = Sense(
                 id=id_,
                 description=article.description,
@@ -208,7 +211,7 @@ def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source:
                 aliases=tuple(aliases.values()) if key == own_key else (),
                 iri=iri,
                 count=counts.get(key, 0 if site.counts_links else None),
-                by_alias=key not in homes,
+                by_alias=key not in own_names,
                 types=article.types,
             )
             yield Entry(
@@ -217,5 +220,5 @@ def _parts(article: Article, pointers: list[tuple[int, str, int]], label_source:
                 lang=lang,
                 labels=(id_,) if key in primal else None,
                 label_source=label_source if key in primal else None,
-                ordered=site.is_ordered and key in homes,
+                ordered=site.is_ordered and key in own_names,
             )

@@ -43,12 +43,12 @@ _LOCAL_TEMPLATES = {lang: _template(f"{_DISAMBIGUATION}|{names}") for lang, name
 _SET_INDEX_TEMPLATE = _template(_SET_INDEX)
 
 
-def is_qualified_so(title: str) -> bool:
+def has_disambiguation_title(title: str) -> bool:
     """Whether the title ends in `(disambiguation)` or its translation."""
     return bool(_QUALIFIER.fullmatch(split_title(title)[1]))
 
 
-def is_marked_so(text: str, lang: str | None) -> bool:
+def has_disambiguation_template(text: str, lang: str | None) -> bool:
     """Whether wikitext carries a disambiguation template of the wiki in the language `lang`."""
     template = _LOCAL_TEMPLATES.get(base_language(lang) or "", _TEMPLATE)
 
@@ -58,7 +58,7 @@ def is_marked_so(text: str, lang: str | None) -> bool:
     return has_mark(text) and has_mark(without_comments(text))
 
 
-def is_marked_as_set_index(text: str) -> bool:
+def has_set_index_template(text: str) -> bool:
     """Whether wikitext carries a template for a list of namesakes. Full articles on a name carry these too."""
     return bool(_SET_INDEX_TEMPLATE.search(text) and _SET_INDEX_TEMPLATE.search(without_comments(text)))
 

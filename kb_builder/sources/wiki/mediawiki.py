@@ -9,7 +9,11 @@ from kb_builder.io.xml_elements import Element, elements, local_name
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.disambiguation import is_list_of_senses, listed_senses
 from kb_builder.sources.wiki.join import joined_entries
-from kb_builder.sources.wiki.list_marks import is_marked_so, is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.list_marks import (
+    has_disambiguation_template,
+    has_disambiguation_title,
+    is_stand_alone_list,
+)
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, Redirect, Site, StandAloneList
 from kb_builder.sources.wiki.wikitext import Wikitext
 from spacy_primal.entries import Entry
@@ -103,7 +107,7 @@ class _Dump:
     def _list_or_article(self, title: str, number: int | None, text: str) -> Iterator[Page]:
         site, name = self._site, split_title(title)[0]
         text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
-        is_marked = is_qualified_so(title) or is_marked_so(text, site.lang)
+        is_marked = has_disambiguation_title(title) or has_disambiguation_template(text, site.lang)
         lead = "" if is_marked else self._markup.lead(text, name)
         if is_stand_alone_list(title, lead):
             yield StandAloneList(site, title)
@@ -112,14 +116,14 @@ class _Dump:
             return
         else:
             article = Article(site, title, "" if lead == title else lead, number)
-            if self._is_chinese_in_disguise(article):
+            if self._is_unlabelled_chinese(article):
                 # The header is not this page's, so neither is the address that it gives.
                 article.site = site = Site("zh", None, counts_links=True)
             self._reading.used["articles, as senses"] += 1
             yield article
         yield Links(site, (_CHINESE_LINKS if base_language(site.lang) == "zh" else _LINKS).findall(text))
 
-    def _is_chinese_in_disguise(self, article: Article) -> bool:
+    def _is_unlabelled_chinese(self, article: Article) -> bool:
         """Pages cut from a dump come with no header, or under a stock English one."""
         text = article.description
         if self._reading.default_lang or self._site.lang not in (None, "en") or not _HAN.search(article.title):

@@ -17,9 +17,9 @@ from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki import gaps
 from kb_builder.sources.wiki.disambiguation import is_all_lead_in, is_lead_in
 from kb_builder.sources.wiki.join import joined_entries
-from kb_builder.sources.wiki.list_marks import is_qualified_so, is_stand_alone_list
+from kb_builder.sources.wiki.list_marks import has_disambiguation_title, is_stand_alone_list
 from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Listed, Page, Site, StandAloneList
-from kb_builder.sources.wiki.wikitext import is_hatnote, without_leftovers
+from kb_builder.sources.wiki.wikitext import is_hatnote, without_unpaired_markup
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 from spacy_primal.languages import language_tag
@@ -99,7 +99,7 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
         lead = next(paragraphs, lead)
     if is_stand_alone_list(title, lead):
         yield StandAloneList(site, title)
-    elif is_qualified_so(title) or is_lead_in(name, lead) or _only_introduces_a_list(name, lead, doc.text):
+    elif has_disambiguation_title(title) or is_lead_in(name, lead) or _only_introduces_a_list(name, lead, doc.text):
         # Lists survive only some versions' options, and without their links.
         items = [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]
         yield Disambiguation(site, title, items)
@@ -133,7 +133,7 @@ def _with_subject(name: str, lead: str) -> str:
 
 def _plain(line: str, name: str, site: Site) -> str:
     # Some versions escape the text, tags that they failed to remove and character references included.
-    text = without_leftovers(resolve_conversions(without_html(without_html(line)), site.lang))
+    text = without_unpaired_markup(resolve_conversions(without_html(without_html(line)), site.lang))
     if (" ." in text or " ," in text) and _BEFORE_GAP.search(text):
         marked = _BEFORE_GAP.sub(rf"\g<0>{gaps.GAP}", text).replace(name, name + gaps.NAME_END, 1)
         text = gaps.without_stranded_words(marked)

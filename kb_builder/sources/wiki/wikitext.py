@@ -138,17 +138,17 @@ class Wikitext:
         line = _LINKS.sub(self._link_text, line)
         if "//" in line:
             line = _EXTERNAL_LINK.sub(r"\1", line)
-        return without_html(without_leftovers(resolve_conversions(_EMPHASIS.sub("", line), self._lang)))
+        return without_html(without_unpaired_markup(resolve_conversions(_EMPHASIS.sub("", line), self._lang)))
 
     def _shown(self, line: str) -> str:
         if "<math" in line:
             line = _FORMULAS.sub(lambda match: _TEX.sub("", without_html(match[0])), line)
         line = _expand(_UNSEEN.sub("", line))
         if ":" in line:
-            line = _LINKS.sub(lambda match: "" if self._is_unseen(match[0]) else match[0], line)
+            line = _LINKS.sub(lambda match: "" if self._is_invisible_link(match[0]) else match[0], line)
         return gaps.without_leading_gaps(line.replace("\n", " ").strip())
 
-    def _is_unseen(self, link: str) -> bool:
+    def _is_invisible_link(self, link: str) -> bool:
         """Whether a link places a picture, a category or another language's page."""
         target, bar, _ = link[2:-2].partition("|")
         prefix, colon, _ = target.strip().partition(":")
@@ -181,7 +181,7 @@ def is_hatnote(line: str) -> bool:
     return _HATNOTE.match(line) is not None
 
 
-def without_leftovers(text: str) -> str:
+def without_unpaired_markup(text: str) -> str:
     """Drop the halves of markup that has lost its other half."""
     return _LEFTOVER.sub("", text) if "{" in text or "}" in text or "[" in text or "]" in text else text
 
@@ -203,7 +203,7 @@ def _template_text(match: re.Match[str]) -> str:
     template = match[0]
     render = renderer(_name(template))
     if render is None:
-        return _stand_in(template)
+        return _placeholder(template)
     arguments: Arguments = {}
     unnamed = 0
     for name, value in _ARGUMENT.findall(_expand(template[2:-2])):
@@ -212,7 +212,7 @@ def _template_text(match: re.Match[str]) -> str:
     return render(arguments) or gaps.GAP
 
 
-def _stand_in(template: str) -> str:
+def _placeholder(template: str) -> str:
     """What takes the place of a template whose text is unknown."""
     name = _name(template)
     if is_note(name, template):

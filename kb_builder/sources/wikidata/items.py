@@ -79,7 +79,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
             if reason := _reason_to_leave_out(entity, types):
                 reading.left_out[reason] += 1
                 continue
-            codes.meet(entity.labels, entity.descriptions, entity.aliases)
+            codes.register(entity.labels, entity.descriptions, entity.aliases)
             if entries := [e for tag, own in codes.by_language.items() if (e := _entry(entity, types, tag, own))]:
                 reading.used["items, as senses"] += 1
                 yield from entries

@@ -27,7 +27,7 @@ class TermCodes:
         self.by_language: dict[str, list[str]] = {tag: [] for tag in languages}
         self._known = {_SIMPLE_ENGLISH}
 
-    def meet(self, *terms: Collection[str]) -> None:
+    def register(self, *terms: Collection[str]) -> None:
         """Take note of the codes in an entity's labels, descriptions and aliases."""
         for codes in terms:
             if not self._known.issuperset(codes):

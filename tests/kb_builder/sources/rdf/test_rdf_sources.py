@@ -2,7 +2,7 @@ import pyoxigraph
 import pytest
 
 from kb_builder.io.streams import HEAD_BYTES
-from kb_builder.sources.rdf import parts as rdf_parts
+from kb_builder.sources.rdf import usage
 from spacy_primal.errors import PrimalError
 
 PREFIXES = """
@@ -202,7 +202,7 @@ def test_a_wordnet_in_rdf_gives_the_definition_in_the_word_s_language(grouped, f
 
 @pytest.mark.parametrize("held", [1, 2**14])
 def test_only_what_a_sense_drew_on_is_counted_as_used(grouped, file, monkeypatch, held):
-    monkeypatch.setattr(rdf_parts, "_HELD_IN_MEMORY", held)
+    monkeypatch.setattr(usage, "_HELD_IN_MEMORY", held)
     senses = "".join(f':s{n} skos:definition "d{n}" .' for n in range(9))
     entries = ':a rdfs:label "elm"@en; ontolex:sense :s0, :s1, :s8 . :b rdfs:label "Ulme"@de; ontolex:sense :s2 .'
     summary = grouped(file(PREFIXES + senses + entries), lang="en").summary

@@ -1,4 +1,4 @@
-"""Counting the RDF resources that are no senses themselves, as either parts of senses or left out."""
+"""Counting, for the summary, which auxiliary RDF resources (forms, senses, definitions) were used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ _USED = "forms, senses and definitions"
 _HELD_IN_MEMORY = 2**14
 
 
-class Parts:
+class UsageCounter:
     """A form or a definition counts as used only if some sense drew on it, which may be earlier or later in the file.
 
     The two mostly stand near each other, so they are paired in memory, and only the rest goes to disk.
@@ -21,7 +21,7 @@ class Parts:
         self._db = db
         self._reading = reading
         self._consulted: set[str] = set()
-        self._passed_over: dict[str, str] = {}
+        self._skipped: dict[str, str] = {}
 
     def use(self, resources: list[str]) -> None:
         """Note resources that a sense drew on."""
@@ -29,24 +29,24 @@ class Parts:
         if len(self._consulted) > _HELD_IN_MEMORY:
             self._flush()
 
-    def pass_over(self, resource: str, reason: str) -> None:
+    def skip(self, resource: str, reason: str) -> None:
         """Note a resource that gave no sense. Unless one draws on it, it is counted as left out for this reason."""
-        self._passed_over[resource] = reason
-        if len(self._passed_over) > _HELD_IN_MEMORY:
+        self._skipped[resource] = reason
+        if len(self._skipped) > _HELD_IN_MEMORY:
             self._flush()
 
     def _flush(self) -> None:
-        consulted, passed_over = self._consulted, self._passed_over
-        if paired := consulted.intersection(passed_over):
+        consulted, skipped = self._consulted, self._skipped
+        if paired := consulted.intersection(skipped):
             self._reading.used[_USED] += len(paired)
         insert_rows(self._db, "consulted", zip(consulted - paired))
-        insert_rows(self._db, "passed_over", ((name, passed_over[name]) for name in passed_over.keys() - paired))
-        self._consulted, self._passed_over = set(), {}
+        insert_rows(self._db, "skipped", ((name, skipped[name]) for name in skipped.keys() - paired))
+        self._consulted, self._skipped = set(), {}
 
     def finish(self) -> None:
         """Put the remaining counts into the summary."""
         self._flush()
-        query = "SELECT resource IN consulted, reason, count(*) FROM passed_over GROUP BY 1, 2"
+        query = "SELECT resource IN consulted, reason, count(*) FROM skipped GROUP BY 1, 2"
         for is_used, reason, count in self._db.execute(query):
             if is_used:
                 self._reading.used[_USED] += count
@@ -55,9 +55,9 @@ class Parts:
 
 
 @contextmanager
-def counted_parts(reading: Reading) -> Iterator[Parts]:
+def counted_usage(reading: Reading) -> Iterator[UsageCounter]:
     """A count that is added to the summary of `reading` when the block ends."""
-    with scratch_database("CREATE TABLE consulted (resource); CREATE TABLE passed_over (resource, reason)") as db:
-        parts = Parts(db, reading)
-        yield parts
-        parts.finish()
+    with scratch_database("CREATE TABLE consulted (resource); CREATE TABLE skipped (resource, reason)") as db:
+        counter = UsageCounter(db, reading)
+        yield counter
+        counter.finish()
