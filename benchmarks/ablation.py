@@ -67,10 +67,12 @@ def run_fold(fold: int) -> dict[str, dict[str, np.ndarray]]:
         "those two, without the model-written sample": added_members(augmented(wiki)),
         "those two, without augmented Chinese": added_members(wiki + sample),
         "those two, first-listed weighted as labels": added_members(
-            replace(e, known=e.known or split_hash(e.query.expression) >= HELD_OUT_SHARE) for e in examples
+            replace(e, has_label=e.has_label or split_hash(e.query.expression) >= HELD_OUT_SHARE) for e in examples
         ),
     }
-    tests = {name: LabelledBatch([e for e in sets[name] if fold_of(e) == fold and e.known and e.gold]) for name in SETS}
+    tests = {
+        name: LabelledBatch([e for e in sets[name] if fold_of(e) == fold and e.has_label and e.gold]) for name in SETS
+    }
     return {
         row: {name: test.batch.ranks(scorer.score(test.batch))[test.gold] == 1 for name, test in tests.items()}
         for row, scorer in scorers.items()

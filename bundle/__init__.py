@@ -1,1 +1,1 @@
-"""Making the data that ships in the package. `spacy project run bundle` runs these in order."""
+"""The scripts that make the data which ships in the package. `spacy project run bundle` runs them in order."""

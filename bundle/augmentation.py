@@ -14,16 +14,16 @@ _PUNCTUATION_AND_SPACES = re.compile(r"[^\w-]+")
 
 
 def augmented(examples: Sequence[Example]) -> list[Example]:
-    """The examples, and copies of the labelled Chinese ones. Nothing of a held-out entry may reach a copy."""
-    labelled = (e for e in examples if e.query.lang == "zh" and e.known and e.gold)
+    """The examples, followed by altered copies of the labelled Chinese ones. Held-out entries are never copied."""
+    labelled = (e for e in examples if e.query.lang == "zh" and e.has_label and e.gold)
     chinese = [example for example in labelled if split_hash(example.query.expression) >= HELD_OUT_SHARE]
     return [*examples, *unpunctuated(chinese), *recombined(chinese, np.random.default_rng(0))]
 
 
 def recombined(examples: Sequence[Example], random: np.random.Generator) -> Iterator[Example]:
-    """Each example with more namesakes: senses that were not primal elsewhere, under this example's name.
+    """Each example with more distractors: non-primal senses of other examples, rewritten to use its expression.
 
-    This is the paper's regime, one concept against many works, firms and people, which the wiki sets lack.
+    The paper's entries set one concept against many works, firms and people, and the wiki sets have few like that.
     """
     namesakes = [
         (example.query.expression, text)
@@ -39,7 +39,7 @@ def recombined(examples: Sequence[Example], random: np.random.Generator) -> Iter
 
 
 def unpunctuated(examples: Sequence[Example]) -> Iterator[Example]:
-    """Each example as text that was cleaned for word segmentation gives it: with no punctuation or spaces."""
+    """Each example without punctuation or spaces, as in text that was cleaned for word segmentation."""
     for example in examples:
         bare = tuple(_PUNCTUATION_AND_SPACES.sub("", text) or text for text in example.query.descriptions)
         yield replace(example, query=example.query._replace(descriptions=bare))

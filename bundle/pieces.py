@@ -19,17 +19,20 @@ from spacy_primal.text import fold, standardize
 
 PIECES = 50_000
 FROM_OUR_TEXT = 36_000
-"""The rest are the encoder's most frequent pieces in any language."""
+"""This many pieces are chosen by their use in the training text. The rest are the encoder's most frequent."""
 WIDTH = 128
 SENTENCES = 40_000
 PIECES_READ = 62
-"""What the encoder reads of a text, less its two markers."""
+"""The number of pieces that the encoder reads of a text, without its start and end markers."""
 EPOCHS = 4
 BATCH = 256
 
 
 def folded_tokenizer(texts: list[str]) -> tuple[bytes, list[str]]:
-    """The encoder's SentencePiece model, folded and cut down, and the commonest spelling of each piece."""
+    """Fold the encoder's SentencePiece model and cut it down to `PIECES`, preferring the pieces of `texts`.
+
+    Returns the serialized model, and the commonest unfolded spelling of each piece.
+    """
     model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     model.ParseFromString(Path(hf_hub_download(DEFAULT_ENCODER, "sentencepiece.bpe.model")).read_bytes())
     special = list(model.pieces[:3])
@@ -58,7 +61,7 @@ def folded_tokenizer(texts: list[str]) -> tuple[bytes, list[str]]:
 
 
 def fit_vectors(start: FloatArray, texts: list[torch.Tensor], targets: FloatArray) -> FloatArray:
-    """Move the vectors until each text's sum points where its target does."""
+    """Train the piece vectors, from `start`, to maximise the cosine between each text's sum and its target vector."""
     table = torch.nn.EmbeddingBag.from_pretrained(torch.tensor(start), freeze=False, mode="sum", sparse=True)
     # Adagrad slows the pieces that it has seen often, and barely moves those that it has seen once.
     optimizer = torch.optim.Adagrad(table.parameters(), lr=0.06, initial_accumulator_value=1e-3)

@@ -16,7 +16,10 @@ _TEXTS_IN_A_COMMIT = 4096
 
 
 class Teacher(SentenceEncoder):
-    """Encodes in bfloat16, which is nearly three times as fast where the processor has it."""
+    """The encoder that the bundled weights are distilled from, with an SQLite cache of its vectors.
+
+    It encodes in bfloat16, which is nearly three times as fast where the processor supports it.
+    """
 
     def __init__(self, cache: Path) -> None:
         self.name = DEFAULT_ENCODER
@@ -26,7 +29,7 @@ class Teacher(SentenceEncoder):
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        """Loaded only when a text is not in the cache."""
+        """The real encoder, which is loaded only when a text is not in the cache."""
         encoder = SentenceEncoder()
         encoder.model.to(torch.bfloat16)
         return encoder
@@ -36,7 +39,7 @@ class Teacher(SentenceEncoder):
         return b"" if row is None else bytes(row[0])
 
     def encode(self, texts: Sequence[str]) -> FloatArray:
-        """(texts, width)"""
+        """The vector of each text, of shape (texts, width)."""
         missing = [text for text in dict.fromkeys(texts) if not self._cached(text)]
         for start in range(0, len(missing), _TEXTS_IN_A_COMMIT):
             part = missing[start : start + _TEXTS_IN_A_COMMIT]

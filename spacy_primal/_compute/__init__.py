@@ -1,1 +1,1 @@
-"""General tools for computing: arrays, batches, caches, devices and progress."""
+"""General tools for computing: arrays, batches, caches, devices, deferred imports and progress."""

@@ -6,11 +6,18 @@ from typing import TypeVar
 T = TypeVar("T")
 
 SENSES_IN_A_BATCH = 1024
-"""What a model ranks at once. More are no faster, and take more memory."""
+"""The number of senses that a model ranks at once. More are no faster, and take more memory."""
 
 
 def batches(items: Iterable[T], size: Callable[[T], int], most_size: int, most_items: int = 2**16) -> Iterator[list[T]]:
-    """The items in order, in lists that stay within both limits. An item that is too large stands alone."""
+    """Split a stream into lists, in order.
+
+    Args:
+        items: The stream.
+        size: Gives the size of an item.
+        most_size: The limit on a list's summed size. An item that exceeds it gets a list of its own.
+        most_items: The limit on a list's length.
+    """
     batch: list[T] = []
     total = 0
     for item in items:

@@ -1,4 +1,4 @@
-"""Where the networks run."""
+"""Chooses the torch device that the networks run on."""
 
 import re
 

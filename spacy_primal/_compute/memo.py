@@ -8,7 +8,10 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """`memo[key]` is `compute(key)`. It forgets everything at `limit` keys, so endless text takes bounded memory."""
+    """A dict that fills a missing key with `compute(key)`.
+
+    It empties itself when it holds `limit` keys, so an endless stream of text takes bounded memory.
+    """
 
     def __init__(self, compute: Callable[[K], V], limit: int) -> None:
         super().__init__()

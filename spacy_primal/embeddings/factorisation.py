@@ -11,9 +11,16 @@ _POWER_ITERATIONS = 3
 
 
 def factorise(pairs: "sparse.coo_array[np.float32]", width: int, random: np.random.Generator) -> NDArray[np.float32]:
-    """(rows, width): a truncated SVD of positive pointwise mutual information, in rows of length 1.
+    """Make word vectors by a truncated SVD of the positive pointwise mutual information of co-occurrence counts.
 
-    Rows are centred on the corpus's mean, or every mean of them would point the same way. Empty rows get zeros.
+    Args:
+        pairs: How often each word (a row) occurs with each context word (a column).
+        width: The size of the vectors.
+        random: The source of the randomised SVD's starting basis.
+
+    Returns:
+        Vectors of unit length and shape (words, width), or zeros for a word with no counts. They are centred on the
+            corpus's mean, since otherwise every mean of them would point the same way.
     """
     height, breadth = pairs.shape
     totals = np.bincount(pairs.row, pairs.data, height)

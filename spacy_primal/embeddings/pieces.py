@@ -1,4 +1,4 @@
-"""Static multilingual embeddings of word pieces, on numpy alone."""
+"""Static multilingual embeddings of word pieces. They need numpy and SentencePiece, and not torch."""
 
 from array import array
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ BUNDLED_PIECES = PACKAGE_DATA / "model" / "pieces.safetensors"
 
 
 def quantize(vectors: FloatArray) -> tuple[NDArray[np.int8], FloatArray]:
-    """Each row as bytes, and the scale that gives it back."""
+    """Quantize each row to int8, and return the codes with the scale of each row that restores it."""
     scales = (np.abs(vectors).max(axis=1) / 127).astype(np.float32)
     return np.rint(vectors / scales.clip(min=1e-12)[:, None]).astype(np.int8), scales
 
@@ -35,7 +35,7 @@ class PieceEmbeddings:
 
     @classmethod
     def quantized(cls, tokenizer: bytes, vectors: FloatArray) -> Self:
-        """Keep each vector as bytes and one scale."""
+        """Make the embeddings from a serialized SentencePiece model and float vectors, which are stored as int8."""
         return cls(tokenizer, *quantize(vectors))
 
     @classmethod
@@ -50,7 +50,7 @@ class PieceEmbeddings:
         return safetensors.numpy.save({"tokenizer": tokenizer, "codes": self.codes, "scales": self.scales})
 
     def split(self, folded_texts: Sequence[str], most: int | None = None) -> tuple[IntArray, IntArray]:
-        """The ids of the first `most` pieces of each text, one text after another, and how many each has."""
+        """Tokenize texts. Returns the ids of each one's first `most` pieces in one array, and each one's count."""
         ids, lengths = array("q"), array("q")
         for text in folded_texts:  # given a list, the tokenizer starts a thread
             own = self.tokenizer.encode(text)[:most]
@@ -59,5 +59,5 @@ class PieceEmbeddings:
         return np.asarray(ids), np.asarray(lengths)
 
     def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:
-        """(pieces, width)"""
+        """The float vectors of the pieces with these ids, or of all pieces, of shape (pieces, width)."""
         return self.codes[ids] * self.scales[ids, None]

@@ -16,7 +16,7 @@ _MOST_TOKENS = 64
 
 
 def encoder_name(name: str | None) -> str:
-    """One spelling for each encoder: a folder's absolute path, or a hub name with its owner."""
+    """The canonical name of an encoder: a folder's absolute path, or a hub name with its owner."""
     if name is None:
         return DEFAULT_ENCODER
     if Path(name).is_dir():
@@ -25,7 +25,7 @@ def encoder_name(name: str | None) -> str:
 
 
 class SentenceEncoder:
-    """Texts to vectors of unit length, by a model from the Hugging Face hub or a folder."""
+    """Encodes texts as vectors of unit length, with a model from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str | None = None, device: str | None = None) -> None:
         self.name = encoder_name(name)
@@ -55,7 +55,7 @@ class SentenceEncoder:
             self.model.max_seq_length = min(self.token_limit, _MOST_TOKENS)
 
     def encode(self, texts: Sequence[str]) -> FloatArray:
-        """(texts, width). A repeated text is encoded once."""
+        """The vector of each text, of shape (texts, width). A repeated text is encoded once."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         vectors = self.model.encode(list(rows), batch_size=64, normalize_embeddings=True, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)[[rows[text] for text in texts]]

@@ -15,7 +15,7 @@ class Tokens(NamedTuple):
     """The tokens that make up a text's vector."""
 
     vectors: FloatArray
-    """(tokens, width)."""
+    """One vector for each token, of shape (tokens, width)."""
     starts: IntArray
     """Offsets in characters. A token of the prompt, or one that the tokenizer adds, ends at or before 0."""
     ends: IntArray

@@ -1,4 +1,4 @@
-"""Naming the evidence that decided an entry which has no label."""
+"""Determines the `basis` of an entry without a label: whether its title, its order or the model decided."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,10 @@ An encyclopedia's editors give the bare title to the primal sense and qualify th
 
 
 def bare_title(expression: str, senses: Sequence[Sense]) -> int:
-    """The position of the one sense whose title is the expression, where all have titles; else -1."""
+    """The position of the one sense whose title is the expression without a qualifier.
+
+    It is -1 if there is not exactly one such sense, or if any sense has no title.
+    """
     if not all(sense.title for sense in senses):
         return -1
     key = expression_key(expression)
@@ -22,10 +25,15 @@ def bare_title(expression: str, senses: Sequence[Sense]) -> int:
 
 
 def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float, *, overruled: bool) -> Basis:
-    """What decided an entry that the model scored and the source's evidence then moved.
+    """Name what decided the first rank of an entry that has no label.
 
-    `senses` stand best first, and `overruled` says that the model likes another as much or more. A bare title
-    also decides where it agrees with the model's choice, if the entry would have no primal meaning without it.
+    A bare title also decides where it agrees with the model, if the entry would have no primal meaning without it.
+
+    Args:
+        expression: The entry's expression.
+        senses: Its senses, best first.
+        has_primal: The probability that it has a primal meaning, after the source's evidence was applied.
+        overruled: Whether the model alone scores another sense as high as the first, or higher.
     """
     without_title = has_primal / (has_primal + BARE_TITLE_ODDS * (1 - has_primal))
     if (overruled or without_title < PRIMAL_THRESHOLD <= has_primal) and bare_title(expression, senses) == 0:

@@ -1,4 +1,4 @@
-"""Hiding from a scorer everything but an entry's expression and descriptions."""
+"""Reduces entries to what a scorer may see: the expression and the descriptions, with no labels, ids or order."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from zlib import crc32
@@ -18,10 +18,10 @@ def _clean(text: str) -> str:
 
 
 def blind(entry: Entry) -> tuple[Query, list[int]]:
-    """The entry as a query, and for each of its descriptions the sense's position in the entry.
+    """Make an entry's query, and give the position in the entry of each of the query's descriptions.
 
-    Senses with no description are left out. The rest are ordered by a hash, so that a tie goes the same
-    way whatever the input order, and favours no letter of the alphabet.
+    Senses with no description are left out. The rest are ordered by a hash, so that a tie goes the same way whatever
+    the input order, and favours no letter of the alphabet.
     """
     if not entry.senses:
         raise PrimalError(f'"{entry.expression}" has no senses.\nGive it at least one.')
@@ -31,20 +31,25 @@ def blind(entry: Entry) -> tuple[Query, list[int]]:
 
 
 class BlindedEntries:
-    """Entries that are ranked together. The batch holds those that leave a scorer something to choose."""
+    """Entries that are ranked together, with the batch that scorers see and the way back from it to the senses.
+
+    Attributes:
+        entries: All the entries, in input order.
+        positions: For each entry, the positions of its described senses, in the order of its query.
+        batch: The queries of the entries that have two or more described senses. The others need no scorer.
+        scored: The entry behind each of the batch's queries.
+        flat_positions: For each of the batch's descriptions, the position of its sense in its entry.
+    """
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         queries = [blind(entry) for entry in entries]
         self.positions = [positions for _, positions in queries]
-        """For each entry, where its described senses stand in it."""
         self.batch = Batch(query for query, positions in queries if len(positions) > 1)
         self.scored = [entry for entry, positions in zip(entries, self.positions, strict=True) if len(positions) > 1]
-        """The entry behind each of the batch's queries."""
         self.flat_positions: IntArray = np.array([p for own in self.positions if len(own) > 1 for p in own])
-        """For each of the batch's descriptions, where its sense stands in its entry."""
 
 
 def entry_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """The entries in order, in groups that are large enough to batch well and small enough to hold."""
+    """Split a stream of entries into lists of about `SENSES_IN_A_BATCH` senses, in order."""
     return batches(entries, lambda entry: len(entry.senses), SENSES_IN_A_BATCH)

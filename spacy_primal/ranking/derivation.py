@@ -1,4 +1,4 @@
-"""Which sense each sense derives from: the Relation Graph's edges, cut down to a tree."""
+"""Predicts `derived_from`: scores the edges between an entry's senses, and picks a tree among them."""
 
 import numpy as np
 import torch
@@ -12,19 +12,20 @@ from spacy_primal.ranking.protocol import Batch
 from spacy_primal.ranking.scorers.relation import Relation
 
 CANDIDATES = 10
-"""A parent is among an entry's first so many senses, which keeps the work linear."""
+"""Only this many of an entry's best senses can be parents, which keeps the work linear."""
 _HIDDEN = 64
-_RANK = 16
-_NOISE = 1e-4
-_CAUTION = 1
-"""Another parent must lead the root by this much. Of two like senses, each looks like the other's parent."""
+_EDGE_WIDTH = 16
+_FLOAT32_NOISE = 1e-4
+_ROOT_MARGIN = 1
+"""Another parent must beat the root by this log-probability, since two similar senses look like each other's parent."""
 
 
-class Derivation(Network):
-    """Scores the edge from a parent to a child.
+class DerivationModel(Network):
+    """Scores the edge from a parent sense to a child.
 
-    The paper trains only the mean of a sense's edges, so a single edge says little. This adds a correction
-    to its matrix and terms over the two profiles, and trains them on known derivations.
+    The paper trains only the mean of a sense's edges in the Relation Graph, so a single edge says little. This adds
+    a correction to that model's matrix and terms over the two senses' features, and trains them on known
+    derivations.
     """
 
     def __init__(self, extractor: FeatureExtractor, hidden_size: int) -> None:
@@ -33,15 +34,23 @@ class Derivation(Network):
         self.graph_weight = nn.Parameter(torch.tensor(0.1))
         self.correction = nn.Parameter(torch.zeros(hidden_size, hidden_size))
         self.layer = FeatureLayer(2 * extractor.width, hidden=_HIDDEN)
-        self.as_parent = nn.Linear(_HIDDEN, _RANK + 1)
-        self.as_child = nn.Linear(_HIDDEN, _RANK)
+        self.as_parent = nn.Linear(_HIDDEN, _EDGE_WIDTH + 1)
+        self.as_child = nn.Linear(_HIDDEN, _EDGE_WIDTH)
         self.likeness = nn.Parameter(torch.full((2, extractor.width), 0.2))
         self.root_bonus = nn.Parameter(torch.tensor(1.5))
 
     def forward(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> tuple[IntArray, Tensor]:
-        """(descriptions, candidates) twice: the first senses of `order`, and the edge from each.
+        """Score the edges from each description's candidate parents, which are its entry's best senses.
 
-        `scores` are the probabilities of being the root. A sense's edge from itself is minus infinity.
+        Args:
+            batch: The queries.
+            relation: The Relation Graph model, whose sense vectors and matrix are reused.
+            order: The indices that sort each query's descriptions best first.
+            scores: Each description's probability of being the primal sense, which is the tree's root.
+
+        Returns:
+            The candidates' indices in the batch and the edges' logits, both of shape (descriptions, candidates). An
+                edge from a sense to itself, or from beyond its entry, is minus infinity.
         """
         slots = np.arange(min(CANDIDATES, batch.sizes.max()))
         parents = order.take(batch.offsets[batch.owners, None] + slots, mode="clip")
@@ -49,44 +58,47 @@ class Derivation(Network):
 
         with torch.no_grad():
             vertices = relation.vectors(batch)
-        whole, lead, facts = self.extractor(batch)
-        hidden = self.layer([whole, lead], facts)
+        whole, lead, scalars = self.extractor(batch)
+        hidden = self.layer([whole, lead], scalars)
         parent, child = self.as_parent(hidden), self.as_child(hidden)
         matrix = self.graph_weight * relation.matrix.detach() + self.correction
-        own = parent[:, 0] + torch.log1p(self.root_bonus.expm1() * self.tensor(scores).float())
-        alike = 10 * (self.likeness[0] * whole + self.likeness[1] * lead)
-        left = torch.cat([vertices @ matrix, parent[:, 1:], alike, own[:, None]], dim=1)
-        right = torch.cat([vertices, child, whole, torch.ones_like(own)[:, None]], dim=1)
+        parent_bias = parent[:, 0] + torch.log1p(self.root_bonus.expm1() * self.tensor(scores).float())
+        similarity = 10 * (self.likeness[0] * whole + self.likeness[1] * lead)
+        left = torch.cat([vertices @ matrix, parent[:, 1:], similarity, parent_bias[:, None]], dim=1)
+        right = torch.cat([vertices, child, whole, torch.ones_like(parent_bias)[:, None]], dim=1)
         edges = torch.stack([(left.index_select(0, slot) * right).sum(1) for slot in self.tensor(parents).T], dim=1)
         return parents, edges.masked_fill(self.tensor(~possible), -torch.inf)
 
     def tree(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> IntArray:
-        """For each sense of `order`, its parent's place there, from 0 within the query. Ignore the root's.
+        """Choose each sense's parent. The arguments are those of `forward`.
 
-        Among the candidates the tree grows from the root by the likeliest edge, so there can be no cycle. Every
-        other sense takes its best edge.
+        Among the candidates the tree grows from the root by the likeliest edge, as in Prim's algorithm, so there can
+        be no cycle. Every other sense takes its best edge.
+
+        Returns:
+            For each sense of `order`, its parent's rank within the query, counted from 0. The root's is meaningless.
         """
         if batch.sizes.max() <= 2:
             return np.zeros(len(order), np.int64)
         with torch.inference_mode():
             edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
-        edges[:, 0] += _CAUTION
-        places = _first_best(edges)
+        edges[:, 0] += _ROOT_MARGIN
+        chosen = _first_best(edges)
         slots = np.arange(edges.shape[1])
         rows = batch.offsets[:-1, None] + slots
         attached = np.tile(slots == 0, (len(batch), 1))
         for size in slots[1:]:
             growing = np.flatnonzero(batch.sizes > size)
             waiting = ~attached[growing] & (slots < batch.sizes[growing, None])
-            open_ = waiting[:, :, None] & attached[growing, None, :]
-            choices = np.where(open_, edges.take(rows[growing], axis=0, mode="clip"), -np.inf)
+            allowed = waiting[:, :, None] & attached[growing, None, :]
+            choices = np.where(allowed, edges.take(rows[growing], axis=0, mode="clip"), -np.inf)
             child, parent = np.divmod(_first_best(choices.reshape(len(growing), -1)), len(slots))
-            places[rows[growing, child]] = parent
+            chosen[rows[growing, child]] = parent
             attached[growing, child] = True
-        return places
+        return chosen
 
 
 def _first_best(rows: FloatArray) -> IntArray:
     """Each row's argmax, where values within float32 noise of each other are a tie that the first wins."""
-    best: IntArray = (rows >= rows.max(axis=1, keepdims=True) - _NOISE).argmax(axis=1)
+    best: IntArray = (rows >= rows.max(axis=1, keepdims=True) - _FLOAT32_NOISE).argmax(axis=1)
     return best

@@ -1,18 +1,20 @@
-"""All of a model folder's networks and fitted numbers, in memory."""
+"""The ranking model in memory: its networks, its calibration, and the scorers that are made from them."""
 
 import torch
 from msgspec import Struct, field
 from torch import nn
 
 from spacy_primal.embeddings.pieces import PieceEmbeddings
-from spacy_primal.ranking.derivation import Derivation
+from spacy_primal.ranking.derivation import DerivationModel
 from spacy_primal.ranking.layers.features import FeatureExtractor
 from spacy_primal.ranking.layers.neural import NeuralScorer
+from spacy_primal.ranking.layers.readout import Head
 from spacy_primal.ranking.layers.vocabulary import Vocabulary
-from spacy_primal.ranking.presence import Presence
+from spacy_primal.ranking.presence import HasPrimalClassifier
 from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.protocol import Scorer
-from spacy_primal.ranking.scorers.encoder import Encode, EncoderHead, EncoderSimilarity, Head
+from spacy_primal.ranking.scorers.encoder_head import EncoderHead
+from spacy_primal.ranking.scorers.encoder_similarity import Encode, EncoderSimilarity
 from spacy_primal.ranking.scorers.hybrid import Hybrid
 from spacy_primal.ranking.scorers.ngrams import NGrams
 from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS, PaperHybrid, RankingMetrics
@@ -26,7 +28,13 @@ STARTING_FUSION = {"skip-thought": 0.2, "pattern": 0.1, "relation": 0.1, "n-gram
 
 
 class HeadConfig(Struct, kw_only=True):
-    """A trained head for one sentence encoder."""
+    """The settings of a head that was trained on one sentence encoder.
+
+    Attributes:
+        encoder: The encoder's name on the Hugging Face hub, or its folder.
+        width: The size of the encoder's vectors.
+        fusion: The weights with which the default hybrid's logits and the head's are summed.
+    """
 
     encoder: str
     width: int
@@ -34,12 +42,12 @@ class HeadConfig(Struct, kw_only=True):
 
 
 class Calibration(Struct, kw_only=True):
-    """The numbers that are fitted on held-out entries, after the networks."""
+    """The values that are fitted on held-out entries after training. The fields are keys of config.json."""
 
     records: dict[str, RankingMetrics] = field(default_factory=lambda: dict.fromkeys(MEMBERS, RankingMetrics()))
-    """The paper's R and P@1."""
+    """The held-out mean rank (the paper's R) and P@1 of each member of `paper-hybrid`."""
     fusion: dict[str, float] = field(default_factory=STARTING_FUSION.copy)
-    """The default hybrid's weights."""
+    """The weight of each member in the default hybrid."""
     scales: dict[str, float] = {}
     """By scorer or member, the factor that turns its numbers into logits when it is used alone."""
     with_order: tuple[float, float] = (1, 1)
@@ -48,7 +56,10 @@ class Calibration(Struct, kw_only=True):
 
 
 class Model(nn.Module):
-    """The networks that one training run makes."""
+    """All the networks of one training run.
+
+    The attributes' names are the prefixes of the weights' names in model.safetensors, so they cannot change.
+    """
 
     def __init__(
         self, preset: Preset, vocabulary: Vocabulary, pieces: PieceEmbeddings, calibration: Calibration
@@ -65,18 +76,18 @@ class Model(nn.Module):
         self.ngrams = NGrams()
         self.extractor = FeatureExtractor(pieces)
         self.profile = Profile(self.extractor)
-        self.presence = Presence(self.extractor)
-        self.derivation = Derivation(self.extractor, preset.hidden_size)
+        self.presence = HasPrimalClassifier(self.extractor)
+        self.derivation = DerivationModel(self.extractor, preset.hidden_size)
         self.heads = nn.ModuleList(Head(head.width) for head in calibration.heads)
 
     @property
     def device(self) -> torch.device:
-        """Where the networks are."""
+        """The device that the networks are on."""
         return self.ngrams.device
 
     @property
     def members(self) -> dict[str, NeuralScorer]:
-        """The models whose votes the default hybrid weighs."""
+        """The networks whose logits the default hybrid sums, by name."""
         paper = {"skip-thought": self.skip_thought, "pattern": self.pattern, "relation": self.relation}
         return paper | {"n-grams": self.ngrams, "profile": self.profile}
 
@@ -93,7 +104,12 @@ class Model(nn.Module):
         }
 
     def encoder_scorer(self, encoder: str, encode: Encode) -> Scorer:
-        """The hybrid together with this model's head for the encoder, or if it has none, plain similarity."""
+        """The scorer for a sentence encoder: the hybrid plus the model's head for it, or else plain similarity.
+
+        Args:
+            encoder: The encoder's name, as in `HeadConfig`.
+            encode: The function from texts to that encoder's vectors.
+        """
         for config, head in zip(self.calibration.heads, self.heads, strict=True):
             if config.encoder == encoder and isinstance(head, Head):
                 trained = EncoderHead(encode, head, self.extractor).to(self.device).eval()

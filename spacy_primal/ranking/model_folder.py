@@ -1,4 +1,4 @@
-"""A model on disk: config, weights, piece embeddings, vocabulary and a model card."""
+"""Saves and loads a model folder: config, weights, piece embeddings, vocabulary and model card."""
 
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class _Config(msgspec.Struct):
 
 
 def _stored(model: Model) -> dict[str, torch.Tensor]:
-    """The weights as they are saved: in half precision, and the large embedding tables as bytes with a scale a row."""
+    """The weights as they are saved: embedding tables as int8 with a scale for each row, and the rest as float16."""
     stored = {}
     for name, weights in model.state_dict().items():
         if name.endswith(".embeddings"):
@@ -44,12 +44,12 @@ def _restore(model: Model, stored: dict[str, torch.Tensor]) -> None:
 
 
 def round_as_saved(model: Model) -> None:
-    """Give the model the weights that it will have once it is saved and loaded."""
+    """Round the model's weights in place as saving would, so that calibration sees the weights that users load."""
     _restore(model, _stored(model))
 
 
 def save_model(model: Model, path: StrPath, card: str) -> None:
-    """Write the folder, and put it in place once it is whole."""
+    """Write a model folder with `card` as its README. It appears at `path` only once it is complete."""
     with MODEL_FOLDER.writing(path, _Config(model.preset, model.calibration)) as folder:
         (folder / _WEIGHTS).write_bytes(safetensors.torch.save(_stored(model)))
         (folder / _PIECES).write_bytes(model.extractor.pieces.to_bytes())
@@ -58,7 +58,7 @@ def save_model(model: Model, path: StrPath, card: str) -> None:
 
 
 def load_model(path: StrPath | None = None) -> Model:
-    """The model in a folder, or the bundled one, on the CPU and ready to score."""
+    """Load the model in a folder, or with no path the bundled one, on the CPU and in evaluation mode."""
     folder = BUNDLED if path is None else Path(path)
     with MODEL_FOLDER.reading(folder) as marked:
         config = msgspec.convert(marked, _Config)

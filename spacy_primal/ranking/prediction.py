@@ -1,4 +1,4 @@
-"""From a model's prediction of an entry, and the source's own evidence, to a ranked entry."""
+"""Makes a `RankedEntry` from a model's prediction and the source's own labels, counts and derivations."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,27 +12,41 @@ _UNDESCRIBED_SHARE = 0.1
 
 
 class Prediction(NamedTuple):
-    """What a model makes of an entry's described senses. Each list has a value per sense, best first."""
+    """A model's output for one entry. Each list has a value for each described sense, best first.
+
+    Attributes:
+        positions: The senses' positions in the entry.
+        scores: Their probabilities of being the primal sense.
+        parents: For each sense, the index in these lists of the sense that it derives from.
+        votes: For each sense, the probability that each member of the hybrid gives it.
+        has_primal: The probability that the entry has a primal meaning at all.
+        overruled: Whether the source's evidence put the first sense above one that the model scores at least as
+            high.
+    """
 
     positions: list[int]
-    """Where the senses stand in the entry."""
     scores: list[float]
     parents: list[int]
-    """The place in these lists of the sense that each derives from."""
     votes: Sequence[Mapping[str, float]]
     has_primal: float
     overruled: bool = False
-    """The source's evidence has put the first sense above one that the model likes as much or more."""
 
     @classmethod
     def without_model(cls, entry: Entry, positions: list[int]) -> "Prediction":
-        """For an entry with at most one description. With nothing to compare, only a lone sense is called primal."""
+        """The prediction for an entry with at most one description, which leaves a model nothing to compare.
+
+        Such an entry is taken to have a primal meaning only if it has a single sense.
+        """
         described = len(positions)
         return cls(positions, [1.0] * described, [0] * described, [{}] * described, 1 / len(entry.senses) ** 2)
 
 
 def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: bool) -> RankedEntry:
-    """Rank the entry. With `use_evidence`, its labels, counts and derivations outrank the prediction."""
+    """Give each sense its rank, score, prior and parent. Senses without a description come last.
+
+    With `use_evidence`, the entry's labels and derivations replace the predicted ones, and its counts update the
+    priors.
+    """
     senses = [entry.senses[position] for position in prediction.positions]
     scores, votes = prediction.scores, list(prediction.votes)
     parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], prediction.parents[1:], strict=True)}

@@ -1,4 +1,4 @@
-"""Whether an entry has a primal meaning at all."""
+"""Predicts `has_primal`: whether an entry has a primal meaning at all."""
 
 import torch
 from torch import Tensor
@@ -11,8 +11,11 @@ from spacy_primal.ranking.protocol import Batch
 _HIDDEN = 96
 
 
-class Presence(Network):
-    """Judges the set of profiles. It shares no weights with the scorers, so that training them leaves it alone."""
+class HasPrimalClassifier(Network):
+    """A binary classifier over the mean and the maximum of the hidden features of an entry's descriptions.
+
+    It shares no weights with the scorers, so training them does not change it.
+    """
 
     def __init__(self, extractor: FeatureExtractor) -> None:
         super().__init__()
@@ -21,8 +24,8 @@ class Presence(Network):
         self.readout = Readout(2 * _HIDDEN)
 
     def forward(self, batch: Batch) -> Tensor:
-        """(queries,): the logit of `has_primal`."""
-        whole, lead, facts = self.extractor(batch)
-        rows, queries = self.layer([whole, lead], facts), self.segments(batch)
+        """The logit of `has_primal` for each query, of shape (queries,)."""
+        whole, lead, scalars = self.extractor(batch)
+        rows, queries = self.layer([whole, lead], scalars), self.segments(batch)
         logits: Tensor = self.readout(torch.cat([queries.sums(rows) / queries.sizes, queries.maxima(rows)], dim=1))
         return logits

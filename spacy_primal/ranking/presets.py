@@ -1,21 +1,21 @@
-"""The sizes and schedules of the paper's models. A preset is a value of `Preset`, not a code path."""
+"""The hyperparameters of the paper's models, in two sizes: `compact` and `paper`."""
 
 from msgspec import Struct
 
 
 class Preset(Struct, frozen=True, kw_only=True):
-    """Sizes and schedule of the Skip-Thought, Pattern and Relation Graph models."""
+    """The sizes and training schedule of the Skip-Thought, Pattern and Relation Graph models."""
 
     name: str
     embedding_size: int
     hidden_size: int
-    """Of the LSTM, in each direction."""
+    """The size of the LSTM's state in each direction."""
     layers: int
     max_length: int
     """Descriptions are cut to this many units."""
     dropout: float
     batch_size: int
-    """Entries in a training step."""
+    """The number of entries in a training step."""
     epochs: int
     learning_rate: float
     vocabulary_size: int

@@ -1,4 +1,4 @@
-"""From "which sense is primal?" to "which sense does a mention mean?"."""
+"""Turns scores (which sense is primal?) into priors for linking (which sense does a mention mean?)."""
 
 from collections.abc import Sequence
 
@@ -6,18 +6,23 @@ SMOOTHING = 0.25
 """The share of the prior that is spread evenly, so that context can overrule the model."""
 
 MODEL_MENTIONS = 20
-"""How many counted mentions the model's opinion is worth."""
+"""The strength of the model's prior, in pseudo-counts: it weighs as much as this many counted mentions."""
 
 
 def priors(scores: Sequence[float], has_primal: float, counts: Sequence[float | None]) -> list[float]:
-    """The scores, flattened as `has_primal` falls, smoothed, and updated by usage counts.
+    """Mix an entry's scores with a uniform distribution, and update the result with usage counts.
 
     The update is the mean of a Dirichlet posterior, so 1,000 mentions outweigh the model and 2 do not.
+
+    Args:
+        scores: Each sense's probability of being primal.
+        has_primal: The probability that any sense is primal. The lower it is, the flatter the priors.
+        counts: How often each sense was mentioned, or None where that is not known.
     """
-    trust = has_primal * (1 - SMOOTHING)
-    even = (1 - trust) / len(scores)
+    model_share = has_primal * (1 - SMOOTHING)
+    uniform = (1 - model_share) / len(scores)
     total = MODEL_MENTIONS + sum(filter(None, counts))
     return [
-        (MODEL_MENTIONS * (trust * score + even) + (count or 0)) / total
+        (MODEL_MENTIONS * (model_share * score + uniform) + (count or 0)) / total
         for score, count in zip(scores, counts, strict=True)
     ]

@@ -1,4 +1,4 @@
-"""Texts as vectors over the codes. A text has few of the codes, so only those are kept."""
+"""Sparse bag-of-codes vectors for contexts and definitions."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -12,23 +12,29 @@ Integers = NDArray[np.intp]
 
 
 class Bags(NamedTuple):
-    """A sparse matrix with a row for each text. SciPy's would cost more to make and import than linking does."""
+    """A sparse matrix of shape (texts, codes), in coordinate form.
+
+    SciPy's would take longer to import and to make than the linking itself.
+
+    Attributes:
+        size: The number of texts.
+        texts: The row of each stored value, in ascending order.
+        codes: The column of each stored value.
+        amounts: The values: text `texts[i]` has `amounts[i]` of the code `codes[i]`.
+    """
 
     size: int
-    """The number of texts."""
     texts: Integers
-    """In ascending order."""
     codes: Integers
     amounts: Floats
-    """Text `texts[i]` has `amounts[i]` of the code `codes[i]`."""
 
     def unit(self, amounts: Floats) -> "Bags":
-        """With other amounts, scaled so that each text's vector has length 1."""
+        """A copy with other amounts, scaled so that each text's vector has length 1."""
         lengths = np.sqrt(np.bincount(self.texts, amounts * amounts) + 1e-24, dtype=np.float32)
         return self._replace(amounts=amounts / lengths[self.texts])
 
     def split(self, sizes: Sequence[int]) -> list["Bags"]:
-        """Runs of this many texts each."""
+        """Split the texts into consecutive groups of these sizes."""
         firsts = list(accumulate(sizes, initial=0))
         texts = self.texts - np.repeat(firsts[:-1], sizes)[self.texts]
         return [
@@ -37,12 +43,12 @@ class Bags(NamedTuple):
         ]
 
     def products(self, vectors: Floats) -> Floats:
-        """The dot product of each vector with each text: (vectors, texts)."""
+        """The dot product of each dense vector with each text, of shape (vectors, texts)."""
         terms = vectors.take(self.codes, axis=1) * self.amounts
         return np.array([np.bincount(self.texts, row, self.size) for row in terms], np.float32).reshape(-1, self.size)
 
     def dense(self, width: int) -> Floats:
-        """(texts, codes)"""
+        """The same matrix as an array of shape (texts, width), where `width` is the number of codes."""
         matrix = np.zeros((self.size, width), np.float32)
         matrix[self.texts, self.codes] = self.amounts
         return matrix

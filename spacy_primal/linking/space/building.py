@@ -1,4 +1,4 @@
-"""From a corpus, one-sense words with their definitions, and a codebook to a space."""
+"""Builds a semantic space from a corpus, one-sense words with their definitions, and an optional thesaurus."""
 
 from collections.abc import Mapping
 
@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from spacy_primal._compute.arrays import unit
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.errors import PrimalError
-from spacy_primal.linking.space.bags import Floats, Integers
+from spacy_primal.linking.space.bags import Bags, Floats, Integers
 from spacy_primal.linking.space.clustering import cluster
 from spacy_primal.linking.space.codes import Codebook
-from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus
+from spacy_primal.linking.space.corpus import MIN_OCCURRENCES, WINDOW, Corpus, WordNumbers
 from spacy_primal.linking.space.forms import Form, Improved
 from spacy_primal.linking.space.induction import induced_codebook
 from spacy_primal.linking.space.neighbours import Neighbours, definition
@@ -40,8 +40,8 @@ def frequent_words(corpus: Corpus, definitions: Mapping[str, str], limit: int) -
 
 
 def code_occurrences(corpus: Corpus, targets: Integers, codebook: Codebook) -> Floats:
-    """For each target word and code, how many of the word's occurrences have the code nearby: (targets, codes)."""
-    codes, counts = codebook.listed(corpus.words)
+    """Count how many occurrences of each target word have each code nearby, in an array of shape (targets, codes)."""
+    codes, counts = codebook.codes_and_counts(corpus.words)
     shape = len(corpus.words), len(codebook.names)
     coded = csr_array((np.ones(len(codes), bool), codes, np.r_[0, counts.cumsum()]), shape=shape)
     found = np.zeros((len(targets), len(codebook.names)), np.uint32)
@@ -64,7 +64,21 @@ def space_of(
     lang: str | None = None,
     progress: Progress = SILENT,
 ) -> Space:
-    """Build the space of these words. Without `clusters`, the form decides where the dendrogram is cut."""
+    """Cluster one-sense words by their contexts, and give each cluster a context vector and a definition vector.
+
+    Args:
+        corpus: The running text from which the words' contexts come.
+        words: The one-sense words, most frequent first.
+        definitions: The definition of each of them.
+        thesaurus: The word classes to use as codes. With None, classes are induced from the corpus.
+        form: The method as published or as improved.
+        clusters: The number of clusters. By default the form decides where the dendrogram is cut.
+        lang: The corpus's language.
+        progress: Receives a note at each step.
+
+    Raises:
+        PrimalError: If the corpus, the definitions or the thesaurus have too little in common to make clusters.
+    """
     improved = isinstance(form, Improved)
     codebook = _codebook(corpus, thesaurus, improved, progress)
     targets = np.array([corpus.numbers[word] for word in words])
@@ -77,8 +91,8 @@ def space_of(
         )
     words, targets, found = [words[i] for i in placed], targets[placed], found[placed]
     counts = corpus.counts[targets].astype(np.float32)
-    usual = (found.sum(axis=0) + 1) / (counts.sum() + 1)
-    contexts = form.word_contexts(found / counts[:, None], usual)  # the quotient is the salience (2)
+    base_rates = (found.sum(axis=0) + 1) / (counts.sum() + 1)
+    contexts = form.word_contexts(found / counts[:, None], base_rates)  # the quotient is the salience (2)
     del found
     bags = codebook.bags([definition(definitions[word], word) for word in words], form.decay)
     if (coded := len(np.unique(bags.texts))) < MIN_CODED_DEFINITIONS * len(words):
@@ -87,15 +101,15 @@ def space_of(
             "Give a dictionary whose definitions are in the corpus's language."
         )
 
-    progress.note(f"Clustering {len(words):,} one-sense words by their contexts over {len(usual):,} codes.")
+    progress.note(f"Clustering {len(words):,} one-sense words by their contexts over {len(base_rates):,} codes.")
     dendrogram = cluster(contexts, balanced=improved)
     if clusters is None and improved:
         clusters = len(words) // WORDS_PER_CLUSTER
     cluster_of = dendrogram.memberships(dendrogram.level_cut(clusters) if clusters else dendrogram.search_cut())
     members = csr_array((np.ones(len(words), np.float32), (cluster_of, np.arange(len(words)))))
 
-    own = codebook.bags([Neighbours([], [word]) for word in words], form.decay)
-    defined_with = np.bincount(bags.codes, minlength=len(usual))
+    own_codes = codebook.bags([Neighbours([], [word]) for word in words], form.decay)
+    defined_with = np.bincount(bags.codes, minlength=len(base_rates))
     definition_rarity = np.log((len(words) + 1) / (defined_with + 1)).astype(np.float32)
     space = Space(
         form=form,
@@ -106,8 +120,8 @@ def space_of(
         merges=dendrogram.merges,
         cluster_of=cluster_of,
         contexts=np.ascontiguousarray(unit(members @ contexts).T),
-        definitions=unit(members @ form.word_definitions(bags, own, definition_rarity)),
-        context_rarity=-np.log(usual),
+        definitions=unit(members @ form.word_definitions(bags, own_codes, definition_rarity)),
+        context_rarity=-np.log(base_rates),
         definition_rarity=definition_rarity,
         own_distances=np.empty(0, np.float32),
     )
@@ -133,12 +147,16 @@ def _codebook(corpus: Corpus, thesaurus: Codebook | None, improved: bool, progre
 
 def _own_distances(space: Space, corpus: Corpus, targets: Integers) -> Floats:
     """The distance (6) between an occurrence of a word and the word's cluster, for an even sample."""
+
+    def context_vectors(neighbours: WordNumbers) -> list[Bags]:
+        return space.context_vectors(list(map(corpus.neighbour_words, neighbours)))
+
     stride = max(int(corpus.counts[targets].sum()) // THRESHOLD_SAMPLE, 1)
     cosines = np.array(
         [
             context.amounts @ space.contexts[context.codes, space.cluster_of[row]]
             for rows, neighbours in corpus.occurrences(targets, space.form.window, stride)
-            for row, context in zip(rows, space.context_vectors(list(map(corpus.spelled, neighbours))), strict=True)
+            for row, context in zip(rows, context_vectors(neighbours), strict=True)
         ],
         np.float32,
     )

@@ -28,5 +28,5 @@ def cluster(vectors: Floats, *, balanced: bool = False) -> Dendrogram:
         return Dendrogram(linkage(distances, "average"))
     # Ward's linkage is Euclidean. Between unit vectors, that is the root of the cosine distance, up to scale.
     merges = linkage(np.sqrt(distances, out=distances), "ward")
-    merges[:, 2] **= 2
+    merges[:, 2] **= 2  # the column of distances
     return Dendrogram(merges)

@@ -1,4 +1,4 @@
-"""Words and their semantic codes."""
+"""Maps words to their semantic codes, which are the classes of a thesaurus."""
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,7 +33,7 @@ class Codebook(Struct, dict=True):
 
     @classmethod
     def from_classes(cls, classes: Mapping[str, Iterable[str]]) -> Self:
-        """The codebook of named classes of folded words."""
+        """Make a codebook from the folded words of each class, by the class's name."""
         codes: dict[str, tuple[int, ...]] = {}
         for code, members in enumerate(classes.values()):
             for word in dict.fromkeys(members):
@@ -41,7 +41,7 @@ class Codebook(Struct, dict=True):
         return cls(list(classes), codes)
 
     def joined(self, other: "Codebook") -> "Codebook":
-        """The classes of both, side by side."""
+        """A codebook with this one's classes followed by the other's."""
         shift = len(self.names)
         added = {word: (*self.of(word), *(shift + code for code in own)) for word, own in other.codes.items()}
         return Codebook(self.names + other.names, self.codes | added, self.by_parts)
@@ -61,20 +61,23 @@ class Codebook(Struct, dict=True):
         return tuple(dict.fromkeys(found))
 
     @cached_property
-    def _packed(self) -> Memo[str, bytes]:
-        """Joining bytes is the quickest way from many short lists to one array."""
+    def _codes_as_bytes(self) -> Memo[str, bytes]:
+        """Each word's codes as an array's bytes, since joining bytes is the quickest way to concatenate them."""
         return Memo(lambda word: array("i", self.of(word)).tobytes(), CACHED_WORDS)
 
-    def listed(self, words: Iterable[str]) -> tuple[NDArray[np.intc], Integers]:
+    def codes_and_counts(self, words: Iterable[str]) -> tuple[NDArray[np.intc], Integers]:
         """The codes of all the words in one array, and how many belong to each word."""
-        found = list(map(self._packed.__getitem__, words))
+        found = list(map(self._codes_as_bytes.__getitem__, words))
         codes = np.frombuffer(b"".join(found), np.intc)
         return codes, np.fromiter(map(len, found), np.intp, len(found)) // codes.itemsize
 
     def bags(self, texts: Sequence[Neighbours], decay: float) -> Bags:
-        """How much of each code a text has. Far words count less, and so do words with many codes."""
+        """Sum the codes of each text's words.
+
+        A word's weight is its distance to the power of minus `decay`, divided by the root of its number of codes.
+        """
         sides = list(chain.from_iterable(texts))
-        codes, counts = self.listed(chain.from_iterable(sides))
+        codes, counts = self.codes_and_counts(chain.from_iterable(sides))
         lengths, width = np.array(list(map(len, sides)), np.intp), len(self.names)
         distances = np.arange(1.0, len(counts) + 1) - (lengths.cumsum() - lengths).repeat(lengths)
         weights = distances**-decay / np.sqrt(np.maximum(counts, 1))

@@ -1,4 +1,4 @@
-"""A corpus as word numbers in a temporary file, so that it is read and segmented once, at any size."""
+"""Stores a corpus as word numbers in a temporary file, so that it is read and segmented only once."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from spacy_primal.linking.space.bags import Integers
 from spacy_primal.linking.space.neighbours import Neighbours, folded_words
 
-Chunk = NDArray[np.int32]
-"""Whole documents as word numbers, with a 0 before and after each."""
+WordNumbers = NDArray[np.int32]
+"""Words as their indices in `Corpus.words`. A 0 stands before and after each document."""
 
 CHUNK_WORDS = 200_000
 WINDOW = 5
@@ -22,7 +22,17 @@ MIN_OCCURRENCES = 3
 
 
 class Corpus:
-    """Only the vocabulary stays in memory. Word 0 is the empty word, which stands between documents."""
+    """A segmented corpus of any size, of which only the vocabulary stays in memory.
+
+    Args:
+        documents: The texts.
+        spool: An empty binary file for the word numbers, which must stay open while the corpus is used.
+
+    Attributes:
+        words: The folded words, by number. Word 0 is the empty word, which stands between documents.
+        numbers: The number of each word.
+        counts: How often each word occurs, by number.
+    """
 
     def __init__(self, documents: Iterable[str], spool: IO[bytes]) -> None:
         self._spool = spool
@@ -48,8 +58,8 @@ class Corpus:
         np.save(self._spool, np.array(numbers, np.int32))
         self._chunk_count += 1
 
-    def chunks(self) -> Iterator[Chunk]:
-        """One pass over the corpus."""
+    def chunks(self) -> Iterator[WordNumbers]:
+        """Read the corpus once, in arrays of whole documents."""
         self._spool.seek(0)
         for _ in range(self._chunk_count):
             yield np.load(self._spool)
@@ -58,7 +68,7 @@ class Corpus:
         """How often a folded word occurs."""
         return int(self.counts[self.numbers.get(word, 0)])
 
-    def occurrences(self, targets: Integers, window: int, stride: int = 1) -> Iterator[tuple[Integers, Chunk]]:
+    def occurrences(self, targets: Integers, window: int, stride: int = 1) -> Iterator[tuple[Integers, WordNumbers]]:
         """Every `stride`th occurrence of the target words, a chunk at a time.
 
         Yields each occurrence's index in `targets`, and its neighbours (1) as (occurrences, 2, window):
@@ -74,6 +84,6 @@ class Corpus:
                 neighbours = chunk.take(some[:, None, None] + offsets, mode="clip")
                 yield index[chunk[some]], neighbours * np.logical_and.accumulate(neighbours > 0, axis=2)
 
-    def spelled(self, neighbours: Chunk) -> Neighbours:
+    def neighbour_words(self, neighbours: WordNumbers) -> Neighbours:
         """The neighbours of one occurrence as words."""
         return Neighbours(*([self.words[number] for number in side if number] for side in neighbours.tolist()))

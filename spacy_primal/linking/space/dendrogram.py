@@ -5,9 +5,16 @@ from numpy.typing import NDArray
 
 from spacy_primal.linking.space.bags import Integers
 
+_CHILDREN, _WEIGHT, _WORD_COUNT = slice(0, 2), 2, 3
+"""The columns of SciPy's linkage matrix."""
+
 
 class Dendrogram:
-    """Nodes below `size` are words. Node `size + i` is the `i`th merge, and weights never fall with `i`."""
+    """A binary tree over the words, numbered as in SciPy.
+
+    Nodes below `size` are words, and node `size + i` is the `i`th merge. A merge's weight is the distance between
+    its two children, and never falls as `i` grows.
+    """
 
     def __init__(self, merges: NDArray[np.float64]) -> None:
         self.merges = merges
@@ -17,15 +24,15 @@ class Dendrogram:
 
     def children(self, node: int) -> list[int]:
         """The two nodes that were merged into this one; none for a word."""
-        return [int(child) for child in self.merges[node - self.size, :2]] if node >= self.size else []
+        return [int(child) for child in self.merges[node - self.size, _CHILDREN]] if node >= self.size else []
 
     def weight(self, node: int) -> float:
         """The distance between a node's children."""
-        return float(self.merges[node - self.size, 2]) if node >= self.size else 0.0
+        return float(self.merges[node - self.size, _WEIGHT]) if node >= self.size else 0.0
 
     def count(self, node: int) -> int:
         """The number of words under a node."""
-        return int(self.merges[node - self.size, 3]) if node >= self.size else 1
+        return int(self.merges[node - self.size, _WORD_COUNT]) if node >= self.size else 1
 
     def ancestors(self, node: int) -> list[int]:
         """The nodes above a node, from its parent to the root."""
@@ -51,7 +58,7 @@ class Dendrogram:
         The subtree above the cut starts as the root. A child joins it, and is searched in turn, if that
         raises the ratio of the mean weight above the cut to the mean weight below (5). If not, it is a cluster.
         """
-        merges, total = len(self.merges), float(self.merges[:, 2].sum())
+        merges, total = len(self.merges), float(self.merges[:, _WEIGHT].sum())
 
         def ratio(above: float, count: int) -> float:
             below = total - above
@@ -75,7 +82,7 @@ class Dendrogram:
         return [child for node in above for child in self.children(node) if child < lowest] or [self.root]
 
     def memberships(self, cut: list[int]) -> Integers:
-        """The cluster of each word."""
+        """For each word, the index in `cut` of the node that it is under."""
         cluster_of = np.empty(self.size, np.intp)
         for cluster, node in enumerate(cut):
             cluster_of[self.leaves(node)] = cluster

@@ -1,4 +1,4 @@
-"""A space on disk: settings, words and arrays."""
+"""Saves and loads a space's folder: its settings, words and arrays."""
 
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ class _Words(msgspec.Struct):
 
 
 def save_space(space: Space, path: StrPath) -> None:
-    """Write the folder, and put it in place once it is whole."""
+    """Write a space's folder. It appears at `path` only once it is complete."""
     arrays = {name: value for name, value in asdict(space).items() if isinstance(value, np.ndarray)}
     with SPACE_FOLDER.writing(path, _Config(space.form, space.lang, space.threshold)) as folder:
         (folder / _WORDS).write_bytes(msgspec.json.encode(_Words(space.words, space.codebook)))
@@ -37,7 +37,7 @@ def save_space(space: Space, path: StrPath) -> None:
 
 
 def load_space(path: StrPath) -> Space:
-    """The space in a folder."""
+    """Load the space in a folder."""
     with SPACE_FOLDER.reading(folder := Path(path)) as config:
         words = msgspec.json.decode((folder / _WORDS).read_bytes(), type=_Words)
         arrays: dict[str, Any] = safetensors.numpy.load((folder / _ARRAYS).read_bytes())

@@ -22,7 +22,7 @@ def induced_codebook(corpus: Corpus) -> Codebook:
     ranked = np.argsort(-corpus.counts, kind="stable")[:_WORDS]
     ranked = ranked[corpus.counts[ranked] >= MIN_OCCURRENCES]
     vectors = factorise(_cooccurrences(corpus, ranked), _DIMENSIONS, np.random.default_rng(0))
-    labels = _classes(vectors, min(CODES, len(ranked) // _WORDS_PER_CLASS))
+    labels = _spherical_kmeans(vectors, min(CODES, len(ranked) // _WORDS_PER_CLASS))
     classes: dict[str, list[str]] = {}
     for number, label in zip(ranked.tolist(), labels.tolist(), strict=True):
         classes.setdefault(f"class-{label}", []).append(corpus.words[number])
@@ -44,18 +44,21 @@ def _cooccurrences(corpus: Corpus, ranked: Integers) -> "coo_array[np.float32]":
     return counts.tocoo()
 
 
-def _spread(vectors: Floats, count: int) -> Floats:
-    """Some of the vectors, each the one that is least like those taken before it."""
-    taken, likeness = [0], vectors @ vectors[0]
+def _farthest_first(vectors: Floats, count: int) -> Floats:
+    """Choose `count` of the vectors as starting centres, each the least similar to those chosen before it."""
+    taken, similarity = [0], vectors @ vectors[0]
     while len(taken) < count:
-        taken.append(int(likeness.argmin()))
-        likeness = np.maximum(likeness, vectors @ vectors[taken[-1]])
+        taken.append(int(similarity.argmin()))
+        similarity = np.maximum(similarity, vectors @ vectors[taken[-1]])
     return vectors[taken]
 
 
-def _classes(vectors: Floats, count: int) -> Integers:
-    """Spherical k-means. It starts from frequent words, which come first: a rare word's vector is mostly noise."""
-    centres = _spread(vectors[: _WORDS_PER_CLASS * count], count)
+def _spherical_kmeans(vectors: Floats, count: int) -> Integers:
+    """Assign each vector to one of `count` classes by its cosine with their centres.
+
+    The starting centres are frequent words, which come first, since a rare word's vector is mostly noise.
+    """
+    centres = _farthest_first(vectors[: _WORDS_PER_CLASS * count], count)
     for _ in range(_ROUNDS):
         labels = np.concatenate(
             [(vectors[start : start + _BLOCK] @ centres.T).argmax(axis=1) for start in range(0, len(vectors), _BLOCK)]

@@ -1,4 +1,4 @@
-"""Text as folded words without punctuation, the same for the corpus, the definitions and the mentions."""
+"""Splits text into folded words without punctuation, in the same way for the corpus, definitions and mentions."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ _FOLDED: Memo[str, str] = Memo(lambda word: fold(word) if word[:1].isalnum() els
 
 
 class Neighbours(NamedTuple):
-    """The words on either side of a place, each side nearest first."""
+    """The words before and after a mention, each side nearest first. A definition has only words after."""
 
     before: list[str]
     after: list[str]
@@ -23,7 +23,7 @@ def _folded(words: list[str]) -> list[str]:
 
 
 def folded_words(text: str) -> list[str]:
-    """The words of a text."""
+    """The words of a text, folded and without punctuation."""
     return _folded(split_words(text)[0])
 
 
@@ -38,5 +38,5 @@ def around(passage: Passage, mention: Mention, window: int) -> Neighbours:
 
 
 def definition(description: str, expression: str) -> Neighbours:
-    """A description, read from its start. Every sense may repeat the folded expression, so that is left out."""
+    """A description's words, from its start. The folded expression is left out, since any sense may repeat it."""
     return Neighbours([], [word for word in folded_words(description) if word != expression])

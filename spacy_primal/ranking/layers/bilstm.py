@@ -16,46 +16,51 @@ from spacy_primal.ranking.protocol import Batch
 _TEXTS_AT_ONCE = 128
 
 
-class Padded(NamedTuple):
-    """Texts of like length, side by side. Places count through (steps, texts) as if it were flat."""
+class PaddedTexts(NamedTuple):
+    """Texts of similar length, padded at the end into one matrix.
+
+    Attributes:
+        rows: Each text's index among all the texts.
+        ids: The unit ids, of shape (steps, texts).
+        reversal: The permutation of the flattened matrix that reverses every text and leaves its padding last.
+    """
 
     rows: Tensor
-    """The texts' numbers."""
     ids: Tensor
-    """(steps, texts)"""
-    mirror: Tensor
-    """For each place, the one that it swaps with when every text is reversed and its padding stays last."""
+    reversal: Tensor
 
     @classmethod
-    def of(cls, texts: UnitIds, rows: IntArray, device: torch.device) -> "Padded":
-        """The chosen texts, on the device."""
+    def of(cls, texts: UnitIds, rows: IntArray, device: torch.device) -> "PaddedTexts":
+        """Pad the texts with the indices `rows`, and put them on the device."""
         ids, lengths = texts.padded(rows), texts.lengths[rows]
         step = np.arange(len(ids))[:, None]
-        mirror = np.where(step < lengths, lengths - 1 - step, step) * len(rows) + np.arange(len(rows))
-        return cls(*(torch.from_numpy(array).to(device) for array in (rows, ids, mirror.ravel())))
+        reversal = np.where(step < lengths, lengths - 1 - step, step) * len(rows) + np.arange(len(rows))
+        return cls(*(torch.from_numpy(array).to(device) for array in (rows, ids, reversal.ravel())))
 
     def reverse(self, values: Tensor) -> Tensor:
-        """(steps, texts, width), with each text backwards."""
-        return values.flatten(0, 1).index_select(0, self.mirror).view_as(values)
+        """Reverse each text within a tensor of shape (steps, texts, width)."""
+        return values.flatten(0, 1).index_select(0, self.reversal).view_as(values)
 
 
-class ByLength:
-    """Texts in groups of like length, so that little of the work goes into padding."""
+class LengthBuckets:
+    """Texts in groups of similar length, so that little of the LSTM's work goes into padding."""
 
     def __init__(self, texts: UnitIds, device: torch.device) -> None:
         order = texts.lengths.argsort(kind="stable")
         size = ceil(len(order) / ceil(len(order) / _TEXTS_AT_ONCE))
-        self._groups = [Padded.of(texts, order[start : start + size], device) for start in range(0, len(order), size)]
-        self._places = torch.from_numpy(order.argsort()).to(device)
+        self._groups = [
+            PaddedTexts.of(texts, order[start : start + size], device) for start in range(0, len(order), size)
+        ]
+        self._original_order = torch.from_numpy(order.argsort()).to(device)
 
     @classmethod
-    def of(cls, batch: Batch, vocabulary: Vocabulary, device: torch.device) -> "ByLength":
+    def of(cls, batch: Batch, vocabulary: Vocabulary, device: torch.device) -> "LengthBuckets":
         """The batch's descriptions, grouped once for all scorers."""
         return batch.shared((vocabulary, device), lambda _: cls(vocabulary.descriptions(batch), device))
 
-    def map(self, encode: Callable[[Padded], Tensor]) -> Tensor:
-        """The rows that `encode` gives for each group, in the texts' order."""
-        return torch.cat(list(map(encode, self._groups))).index_select(0, self._places)
+    def map(self, encode: Callable[[PaddedTexts], Tensor]) -> Tensor:
+        """Encode each group to one row for each text, and return all the rows in the texts' original order."""
+        return torch.cat(list(map(encode, self._groups))).index_select(0, self._original_order)
 
 
 class BiLSTM(nn.Module):
@@ -73,12 +78,23 @@ class BiLSTM(nn.Module):
         self.backwards = nn.ModuleList(nn.LSTM(size, preset.hidden_size) for size in inputs)
         self.dropout = nn.Dropout(preset.dropout)
 
-    def forward(self, embeddings: Tensor, texts: Padded) -> tuple[Tensor, Tensor]:
-        """The states (steps, texts, 2 hidden), and each direction's last ones (texts, 2 hidden)."""
+    def forward(self, embeddings: Tensor, texts: PaddedTexts) -> tuple[Tensor, Tensor]:
+        """Read the texts in both directions.
+
+        Args:
+            embeddings: The table of unit embeddings, of shape (vocabulary, embedding size).
+            texts: The texts to read.
+
+        Returns:
+            The top layer's states, of shape (steps, texts, 2 * hidden size), and the last state of each direction
+                side by side, of shape (texts, 2 * hidden size).
+        """
         states = nn.functional.embedding(texts.ids, embeddings)
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             states = self.dropout(states)
-            ahead, behind = forwards(states)[0], texts.reverse(backwards(texts.reverse(states))[0])
-            states = torch.cat([ahead, behind], dim=2)
-        ends = texts.mirror[: len(texts.rows)]
-        return states, torch.cat([ahead.flatten(0, 1).index_select(0, ends), behind[0]], dim=1)
+            forward_states = forwards(states)[0]
+            backward_states = texts.reverse(backwards(texts.reverse(states))[0])
+            states = torch.cat([forward_states, backward_states], dim=2)
+        last_steps = texts.reversal[: len(texts.rows)]  # reversing swaps a text's first step with its last
+        last_forward = forward_states.flatten(0, 1).index_select(0, last_steps)
+        return states, torch.cat([last_forward, backward_states[0]], dim=1)

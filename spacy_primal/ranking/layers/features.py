@@ -1,4 +1,4 @@
-"""Each description as a row of numbers that mean the same in every language."""
+"""The language-independent features that `profile`, `has_primal`, the derivation tree and encoder heads read."""
 
 from typing import NamedTuple
 
@@ -7,31 +7,53 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from spacy_primal._compute.arrays import FloatArray, IntArray
+from spacy_primal._compute.arrays import FloatArray, IntArray, ranges
 from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.ranking.layers.cues import CUES, description_cues
 from spacy_primal.ranking.layers.masking import MASK, masked
-from spacy_primal.ranking.layers.neural import Network, bags
+from spacy_primal.ranking.layers.neural import Network, pool_embeddings
 from spacy_primal.ranking.protocol import Batch
 
-SCALAR_FEATURES = 2 * (CUES + 12)
 _PIECES_READ = 96
 _LEAD_PIECES = 8
-"""In a description's lead, which says what kind of thing it is, a piece's weight falls by e every so many."""
+"""The lead of a description says what kind of thing it is. A piece's weight in it falls by e every so many pieces."""
 
 
 class Features(NamedTuple):
-    """A row per description. Vectors have unit length."""
+    """The features of a batch, with one row for each description.
+
+    Attributes:
+        whole: The embedding of the whole description, of unit length and shape (descriptions, width).
+        lead: The same, weighted towards the first pieces.
+        scalars: The surface cues, the overlap with the entry's other descriptions and the cosines, followed by how
+            far each of them lies from its mean over the other descriptions. Shape (descriptions, SCALAR_FEATURES).
+    """
 
     whole: Tensor
     lead: Tensor
-    facts: Tensor
-    """The cues, and how the description relates to the expression and to the entry's other descriptions;
-    then how far each of these lies from its mean over the others."""
+    scalars: Tensor
+
+
+class _Overlap(NamedTuple):
+    """How a description's distinct pieces compare with those of the entry's other descriptions, at about unit size."""
+
+    repeated_by_others: FloatArray
+    lead_repeated_after_their_leads: FloatArray
+    rest_repeats_their_leads: FloatArray
+    log_content: FloatArray
+    """The content is the summed weight of the pieces."""
+    rarity: FloatArray
+    log_senses: FloatArray
+
+
+_COSINES = 6
+"""Of the whole description and its lead, each with the expression, the others' mean whole and their mean lead."""
+
+SCALAR_FEATURES = 2 * (CUES + len(_Overlap._fields) + _COSINES)
 
 
 class FeatureExtractor(Network):
-    """Makes profiles from fixed piece embeddings. It has nothing to learn."""
+    """Computes `Features` from fixed piece embeddings. It has no trained weights."""
 
     def __init__(self, pieces: PieceEmbeddings) -> None:
         super().__init__()
@@ -43,42 +65,52 @@ class FeatureExtractor(Network):
         self.width = self._table.shape[1]
 
     def forward(self, batch: Batch) -> Features:
-        """The batch's profiles, made once for all scorers."""
+        """The batch's features. They are computed once, however many networks ask for them."""
         return batch.shared(self, self._features)
 
     def _features(self, batch: Batch) -> Features:
         ids, lengths = self.pieces.split([text.replace(MASK, " ") for text in masked(batch)], _PIECES_READ)
-        leading = np.exp((np.repeat(lengths.cumsum() - lengths, lengths) - np.arange(len(ids))) / _LEAD_PIECES)
-        whole = normalize(bags(self, self._table, ids, lengths))
-        lead = normalize(bags(self, self._table, ids, lengths, leading.astype(np.float32)))
-        names = normalize(bags(self, self._table, *self.pieces.split([q.expression.casefold() for q in batch])))
-        queries, both = self.segments(batch), torch.cat([whole, lead], dim=1)
-        targets = torch.cat([queries.spread(names), queries.mean_of_others(both)], dim=1)
-        similarities = (targets.view(-1, 3, self.width) @ both.view(-1, 2, self.width).mT).flatten(1)
-        counted = np.hstack([description_cues(batch), self._mentions(batch, ids, lengths, leading)], dtype=np.float32)
-        facts = torch.cat([self.tensor(counted), 4 * similarities], dim=1)
-        return Features(whole, lead, torch.cat([facts, (facts - queries.mean_of_others(facts)) / 2], dim=1))
+        lead_weights = np.exp(-ranges(np.zeros_like(lengths), lengths) / _LEAD_PIECES)
+        whole = self._embed(ids, lengths)
+        lead = self._embed(ids, lengths, lead_weights.astype(np.float32))
+        expressions = self._embed(*self.pieces.split([query.expression.casefold() for query in batch]))
 
-    def _mentions(self, batch: Batch, ids: IntArray, lengths: IntArray, leading: FloatArray) -> FloatArray:
-        """Who mentions whom, in O(m): a derived sense's description tends to repeat the lead of its parent's."""
-        pieces, texts = len(self._weights), np.repeat(np.arange(len(lengths)), lengths)
-        first = np.unique(texts * pieces + ids, return_index=True)[1]
-        ids, texts, leading = ids[first], texts[first], leading[first]
-        _, same, uses = np.unique(batch.owners[texts] * pieces + ids, return_inverse=True, return_counts=True)
-        sizes = batch.sizes[batch.owners]
-        others = np.maximum(sizes - 1, 1)[texts]
-        in_others = (uses[same] - 1) / others
-        in_other_leads = (np.bincount(same, leading)[same] - leading) / others
+        queries, own = self.segments(batch), torch.cat([whole, lead], dim=1)
+        compared = torch.cat([queries.spread(expressions), queries.mean_of_others(own)], dim=1)
+        cosines = (compared.view(-1, 3, self.width) @ own.view(-1, 2, self.width).mT).flatten(1)
+        overlap = np.column_stack(self._overlap(batch, ids, lengths, lead_weights))
+        counted = np.hstack([description_cues(batch), overlap], dtype=np.float32)
+        scalars = torch.cat([self.tensor(counted), 4 * cosines], dim=1)
+        return Features(whole, lead, torch.cat([scalars, (scalars - queries.mean_of_others(scalars)) / 2], dim=1))
+
+    def _embed(self, ids: IntArray, lengths: IntArray, weights: FloatArray | None = None) -> Tensor:
+        return normalize(pool_embeddings(self, self._table, ids, lengths, weights))
+
+    def _overlap(self, batch: Batch, ids: IntArray, lengths: IntArray, lead_weights: FloatArray) -> _Overlap:
+        """Measure which descriptions repeat which: a derived sense's tends to repeat the lead of its parent's.
+
+        Pieces are counted for each entry, and descriptions are never compared in pairs, so the work is linear.
+        """
+        shape, texts = (len(lengths), len(self._weights)), np.repeat(np.arange(len(lengths)), lengths)
+        _, first_uses = np.unique(np.ravel_multi_index((texts, ids), shape), return_index=True)
+        ids, texts, lead_weights = ids[first_uses], texts[first_uses], lead_weights[first_uses]
+        entry_and_piece = np.ravel_multi_index((batch.owners[texts], ids), shape)
+        _, pairs, uses = np.unique(entry_and_piece, return_inverse=True, return_counts=True)
+        senses = batch.sizes[batch.owners]
+        others = np.maximum(senses - 1, 1)[texts]
+        in_others = (uses[pairs] - 1) / others
+        in_other_leads = (np.bincount(pairs, lead_weights)[pairs] - lead_weights) / others
         weights = self._weights[ids]
 
         def total(values: FloatArray) -> FloatArray:
             return np.bincount(texts, values, len(lengths)) + 1e-6
 
-        content = total(weights)
-        shares = [
-            total(weights * in_others) / content,
-            total(weights * leading * (in_others - in_other_leads)) / total(weights * leading),
-            total(weights * (1 - leading) * in_other_leads) / content,
-        ]
-        rarity = content / total(np.ones_like(weights)) / self._mean_weight
-        return np.column_stack([4 * np.array(shares).T, np.log1p(content) - 2.5, 2 * rarity - 2, np.log(sizes / 3)])
+        content, in_lead, in_rest = total(weights), weights * lead_weights, weights * (1 - lead_weights)
+        return _Overlap(
+            repeated_by_others=4 * total(weights * in_others) / content,
+            lead_repeated_after_their_leads=4 * total(in_lead * (in_others - in_other_leads)) / total(in_lead),
+            rest_repeats_their_leads=4 * total(in_rest * in_other_leads) / content,
+            log_content=np.log1p(content) - 2.5,
+            rarity=2 * (content / total(np.ones_like(weights)) / self._mean_weight) - 2,
+            log_senses=np.log(senses / 3),
+        )

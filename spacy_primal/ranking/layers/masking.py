@@ -1,4 +1,4 @@
-"""Descriptions with the expression masked, so that a model learns what is said of a name and not the name."""
+"""Masks the expression in its descriptions, so that a model learns from what they say and not from the name."""
 
 from spacy_primal.ranking.protocol import Batch
 
@@ -7,7 +7,7 @@ CHARACTERS_READ = 400
 
 
 def masked(batch: Batch) -> list[str]:
-    """The batch's descriptions, cut, case-folded and masked, once for all scorers."""
+    """The batch's descriptions, truncated, case-folded and with the expression replaced by `MASK`."""
     return batch.shared(_mask, _mask)
 
 

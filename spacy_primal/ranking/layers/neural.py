@@ -1,4 +1,4 @@
-"""What the torch scorers share."""
+"""The base classes of the torch networks and scorers, and the pooling and tie-breaking that they share."""
 
 from typing import Any
 
@@ -11,11 +11,11 @@ from spacy_primal._compute.arrays import FloatArray, IntArray
 from spacy_primal.ranking.layers.segments import Segments
 from spacy_primal.ranking.protocol import Batch
 
-_NOISE = 2e-5
+_FLOAT32_NOISE = 2e-5
 
 
 class Network(nn.Module):
-    """A module that can be fed from numpy on any device."""
+    """A module that knows its device, even if it has no parameters, and moves numpy inputs there."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -24,15 +24,15 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        """Where this module is."""
+        """The device that this module is on."""
         return self._anchor.device
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
-        """The array on this module's device."""
+        """The array as a tensor on this module's device."""
         return torch.from_numpy(array).to(self.device)
 
     def segments(self, batch: Batch) -> Segments:
-        """The batch's queries on this module's device."""
+        """The grouping of the batch's descriptions into queries, on this module's device."""
         return Segments.of(batch, self.device)
 
 
@@ -40,7 +40,7 @@ class NeuralScorer(Network):
     """A `Scorer` whose `forward` takes a batch and gives one number per description."""
 
     def score(self, batch: Batch) -> FloatArray:
-        """`forward` without gradients, worked out once for a batch."""
+        """Run `forward` without gradients. The result is cached on the batch."""
         return batch.shared(self, self._score)
 
     def _score(self, batch: Batch) -> FloatArray:
@@ -49,23 +49,31 @@ class NeuralScorer(Network):
 
 
 def settle_ties(batch: Batch, scores: FloatArray) -> FloatArray:
-    """Make scores equal that differ only by float32 noise, which depends on what else is in the batch."""
+    """Make scores equal that differ only by float32 noise, so that batching cannot change a ranking."""
     order = batch.order(scores)
     best_first = scores[order]
-    starts_run = np.empty(len(scores), np.bool_)
-    starts_run[1:] = best_first[:-1] - best_first[1:] > _NOISE
-    starts_run[batch.offsets[:-1]] = True
-    if starts_run.all():
+    starts_tie = np.empty(len(scores), np.bool_)
+    starts_tie[1:] = best_first[:-1] - best_first[1:] > _FLOAT32_NOISE
+    starts_tie[batch.offsets[:-1]] = True
+    if starts_tie.all():
         return scores
     settled = np.empty_like(scores)
-    settled[order] = best_first[starts_run][starts_run.cumsum() - 1]
+    settled[order] = best_first[starts_tie][starts_tie.cumsum() - 1]
     return settled
 
 
-def bags(
+def pool_embeddings(
     network: Network, table: Tensor, ids: IntArray, lengths: IntArray, weights: FloatArray | None = None
 ) -> Tensor:
-    """(texts, width): the mean of the table's rows over each text's ids, or with `weights` their weighted sum."""
+    """Pool the embeddings of each text into one vector, of shape (texts, width).
+
+    Args:
+        network: The module on whose device the work is done.
+        table: The embeddings, of shape (vocabulary, width).
+        ids: The ids of all the texts, one text after another.
+        lengths: The number of ids in each text.
+        weights: A weight for each id. With weights the result is a weighted sum, and without them a mean.
+    """
     rows, starts = network.tensor(ids), network.tensor(lengths.cumsum() - lengths)
     if weights is None:
         return nn.functional.embedding_bag(rows, table, starts, mode="mean")

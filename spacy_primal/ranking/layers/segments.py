@@ -8,7 +8,7 @@ from spacy_primal.ranking.protocol import Batch
 
 
 class Segments:
-    """Which rows belong to which query, on one device."""
+    """Reductions over the rows that belong to each query, on one device."""
 
     def __init__(self, batch: Batch, device: torch.device) -> None:
         arrays = (batch.owners, batch.offsets[:-1], np.arange(len(batch.owners)), batch.sizes[:, None])
@@ -17,21 +17,21 @@ class Segments:
 
     @classmethod
     def of(cls, batch: Batch, device: torch.device) -> "Segments":
-        """The batch's, made once for all scorers."""
+        """The segments of a batch. They are made once, however many networks ask for them."""
         return batch.shared(("segments", device), lambda _: cls(batch, device))
 
     def sums(self, rows: Tensor) -> Tensor:
-        """(descriptions, width) to (queries, width)."""
+        """Sum each query's rows, from shape (descriptions, width) to (queries, width)."""
         # On a GPU, `index_add` adds in an order that changes from run to run, and the last digits with it.
         return nn.functional.embedding_bag(self._rows, rows, self._starts, mode="sum")
 
     def maxima(self, rows: Tensor) -> Tensor:
-        """(descriptions, width) to (queries, width)."""
+        """Take the maximum of each query's rows, from shape (descriptions, width) to (queries, width)."""
         empty = rows.new_zeros((len(self._starts), rows.shape[1]))
         return empty.scatter_reduce(0, self.owners[:, None].expand_as(rows), rows, "amax", include_self=False)
 
     def spread(self, rows: Tensor) -> Tensor:
-        """(queries, width) to (descriptions, width): each description gets its query's row."""
+        """Give each description its query's row, from shape (queries, width) to (descriptions, width)."""
         return rows.index_select(0, self.owners)
 
     def mean_of_others(self, rows: Tensor) -> Tensor:

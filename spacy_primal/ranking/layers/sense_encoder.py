@@ -1,10 +1,10 @@
-"""The BiLSTM with attention that Pattern Detection and Relation Graph each have one of."""
+"""Encodes a description with a BiLSTM and attention. Pattern Detection and Relation Graph each have their own."""
 
 import torch
 from torch import Tensor, nn
 
-from spacy_primal.ranking.layers.bilstm import BiLSTM, ByLength, Padded
-from spacy_primal.ranking.layers.neural import Network, bags
+from spacy_primal.ranking.layers.bilstm import BiLSTM, LengthBuckets, PaddedTexts
+from spacy_primal.ranking.layers.neural import Network, pool_embeddings
 from spacy_primal.ranking.layers.vocabulary import PADDING, Vocabulary
 from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.protocol import Batch
@@ -23,15 +23,15 @@ class SenseEncoder(Network):
         self.dropout = nn.Dropout(preset.dropout)
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions, hidden): the vector v_i of each sense."""
-        probes = self.attention(bags(self, self.embeddings, *self.vocabulary.expressions(batch)))
-        probes = self.segments(batch).spread(probes)
+        """The vector v_i of each sense, of shape (descriptions, hidden size)."""
+        attention_queries = self.attention(pool_embeddings(self, self.embeddings, *self.vocabulary.expressions(batch)))
+        attention_queries = self.segments(batch).spread(attention_queries)
 
-        def encode(texts: Padded) -> Tensor:
+        def encode(texts: PaddedTexts) -> Tensor:
             states, last = self.lstm(self.embeddings, texts)
-            affinity = (states * probes.index_select(0, texts.rows)).sum(2)
-            weights = affinity.masked_fill(texts.ids == PADDING, -torch.inf).softmax(0)  # (5)
-            return torch.cat([last, (weights[:, :, None] * states).sum(0)], dim=1)  # (4)
+            affinity = (states * attention_queries.index_select(0, texts.rows)).sum(2)
+            weights = affinity.masked_fill(texts.ids == PADDING, -torch.inf).softmax(0)  # equation 5
+            return torch.cat([last, (weights[:, :, None] * states).sum(0)], dim=1)  # equation 4
 
-        read = ByLength.of(batch, self.vocabulary, self.device).map(encode)
-        return torch.tanh(self.merge(self.dropout(read)))  # (3)
+        summaries = LengthBuckets.of(batch, self.vocabulary, self.device).map(encode)
+        return torch.tanh(self.merge(self.dropout(summaries)))  # equation 3

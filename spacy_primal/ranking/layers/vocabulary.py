@@ -1,4 +1,4 @@
-"""The units that the paper's models read: characters where they carry meaning, words elsewhere."""
+"""Tokenizes text for the paper's models into units: characters where they carry meaning, and words elsewhere."""
 
 import re
 import sys
@@ -13,10 +13,10 @@ from spacy_primal.ranking.protocol import Batch
 from spacy_primal.text import HAN
 
 # Han, kana and Hangul, and the scripts that leave no space between words: Thai, Lao, Tibetan, Myanmar, Khmer.
-_SINGLE = HAN + "\u3040-\u30ff\uac00-\ud7af\u0e00-\u109f\u1780-\u17ff"
+_ONE_CHARACTER_UNITS = HAN + "\u3040-\u30ff\uac00-\ud7af\u0e00-\u109f\u1780-\u17ff"
 _PUNCTUATION = r"!-/:-@\[-`{-~" + "\u00a1-\u00bf\u060c\u061f\u06d4\u0964\u0965\u2010-\u2bff\u3000-\u303f"
 # A word is defined by what ends it, because \w leaves out the vowel signs of Indic scripts.
-_KINDS = re.compile(rf"(\s)|(\d)|([{_SINGLE}{_PUNCTUATION}])")
+_KINDS = re.compile(rf"(\s)|(\d)|([{_ONE_CHARACTER_UNITS}{_PUNCTUATION}])")
 _SPACE, _DIGIT, _ALONE, _LETTER = range(1, 5)
 _LONG_WORD = 16
 
@@ -24,11 +24,14 @@ PADDING, UNKNOWN = 0, 1
 SPECIAL_UNITS = ("<padding>", "<unknown>")
 
 _kind_of = np.zeros(sys.maxunicode + 1, np.uint8)
-"""By code point, filled in as characters are met."""
+"""The kind of each code point: the number of the group of `_KINDS` that matches it, or 0 until it is first met."""
 
 
-def _bounds(codes: IntArray) -> tuple[IntArray, IntArray]:
-    """Where each unit starts and ends, in code points that end with a space. Digits join, and so do letters."""
+def _unit_bounds(codes: IntArray) -> tuple[IntArray, IntArray]:
+    """The start and end offsets of the units in a text's code points, of which the last must be a space.
+
+    A run of digits is one unit, and so is a run of letters.
+    """
     kinds = _kind_of.take(codes)
     if not kinds.all():
         for code in set(codes[kinds == 0].tolist()):
@@ -47,7 +50,7 @@ def _slices(text: str, starts: IntArray, ends: IntArray) -> list[str]:
 def split_units(text: str) -> list[str]:
     """The case-folded units of a text."""
     folded = text.casefold() + " "
-    return _slices(folded, *_bounds(code_points(folded)))
+    return _slices(folded, *_unit_bounds(code_points(folded)))
 
 
 class UnitIds(NamedTuple):
@@ -57,7 +60,7 @@ class UnitIds(NamedTuple):
     lengths: IntArray
 
     def padded(self, rows: IntArray) -> IntArray:
-        """(steps, texts): the chosen texts side by side, padded at the end."""
+        """The texts with the indices `rows`, padded at the end into a matrix of shape (steps, texts)."""
         lengths = self.lengths[rows]
         steps = np.arange(lengths.max())[:, None]
         places = (self.lengths.cumsum() - self.lengths)[rows] + steps
@@ -65,7 +68,7 @@ class UnitIds(NamedTuple):
 
 
 class Vocabulary:
-    """The units that have an embedding."""
+    """Maps units to the rows of an embedding table, and texts to at most `max_length` of those ids."""
 
     def __init__(self, units: Sequence[str], max_length: int) -> None:
         self.units = tuple(units)
@@ -73,7 +76,7 @@ class Vocabulary:
         self._ids = {unit: number for number, unit in enumerate(self.units)}
         characters = {ord(unit): number for unit, number in self._ids.items() if len(unit) == 1}
         self._character_ids = np.full(max(characters, default=0) + 2, UNKNOWN)
-        """By code point. The last stands for all higher ones."""
+        """The id of each one-character unit, by code point. The last element stands for all higher code points."""
         self._character_ids[list(characters)] = list(characters.values())
 
     def __len__(self) -> int:
@@ -85,10 +88,10 @@ class Vocabulary:
     def encode(self, texts: Iterable[str]) -> UnitIds:
         """The first `max_length` units of each text. An empty text is one unknown unit."""
         limit = self.max_length
-        # Nothing folds to a capital, so no vocabulary has one.
+        # An empty text becomes "A", which is unknown to every vocabulary since units are case-folded.
         folded = [(text[: limit * _LONG_WORD].casefold().strip() or "A") + " " for text in texts]
         codes = code_points(joined := "".join(folded))
-        starts, ends = _bounds(codes)
+        starts, ends = _unit_bounds(codes)
         firsts = starts.searchsorted(list(accumulate(map(len, folded), initial=0)))
         lengths = np.minimum(firsts[1:] - firsts[:-1], limit)
         kept = ranges(firsts[:-1], lengths)

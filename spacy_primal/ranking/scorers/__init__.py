@@ -1,1 +1,1 @@
-"""A file for each scorer. All follow `ranking.protocol.Scorer`."""
+"""The scorers, one in each file. Each follows `ranking.protocol.Scorer`, and is made of `ranking.layers`."""

@@ -1,4 +1,4 @@
-"""The default hybrid: a weighted sum of its members' logits."""
+"""The default scorer, `hybrid`."""
 
 from collections.abc import Mapping
 
@@ -10,13 +10,16 @@ from spacy_primal.ranking.protocol import Batch, Scorer
 
 
 class Hybrid:
-    """Unlike the paper's ranks, logits keep how sure each member is, so the sum can be calibrated."""
+    """A weighted sum of its members' logits.
+
+    Unlike the paper's ranks, logits keep how sure each member is, so the sum can be calibrated.
+    """
 
     def __init__(self, members: Mapping[str, Scorer], weights: Mapping[str, float]) -> None:
         self.members = members
         self.weights = weights
 
     def score(self, batch: Batch) -> FloatArray:
-        """The logits."""
+        """The logit of each description, of shape (descriptions,)."""
         terms = [weight * np.asarray(self.members[name].score(batch)) for name, weight in self.weights.items()]
         return settle_ties(batch, np.sum(terms, axis=0))

@@ -1,4 +1,4 @@
-"""The paper's hybrid: its three models and its equations 10-12, nothing more."""
+"""The scorer `paper-hybrid`: the paper's three models, combined by its equations 10-12."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ MEMBERS = ("skip-thought", "pattern", "relation")
 
 
 class RankingMetrics(Struct, frozen=True):
-    """How a member did on held-out entries."""
+    """A model's precision at 1 and the mean rank of the gold sense, on held-out entries."""
 
     p_at_1: float = 1 / 2
     mean_rank: float = 2
@@ -42,7 +42,7 @@ class PaperHybrid:
         self.members = members
 
     def totals(self, batch: Batch) -> FloatArray:
-        """Equation 12."""
+        """The weighted sum of the members' rank scores for each description (equation 12)."""
         terms = [record.p_at_1 * rank_scores(batch, m.score(batch), record.mean_rank) for m, record in self.members]
         totals: FloatArray = np.sum(terms, axis=0)
         return totals

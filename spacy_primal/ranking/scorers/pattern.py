@@ -1,4 +1,4 @@
-"""Pattern Detection: does this description read like that of a primal meaning?"""
+"""The scorer `pattern`, the paper's Pattern Detection: does a description read like that of a primal meaning?"""
 
 from torch import Tensor, nn
 
@@ -10,7 +10,7 @@ from spacy_primal.ranking.protocol import Batch
 
 
 class Pattern(NeuralScorer):
-    """Equation 6, before its softmax."""
+    """A linear layer over each sense's vector (equation 6, before its softmax)."""
 
     def __init__(self, preset: Preset, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -18,6 +18,6 @@ class Pattern(NeuralScorer):
         self.output = nn.Linear(preset.hidden_size, 1, bias=False)
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions,): w_p · v_i."""
+        """The logit w_p · v_i of each description, of shape (descriptions,)."""
         scores: Tensor = self.output(self.encoder(batch))
         return scores[:, 0]

@@ -1,4 +1,4 @@
-"""The multilingual member of the default hybrid: what it learns in one language holds in the others."""
+"""The member `profile` of the default hybrid. Its features are multilingual, so it transfers between languages."""
 
 from torch import Tensor
 
@@ -9,7 +9,7 @@ from spacy_primal.ranking.protocol import Batch
 
 
 class Profile(NeuralScorer):
-    """A small network over each description's profile."""
+    """A feed-forward network over each description's `Features`."""
 
     def __init__(self, extractor: FeatureExtractor) -> None:
         super().__init__()
@@ -18,7 +18,7 @@ class Profile(NeuralScorer):
         self.readout = Readout()
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions,)"""
-        whole, lead, facts = self.extractor(batch)
-        scores: Tensor = self.readout(self.layer([whole, lead], facts))
+        """The logit of each description, of shape (descriptions,)."""
+        whole, lead, scalars = self.extractor(batch)
+        scores: Tensor = self.readout(self.layer([whole, lead], scalars))
         return scores

@@ -1,4 +1,4 @@
-"""Relation Graph: can the other senses be deduced from this one?"""
+"""The scorer `relation`, the paper's Relation Graph: can the other senses be deduced from this one?"""
 
 import torch
 from torch import Tensor, nn
@@ -19,14 +19,15 @@ class Relation(NeuralScorer):
         self.matrix = nn.Parameter(nn.init.xavier_uniform_(torch.empty(preset.hidden_size, preset.hidden_size)))
 
     def vectors(self, batch: Batch) -> Tensor:
-        """(descriptions, hidden): the graph's vertices, encoded once for a batch."""
+        """The graph's vertices, of shape (descriptions, hidden size). They are encoded once for a batch."""
         vectors: Tensor = batch.shared(self.encoder, self.encoder)
         return vectors
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions,): the mean outgoing edge.
+        """The mean outgoing edge of each description, of shape (descriptions,).
 
-        An edge is linear in v_j, so the mean edge is the edge to the mean of the others: O(m), not O(m²).
+        An edge is linear in v_j, so the mean edge is the edge to the mean of the others. For m senses that takes
+        O(m) work, not O(m²).
         """
         vectors = self.vectors(batch)
         return (vectors @ self.matrix * self.segments(batch).mean_of_others(vectors)).sum(1)

@@ -1,8 +1,8 @@
-"""Skip-Thought: is the description's meaning close to the expression's? (The paper's section 2.2.)"""
+"""The scorer `skip-thought` (the paper's section 2.2): is a description's meaning close to the expression's?"""
 
 from torch import Tensor, nn
 
-from spacy_primal.ranking.layers.bilstm import BiLSTM, ByLength
+from spacy_primal.ranking.layers.bilstm import BiLSTM, LengthBuckets
 from spacy_primal.ranking.layers.neural import NeuralScorer
 from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.protocol import Batch
@@ -21,11 +21,11 @@ class SkipThought(NeuralScorer):
         self.lstm = BiLSTM(preset)
         self.projection = nn.Linear(2 * preset.hidden_size, preset.embedding_size, bias=False)
 
-    def thoughts(self, texts: ByLength) -> Tensor:
-        """(texts, embedding)"""
+    def thoughts(self, texts: LengthBuckets) -> Tensor:
+        """The thought vector of each text, of shape (texts, embedding size)."""
         thoughts: Tensor = self.projection(texts.map(lambda group: self.lstm(self.space.embeddings, group)[1]))
         return thoughts
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions,)"""
-        return self.space.similarity(batch, self.thoughts(ByLength.of(batch, self.space.vocabulary, self.device)))
+        """The cosine between each description's thought vector and its expression, of shape (descriptions,)."""
+        return self.space.similarity(batch, self.thoughts(LengthBuckets.of(batch, self.space.vocabulary, self.device)))

@@ -1,9 +1,9 @@
-"""UMFS-WE, the paper's baseline (its section 3.2)."""
+"""The scorer `umfs-we`, the paper's unsupervised baseline (its section 3.2)."""
 
 import torch
 from torch import Tensor
 
-from spacy_primal.ranking.layers.neural import NeuralScorer, bags
+from spacy_primal.ranking.layers.neural import NeuralScorer, pool_embeddings
 from spacy_primal.ranking.layers.vocabulary import Vocabulary
 from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.protocol import Batch
@@ -19,10 +19,10 @@ class UmfsWe(NeuralScorer):
         self.register_buffer("embeddings", torch.zeros(len(vocabulary), preset.embedding_size))
 
     def forward(self, batch: Batch) -> Tensor:
-        """(descriptions,)"""
-        return self.similarity(batch, bags(self, self.embeddings, *self.vocabulary.descriptions(batch)))
+        """The cosine of each description, of shape (descriptions,)."""
+        return self.similarity(batch, pool_embeddings(self, self.embeddings, *self.vocabulary.descriptions(batch)))
 
     def similarity(self, batch: Batch, vectors: Tensor) -> Tensor:
         """Equation 1: the cosine between each description's vector and its expression's mean embedding."""
-        expressions = bags(self, self.embeddings, *self.vocabulary.expressions(batch))
+        expressions = pool_embeddings(self, self.embeddings, *self.vocabulary.expressions(batch))
         return torch.cosine_similarity(vectors, self.segments(batch).spread(expressions))

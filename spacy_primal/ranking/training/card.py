@@ -1,4 +1,4 @@
-"""The model card."""
+"""Writes the model card, which is the README of a model folder."""
 
 from collections.abc import Mapping
 
@@ -6,18 +6,20 @@ import numpy as np
 
 from spacy_primal.ranking.model import Model
 from spacy_primal.ranking.training.examples import LabelledBatch
-from spacy_primal.ranking.training.losses import record
+from spacy_primal.ranking.training.losses import ranking_metrics
 
 
 def model_card(model: Model, held_out: LabelledBatch, facts: Mapping[str, object]) -> str:
-    """What the model is, what it was trained on, and how it did on the held-out entries."""
+    """Describe the model and its held-out figures in Markdown, with a line for each of `facts`."""
     preset = model.preset
     facts = {
         "Preset": f"{preset.name}: {preset.layers}-layer BiLSTMs of {preset.hidden_size} over the first "
         f"{preset.max_length} units, embeddings of {preset.embedding_size}, {len(model.vocabulary):,} units",
         **facts,
     }
-    records = {name: record(np.asarray(s.score(held_out.batch)), held_out) for name, s in model.scorers.items()}
+    metrics = {
+        name: ranking_metrics(np.asarray(s.score(held_out.batch)), held_out) for name, s in model.scorers.items()
+    }
     return "\n".join(
         [
             "# A spacy-primal model",
@@ -35,7 +37,7 @@ def model_card(model: Model, held_out: LabelledBatch, facts: Mapping[str, object
             "",
             "| Scorer | P@1 | Mean rank |",
             "| --- | --- | --- |",
-            *(f"| `{name}` | {100 * r.p_at_1:.1f} | {r.mean_rank:.2f} |" for name, r in records.items()),
+            *(f"| `{name}` | {100 * r.p_at_1:.1f} | {r.mean_rank:.2f} |" for name, r in metrics.items()),
             "",
         ]
     )

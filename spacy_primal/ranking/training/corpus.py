@@ -1,4 +1,4 @@
-"""Running text as sentences of unit ids, for the unsupervised models."""
+"""Samples running text and encodes its sentences as unit ids, to train the embeddings and Skip-Thought."""
 
 import re
 from collections import Counter
@@ -52,7 +52,7 @@ def frequent_units(counts: Counter[str]) -> list[str]:
 
 
 class Corpus:
-    """The sentences of some documents, in order."""
+    """The sentences of some documents as unit ids, numbered in order."""
 
     def __init__(self, documents: Iterable[str], vocabulary: Vocabulary) -> None:
         ids, lengths = [], []
@@ -69,11 +69,11 @@ class Corpus:
         """The document that each sentence belongs to."""
 
     def sentences(self, numbers: IntArray) -> UnitIds:
-        """The chosen sentences."""
+        """The unit ids of the sentences with these numbers."""
         lengths = self.units.lengths[numbers]
         return UnitIds(self.units.ids[ranges(self._starts[numbers], lengths)].astype(np.int64), lengths)
 
     def neighbours(self, numbers: IntArray, step: int) -> IntArray:
-        """For each sentence, the one `step` further in its document, or -1."""
+        """For each sentence, the number of the one `step` further in its document, or -1 if there is none."""
         other = np.clip(numbers + step, 0, len(self.documents) - 1)
         return np.where((other != numbers) & (self.documents[other] == self.documents[numbers]), other, -1)

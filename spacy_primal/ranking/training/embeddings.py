@@ -1,4 +1,4 @@
-"""Unit embeddings from a corpus."""
+"""Learns the unit embeddings from co-occurrences in a corpus."""
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,7 @@ _UNITS_AT_ONCE = 4_000_000
 
 
 def learn_embeddings(corpus: Corpus, vocabulary_size: int, width: int, random: np.random.Generator) -> FloatArray:
-    """(vocabulary, width), with unit variance. Units that the corpus lacks get zeros."""
+    """Embeddings of shape (vocabulary_size, width), with unit variance. Units that the corpus lacks get zeros."""
     return factorise(_cooccurrences(corpus, vocabulary_size), width, random) * np.float32(width**0.5)
 
 

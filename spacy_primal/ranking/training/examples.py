@@ -1,4 +1,4 @@
-"""Entries as training examples, kept on disk."""
+"""Turns entries into training examples, stores them on disk, and loads them in batches."""
 
 import mmap
 import tempfile
@@ -18,24 +18,30 @@ from spacy_primal.ranking.protocol import Batch, Query
 from spacy_primal.text import expression_key
 
 WEAK_WEIGHT = 0.1
-"""What a first-listed sense counts for, beside a known label."""
+"""The weight in the loss of a weak label (the first-listed sense), where a real label has 1."""
 
 _MOST_SENSES = 48
 _BATCHES_IN_A_POOL = 50
 
 
 class Example(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """A query and what is known about it. Senses are numbered as the query's descriptions are."""
+    """A query and its labels. A sense is given by the index of its description in the query.
+
+    Attributes:
+        query: What a scorer sees of the entry.
+        gold: The senses to rank first. It is empty if the example teaches no ranking.
+        has_label: Whether `gold` comes from a real label. If not, it is a weak one: the source's first-listed sense.
+        has_primal: Whether the entry has a primal meaning, if that is known.
+        derivations: Pairs of a parent sense and a sense that derives from it.
+        positions: Each sense's position in the source, where that order means something.
+    """
 
     query: Query
     gold: tuple[int, ...]
-    """The senses to rank first; empty if the example teaches no ranking."""
-    known: bool
-    """`gold` comes from a label, not from the source's order."""
+    has_label: bool
     has_primal: bool | None = None
     derivations: tuple[tuple[int, int], ...] = ()
     positions: tuple[int, ...] = ()
-    """Each sense's place in the source, where that order means something."""
 
 
 def make_example(entry: Entry, *, weak: bool) -> Example | None:
@@ -52,7 +58,7 @@ def make_example(entry: Entry, *, weak: bool) -> Example | None:
     return Example(
         query=query._replace(descriptions=tuple(query.descriptions[i] for i in kept)),
         gold=tuple(number[id_] for id_ in gold_ids if id_ in number),
-        known=labels is not None,
+        has_label=labels is not None,
         has_primal=None if labels is None else bool(labels),
         derivations=tuple((number[a], number[b]) for a, b in entry.derivations if not weak and {a, b} <= number.keys()),
         positions=tuple(positions[i] for i in kept) if entry.ordered else (),
@@ -60,7 +66,7 @@ def make_example(entry: Entry, *, weak: bool) -> Example | None:
 
 
 def split_hash(expression: str) -> float:
-    """A number in [0, 1) that decides whether an expression is held out.
+    """Hash an expression to a number in [0, 1). The expressions with the lowest numbers are held out.
 
     It ignores the seed, so that what a run holds out was also held out of the bundled model it starts from.
     """
@@ -69,44 +75,87 @@ def split_hash(expression: str) -> float:
 
 
 class LabelledBatch:
-    """A few examples, as the arrays that losses and metrics need."""
+    """A batch of queries with their labels, as the arrays that losses and metrics need.
+
+    Attributes:
+        examples: The examples that it was made from.
+        batch: Their queries.
+        gold: For each description, whether it is a gold sense.
+        weights: For each query, its weight in losses and metrics.
+    """
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.examples = examples
         self.batch = Batch(example.query for example in examples)
         self.gold: NDArray[np.bool_] = np.zeros(len(self.batch.owners), dtype=bool)
         self.gold[[start + i for start, e in zip(self.batch.offsets, examples, strict=False) for i in e.gold]] = True
-        self.weights: FloatArray = np.array([1 if e.known else WEAK_WEIGHT for e in examples], dtype=np.float32)
+        self.weights: FloatArray = np.array([1 if e.has_label else WEAK_WEIGHT for e in examples], dtype=np.float32)
 
     @property
     def targets(self) -> FloatArray:
-        """For each description, its share of its entry's weight: an even one among the gold senses, else none."""
+        """The cross-entropy's target for each description: its query's weight, shared evenly among the gold senses."""
         return self.gold * (self.weights / self.batch.sums(self.gold.astype(np.float64)))[self.batch.owners]
 
 
+_SUMMARY = np.dtype(
+    [
+        ("part", np.int8),
+        ("split_hash", np.float64),
+        ("longest_description", np.int64),
+        ("has_gold", np.bool_),
+        ("has_label", np.bool_),
+        ("has_primal", np.bool_),
+        ("has_no_primal", np.bool_),
+        ("has_derivations", np.bool_),
+    ]
+)
+
+
+def _summary(example: Example, part: int) -> NDArray[Any]:
+    """What `ExampleFile` keeps in memory of an example, as one record of the type `_SUMMARY`."""
+    summary = np.zeros((), _SUMMARY)
+    summary["part"] = part
+    summary["split_hash"] = split_hash(example.query.expression)
+    summary["longest_description"] = max(map(len, example.query.descriptions))
+    summary["has_gold"] = bool(example.gold)
+    summary["has_label"] = example.has_label
+    summary["has_primal"] = example.has_primal is True
+    summary["has_no_primal"] = example.has_primal is False
+    summary["has_derivations"] = bool(example.derivations)
+    return summary
+
+
 class ExampleFile:
-    """Examples in a memory-mapped temporary file, with the few facts that choosing among them needs."""
+    """Examples in a memory-mapped temporary file, so that a large training set takes little memory.
+
+    The array attributes have one value for each example, and serve to select examples without reading them. `parts`
+    holds the index of the argument that each came from. `digest` identifies the whole content.
+    """
 
     def __init__(self, *parts: Iterable[Example]) -> None:
-        ends, facts = array("q", [0]), array("d")
+        ends, records = array("q", [0]), bytearray()
         digest = blake2b(digest_size=8)
         with tempfile.TemporaryFile() as file:
             for part, example in ((part, example) for part, examples in enumerate(parts) for example in examples):
                 packed = msgspec.msgpack.encode(example)
                 digest.update(bytes([part]) + packed)
                 ends.append(ends[-1] + file.write(packed))
-                longest = max(map(len, example.query.descriptions))
-                facts.extend((part, split_hash(example.query.expression), longest, bool(example.gold), example.known))
-                facts.extend((example.has_primal is True, example.has_primal is False, bool(example.derivations)))
+                records += _summary(example, part).tobytes()
             file.write(b"\0")  # an empty file cannot be mapped
             file.flush()
             self._bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._ends = ends
         self._decode = msgspec.msgpack.Decoder(Example).decode
         self.digest = digest.hexdigest()
-        columns: NDArray[Any] = np.array(facts).reshape(-1, 8).T
-        self.parts, self.split_hashes, self.lengths = columns[:3]
-        self.has_gold, self.known, self.has_primal, self.has_none, self.has_derivations = columns[3:].astype(bool)
+        summaries = np.frombuffer(records, _SUMMARY)
+        self.parts: IntArray = summaries["part"]
+        self.split_hashes: FloatArray = summaries["split_hash"]
+        self.lengths: IntArray = summaries["longest_description"]
+        self.has_gold: NDArray[np.bool_] = summaries["has_gold"]
+        self.has_label: NDArray[np.bool_] = summaries["has_label"]
+        self.has_primal: NDArray[np.bool_] = summaries["has_primal"]
+        self.has_no_primal: NDArray[np.bool_] = summaries["has_no_primal"]
+        self.has_derivations: NDArray[np.bool_] = summaries["has_derivations"]
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -118,11 +167,11 @@ class ExampleFile:
         return self._decode(self._bytes[self._ends[number] : self._ends[number + 1]])
 
     def load(self, numbers: IntArray) -> LabelledBatch:
-        """The chosen examples, in memory."""
+        """Read the examples with these indices into a batch."""
         return LabelledBatch([self[number] for number in numbers.tolist()])
 
     def shuffled_batches(self, numbers: IntArray, size: int, random: np.random.Generator) -> list[IntArray]:
-        """The chosen examples in batches of like length, in random order."""
+        """Split examples' indices into batches of `size` with descriptions of similar length, in random order."""
         shuffled = random.permutation(numbers)
         batches = []
         for start in range(0, len(shuffled), size * _BATCHES_IN_A_POOL):

@@ -9,8 +9,9 @@ import numpy as np
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
+from spacy_primal.ranking.layers.readout import Head
 from spacy_primal.ranking.model import HeadConfig, Model
-from spacy_primal.ranking.scorers.encoder import EncoderHead, Head
+from spacy_primal.ranking.scorers.encoder_head import EncoderHead
 from spacy_primal.ranking.training.calibration import fit_fusion
 from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.loop import Schedule, Trainer
@@ -20,7 +21,7 @@ _TEXTS_AT_ONCE = 2048
 
 
 class _StoredVectors:
-    """Every text of the examples, encoded once, in a memory-mapped temporary file."""
+    """Stands in for the encoder during training: every text is encoded once, into a memory-mapped temporary file."""
 
     def __init__(self, encoder: SentenceEncoder, data: TrainingData, trainer: Trainer) -> None:
         examples = data.examples
@@ -43,9 +44,9 @@ class _StoredVectors:
 
 
 def fit_head(model: Model, encoder: SentenceEncoder, schedule: Schedule, data: TrainingData, trainer: Trainer) -> None:
-    """Train the model's head for this encoder, a new one if it has none, and fuse it with the hybrid.
+    """Train the model's head for this encoder, a new one if it has none, and fit its weight beside the hybrid.
 
-    The head moves to the end of the model's, which makes its encoder the model's default.
+    The head becomes the last of the model's heads, which makes its encoder the model's default.
     """
     vectors = _StoredVectors(encoder, data, trainer)
     configs = model.calibration.heads

@@ -1,4 +1,4 @@
-"""The one training loop: seeded, keeping the best epoch, and resuming from a checkpoint."""
+"""The training loop of every network. It is seeded, keeps the best epoch, and resumes from a checkpoint."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -21,35 +21,35 @@ _LARGEST_GRADIENT = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """How long and how fast a network learns."""
+    """The number of epochs and the optimiser's settings for one network."""
 
     epochs: int
     learning_rate: float
     anneal: bool = False
-    """Lower the rate in a straight line to nothing."""
+    """Whether the learning rate decays linearly to zero."""
     weight_decay: float = 0
     epsilon: float = 1e-8
-    """Adam's. A large one keeps rare features from taking steps as long as those of common ones."""
+    """Adam's epsilon. A large one keeps rare features from taking steps as long as those of common ones."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """One network and what it is to learn."""
+    """One network with its data, its loss and its held-out measure."""
 
     name: str
     network: nn.Module
     schedule: Schedule
     batches: Callable[[np.random.Generator], Sequence[IntArray]]
-    """An epoch's batches, as the numbers that `loss` takes."""
+    """Gives an epoch's batches, each as the indices that `loss` takes."""
     loss: Callable[[IntArray], Tensor]
     quality: Callable[[], float]
     """Measured on held-out data after each epoch; higher is better."""
     measure: str
     """What `quality` is, for the progress lines."""
     pretrained: bool = False
-    """The starting weights compete for the best epoch."""
+    """Whether the starting weights are kept if no epoch beats them."""
     keep_last: bool = False
-    """For held-out data so small that choosing an epoch by it would be choosing by chance."""
+    """Whether to keep the last epoch, for held-out data so small that the best epoch would be best by chance."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,10 @@ class Trainer:
     progress: Progress
 
     def random(self, purpose: str, epoch: int = 0) -> np.random.Generator:
-        """Seed torch and give a generator, both from the run's seed, so that no state has to be saved."""
+        """Seed torch and return a numpy generator, from the run's seed, the purpose and the epoch.
+
+        A resumed run thus draws the same numbers, with no random state in its checkpoints.
+        """
         random = np.random.default_rng([self.seed, crc32(purpose.encode()), epoch])
         torch.manual_seed(int(random.integers(2**62)))
         return random
@@ -100,8 +103,8 @@ class Trainer:
             if improved := task.keep_last or reached > quality:
                 quality, best = reached, _weights(network)
             _save(checkpoint, network, optimizer, epoch, quality, best)
-            verdict = "" if task.keep_last else " (the best yet)" if improved else f" (the best is {quality:.3f})"
-            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{verdict}")
+            remark = "" if task.keep_last else " (the best yet)" if improved else f" (the best is {quality:.3f})"
+            self.progress.note(f"{step}: held-out {task.measure} {reached:.3f}{remark}")
         network.load_state_dict(best)
         network.eval()
 

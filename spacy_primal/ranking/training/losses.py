@@ -1,4 +1,4 @@
-"""Teaching a scorer to put the gold sense first, and measuring how often it does."""
+"""The ranking loss, and the metrics by which epochs and scorers are compared."""
 
 import numpy as np
 import torch
@@ -11,13 +11,13 @@ from spacy_primal.ranking.training.examples import LabelledBatch
 
 
 def ranking_loss(scores: Tensor, labelled: LabelledBatch) -> Tensor:
-    """The cross-entropy of a softmax within each entry (equations 6 and 9), weighted by the label's worth."""
-    wanted = torch.from_numpy(labelled.targets).to(scores)
-    return -wanted @ Segments.of(labelled.batch, scores.device).log_softmax(scores[:, None])[:, 0] / wanted.sum()
+    """The cross-entropy of a softmax within each query (equations 6 and 9), as a mean under the queries' weights."""
+    targets = torch.from_numpy(labelled.targets).to(scores)
+    return -targets @ Segments.of(labelled.batch, scores.device).log_softmax(scores[:, None])[:, 0] / targets.sum()
 
 
-def record(scores: FloatArray, labelled: LabelledBatch) -> RankingMetrics:
-    """P@1 and the mean rank of the gold senses."""
+def ranking_metrics(scores: FloatArray, labelled: LabelledBatch) -> RankingMetrics:
+    """P@1 and the mean rank of each query's best-ranked gold sense, under the queries' weights."""
     batch = labelled.batch
     ranks = -batch.maxima(np.where(labelled.gold, -batch.ranks(scores), -np.inf))
     weights = labelled.weights.astype(np.float64)

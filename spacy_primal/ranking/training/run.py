@@ -1,4 +1,4 @@
-"""A whole training run: examples in, a model out."""
+"""Runs all the steps of training a ranking model, in order."""
 
 import shutil
 from collections import Counter
@@ -23,26 +23,27 @@ from spacy_primal.ranking.training.corpus import Corpus, count_units, frequent_u
 from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.embeddings import learn_embeddings
 from spacy_primal.ranking.training.heads import fit_head
+from spacy_primal.ranking.training.initialisation import shrink_overconfident_scorers, starting_model
 from spacy_primal.ranking.training.loop import Trainer, repeatable
 from spacy_primal.ranking.training.skip_thought import skip_thought_task
-from spacy_primal.ranking.training.start import shrink_overconfident_scorers, starting_model
 from spacy_primal.text import standardize
 
-_STRANGE_TEXT = 0.25
+_MOST_UNKNOWN_TO_BASE = 0.25
 """With a larger share of units that the base model never saw, its unsupervised models are learned afresh."""
-_POOR_CORPUS = 0.5
+_MOST_UNKNOWN_TO_CORPUS = 0.5
+"""A corpus that lacks a larger share of the descriptions' units gets a warning."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What decides a run's result, besides its data."""
+    """The settings that decide a run's result, besides its data."""
 
     preset: Preset = COMPACT
     epochs: int | None = None
-    """For every supervised network, in place of its own number."""
+    """If given, every supervised network trains for this many epochs in place of its default."""
     seed: int = 0
     warm: bool = True
-    """Start the scorers from the base model's."""
+    """Whether the scorers start from the base model's weights, and not from random ones."""
 
 
 def train_model(
@@ -56,9 +57,17 @@ def train_model(
     device: str | None = None,
     progress: Progress = SILENT,
 ) -> Model:
-    """Train every network, and calibrate. With `encoder`, fit a head for it too.
+    """Train every network, calibrate the model, and return it in evaluation mode.
 
-    The same call resumes from `checkpoints`, a folder that the caller removes once the model is saved.
+    Args:
+        data: The training and held-out examples.
+        base: The model to start from. See `starting_model` for what is taken from it.
+        settings: The preset, epochs and seed.
+        checkpoints: A folder from which the same call resumes. The caller removes it once the model is saved.
+        corpus: Documents of running text for the unsupervised models. The default is the descriptions.
+        encoder: A sentence encoder to train a head for.
+        device: Where to train. The default is a GPU if there is one.
+        progress: Receives the steps and the held-out figures.
     """
     preset = msgspec.structs.replace(settings.preset, epochs=settings.epochs or settings.preset.epochs)
     with repeatable():
@@ -70,7 +79,7 @@ def train_model(
         _clear_other_runs(checkpoints, [repr(inputs), *text])
 
         described, in_corpus = count_units(descriptions), count_units(text)
-        if text and (lacking := _share_unknown(described, in_corpus)) > _POOR_CORPUS:
+        if text and (lacking := _share_unknown(described, in_corpus)) > _MOST_UNKNOWN_TO_CORPUS:
             progress.note(
                 f"Warning: the corpus lacks {lacking:.0%} of the descriptions' words, so umfs-we and skip-thought "
                 "will know little. Give more text in the entries' language, or leave out `corpus=`."
@@ -79,7 +88,7 @@ def train_model(
         trainer.random("weights")
         model = starting_model(base, preset, frequent_units(counts), warm=settings.warm).to(choose_device(device))
         progress.note(f"Training on {model.device} with {len(model.vocabulary):,} units.")
-        if text or not settings.warm or _share_unknown(counts, base.vocabulary) > _STRANGE_TEXT:
+        if text or not settings.warm or _share_unknown(counts, base.vocabulary) > _MOST_UNKNOWN_TO_BASE:
             _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
         del descriptions, text, described, in_corpus, counts
         if settings.warm:
@@ -89,10 +98,10 @@ def train_model(
             trainer.fit(task)
 
         round_as_saved(model)
-        data.validation.batch = Batch(data.validation.batch)  # forget what earlier weights made of it
+        data.validation.batch = Batch(data.validation.batch)  # drops the scores cached under earlier weights
         calibrate(model.eval(), data.validation)
         if encoder is not None:
-            fit_head(model, encoder, supervised.small_network(settings.epochs), data, trainer)
+            fit_head(model, encoder, supervised.feature_network_schedule(settings.epochs), data, trainer)
     return model.eval()
 
 

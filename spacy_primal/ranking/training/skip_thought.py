@@ -1,11 +1,13 @@
 """Pretraining the Skip-Thought encoder by decoding each sentence's neighbours."""
 
+from math import ceil
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from spacy_primal._compute.arrays import IntArray
-from spacy_primal.ranking.layers.bilstm import ByLength
+from spacy_primal.ranking.layers.bilstm import LengthBuckets
 from spacy_primal.ranking.layers.neural import Network
 from spacy_primal.ranking.layers.vocabulary import PADDING, UNKNOWN, UnitIds
 from spacy_primal.ranking.presets import Preset
@@ -32,12 +34,12 @@ class _Decoder(Network):
         self.bias = nn.Parameter(torch.zeros(vocabulary_size))
 
     def forward(self, thoughts: Tensor, texts: UnitIds, embeddings: Tensor) -> Tensor:
-        """The mean cross-entropy of the texts' units, each against the other units in these texts."""
-        wanted = texts.padded(np.arange(len(texts.lengths)))
-        previous = np.vstack([np.full_like(wanted[:1], PADDING), wanted[:-1]])
+        """The mean cross-entropy of the texts' units, with a softmax over only the units that occur in these texts."""
+        expected = texts.padded(np.arange(len(texts.lengths)))
+        previous = np.vstack([np.full_like(expected[:1], PADDING), expected[:-1]])
         states = self.lstm(nn.functional.embedding(self.tensor(previous), embeddings))[0] + thoughts
-        scored = np.flatnonzero(wanted > UNKNOWN)
-        units, targets = map(self.tensor, np.unique(wanted.flat[scored], return_inverse=True))
+        scored = np.flatnonzero(expected > UNKNOWN)
+        units, targets = map(self.tensor, np.unique(expected.flat[scored], return_inverse=True))
         outputs = embeddings[units] * embeddings.shape[1] ** -0.5
         logits = torch.addmm(self.bias[units], states.flatten(0, 1)[self.tensor(scored)], outputs.T)
         return nn.functional.cross_entropy(logits, targets, reduction="sum") / max(len(scored), 1)
@@ -54,7 +56,7 @@ def skip_thought_task(encoder: SkipThought, corpus: Corpus, preset: Preset, rand
     decoders = nn.ModuleList(_Decoder(preset.embedding_size, len(embeddings)) for _ in range(2)).to(embeddings.device)
 
     def loss(sentences: IntArray) -> Tensor:
-        thoughts = encoder.thoughts(ByLength(corpus.sentences(sentences), encoder.device))
+        thoughts = encoder.thoughts(LengthBuckets(corpus.sentences(sentences), encoder.device))
         losses = []
         for decoder, step in zip(decoders, (-1, 1), strict=True):
             neighbours = corpus.neighbours(sentences, step)
@@ -64,7 +66,7 @@ def skip_thought_task(encoder: SkipThought, corpus: Corpus, preset: Preset, rand
 
     def in_steps(sentences: IntArray) -> list[IntArray]:
         by_length = sentences[np.argsort(corpus.units.lengths[sentences], kind="stable")]
-        return np.array_split(by_length, -(-len(sentences) // _SENTENCES_IN_A_STEP))
+        return np.array_split(by_length, ceil(len(sentences) / _SENTENCES_IN_A_STEP))
 
     def batches(random: np.random.Generator) -> list[IntArray]:
         steps = in_steps(random.permutation(training)[: preset.pretraining_sentences])

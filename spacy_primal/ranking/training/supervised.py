@@ -1,4 +1,4 @@
-"""The tasks that learn from labels."""
+"""The supervised training tasks: ranking for four members of the hybrid, `has_primal`, and derivations."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,29 +14,31 @@ from spacy_primal.ranking.protocol import Batch
 from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.examples import LabelledBatch
 from spacy_primal.ranking.training.loop import Schedule, Task
-from spacy_primal.ranking.training.losses import ranking_loss, record
+from spacy_primal.ranking.training.losses import ranking_loss, ranking_metrics
 
 _EPOCHS = 6
 _LARGEST_BATCH, _SMALLEST_BATCH, _LEAST_STEPS = 64, 8, 25
 
 
-def small_network(epochs: int | None, *, gentle: bool = False) -> Schedule:
-    """The schedule of the networks over profiles. A gentle one lets few labels adjust what is already known."""
-    return Schedule(epochs=epochs or _EPOCHS, learning_rate=7e-4 if gentle else 2e-3, anneal=True, weight_decay=0.05)
+def feature_network_schedule(epochs: int | None, *, fine_tuning: bool = False) -> Schedule:
+    """The schedule of the networks that read `Features`. `fine_tuning` lowers the learning rate, for few labels."""
+    return Schedule(
+        epochs=epochs or _EPOCHS, learning_rate=7e-4 if fine_tuning else 2e-3, anneal=True, weight_decay=0.05
+    )
 
 
 def tasks(model: Model, data: TrainingData, epochs: int | None, *, warm: bool) -> Iterator[Task]:
-    """What the data can teach, in the order in which it must be learned."""
+    """The tasks that the data has labels for. Derivations come last, since they use the trained Relation model."""
     for name in ("pattern", "relation"):
         yield replace(_paper_task(name, model, data), pretrained=warm)
     for name, schedule in (
         ("n-grams", Schedule(epochs=epochs or _EPOCHS, learning_rate=0.1, anneal=True, epsilon=1e-3)),
-        ("profile", small_network(epochs, gentle=warm and data.has_few_held_out)),
+        ("profile", feature_network_schedule(epochs, fine_tuning=warm and data.has_few_held_out)),
     ):
         task = ranking_task(name, model.members[name], schedule, data)
         yield replace(task, pretrained=warm, keep_last=data.has_few_held_out)
     for make in (presence_task, _derivation_task):
-        if (optional := make(model, small_network(epochs), data)) is not None:
+        if (optional := make(model, feature_network_schedule(epochs), data)) is not None:
             yield replace(optional, pretrained=True)
 
 
@@ -45,13 +47,13 @@ def _task(
     network: nn.Module,
     schedule: Schedule,
     data: TrainingData,
-    wanted: NDArray[np.bool_],
+    selected: NDArray[np.bool_],
     loss: Callable[[LabelledBatch], Tensor],
     held_out: LabelledBatch,
     batch_size: int | None = None,
 ) -> Task:
-    """Lower a loss on the wanted training examples, and keep the epoch where it is lowest on held-out ones."""
-    examples, numbers = data.examples, data.training(wanted)
+    """A task that lowers a loss on the selected training examples, and keeps the epoch with the least held-out loss."""
+    examples, numbers = data.examples, data.training(selected)
     size = batch_size or int(np.clip(len(numbers) // _LEAST_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))
 
     @torch.inference_mode()
@@ -72,7 +74,7 @@ def _task(
 def ranking_task(
     name: str, scorer: NeuralScorer, schedule: Schedule, data: TrainingData, batch_size: int | None = None
 ) -> Task:
-    """Put the gold sense first."""
+    """The task of training a scorer to rank the gold sense first."""
 
     def loss(labelled: LabelledBatch) -> Tensor:
         return ranking_loss(scorer(labelled.batch), labelled)
@@ -86,29 +88,29 @@ def _paper_task(name: str, model: Model, data: TrainingData) -> Task:
     schedule = Schedule(epochs=preset.epochs, learning_rate=preset.learning_rate)
 
     def p_at_1() -> float:
-        return record(scorer.score(Batch(held_out.batch)), held_out).p_at_1  # a new batch has no stale scores
+        return ranking_metrics(scorer.score(Batch(held_out.batch)), held_out).p_at_1  # a new batch has no stale scores
 
     return replace(ranking_task(name, scorer, schedule, data, preset.batch_size), quality=p_at_1, measure="P@1")
 
 
 def presence_task(model: Model, schedule: Schedule, data: TrainingData) -> Task | None:
-    """Tell entries with a primal meaning from those with none; None unless there are both to learn from."""
+    """The task of training `has_primal`, or None unless there are entries both with and without a primal meaning."""
     examples = data.examples
-    if not (data.can_teach(examples.has_none) and data.can_teach(examples.has_primal)):
+    if not (data.has_both_splits(examples.has_no_primal) and data.has_both_splits(examples.has_primal)):
         return None
 
     def loss(labelled: LabelledBatch) -> Tensor:
         truth = model.presence.tensor(np.array([example.has_primal for example in labelled.examples], dtype=np.float32))
         return nn.functional.binary_cross_entropy_with_logits(model.presence(labelled.batch), truth)
 
-    judged = examples.has_none | examples.has_primal
+    judged = examples.has_no_primal | examples.has_primal
     return _task("has-primal", model.presence, schedule, data, judged, loss, data.held_out(judged))
 
 
 def _derivation_task(model: Model, schedule: Schedule, data: TrainingData) -> Task | None:
-    """Choose each sense's parent, given the root; None unless entries have derivations."""
-    wanted = data.examples.has_derivations & data.examples.has_primal
-    if not data.can_teach(wanted):
+    """The task of choosing each sense's parent given the gold root, or None unless entries have derivations."""
+    selected = data.examples.has_derivations & data.examples.has_primal
+    if not data.has_both_splits(selected):
         return None
 
     def loss(labelled: LabelledBatch) -> Tensor:
@@ -125,4 +127,4 @@ def _derivation_task(model: Model, schedule: Schedule, data: TrainingData) -> Ta
         likelihood: Tensor = chosen.sum() / max(len(rows), 1)
         return -likelihood
 
-    return _task("derivation", model.derivation, schedule, data, wanted, loss, data.held_out(wanted))
+    return _task("derivation", model.derivation, schedule, data, selected, loss, data.held_out(selected))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from spacy_primal import Batch, Query
 from spacy_primal.ranking.layers.masking import MASK, masked
+from spacy_primal.ranking.layers.ngram_hashing import hashed_ngrams
 from spacy_primal.ranking.layers.vocabulary import SPECIAL_UNITS, UNKNOWN, Vocabulary, split_units
-from spacy_primal.ranking.scorers.ngrams import hashed_ngrams
 
 
 @pytest.mark.parametrize(

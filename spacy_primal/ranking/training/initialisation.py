@@ -1,4 +1,4 @@
-"""The model that a run starts from."""
+"""Initialises the model that a run trains, from a base model or from scratch."""
 
 import copy
 
@@ -16,11 +16,18 @@ from spacy_primal.ranking.training.data import TrainingData
 _KEPT_ALWAYS = ("presence.", "derivation.", "heads.")
 """Most sources cannot teach these, so even a run from scratch begins with the base model's."""
 _MOST_EXAMPLES = 1000
-_LEAST_TRUST = 0.05
+_LEAST_SCALE = 0.05
 
 
 def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool) -> Model:
-    """A model whose vocabulary has the most frequent of `units`. A warm one has all that `base` learned."""
+    """Make the model that training starts from.
+
+    Args:
+        base: The model that supplies the piece embeddings and the weights to copy.
+        preset: The new model's sizes.
+        units: The units of the training text, most frequent first. They extend the vocabulary.
+        warm: Whether to copy all of the base model's weights, and not only those under `_KEPT_ALWAYS`.
+    """
     known = base.vocabulary if warm else Vocabulary(SPECIAL_UNITS, preset.max_length)
     calibration = copy.deepcopy(base.calibration)
     if not warm:
@@ -36,7 +43,7 @@ def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool)
 
 
 def shrink_overconfident_scorers(model: Model, data: TrainingData) -> None:
-    """Shrink each supervised member's scores as far as the new labels show them to be too sure.
+    """Apply temperature scaling to each supervised member's last layer, where the new labels show it to be too sure.
 
     What an encyclopedia taught may say little of a dictionary, and a few labels could not undo it by gradient steps.
     """
@@ -50,7 +57,7 @@ def shrink_overconfident_scorers(model: Model, data: TrainingData) -> None:
         model.profile: [*readout.direct.parameters(), *readout.deep[-1].parameters()],
     }
     for member, parameters in last_layers.items():
-        (trust,) = fit_weights(member.eval().score(labelled.batch)[:, None], labelled, np.ones(1), least=_LEAST_TRUST)
+        (scale,) = fit_weights(member.eval().score(labelled.batch)[:, None], labelled, np.ones(1), minimum=_LEAST_SCALE)
         with torch.no_grad():
             for weights in parameters:
-                weights *= min(trust, 1)
+                weights *= min(scale, 1)
