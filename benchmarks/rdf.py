@@ -16,7 +16,7 @@ from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb
 
-TRIPLES_PER_ENTRY = 39
+TRIPLES_PER_ENTRY = 42
 """Just under what `entries` gives on average."""
 
 

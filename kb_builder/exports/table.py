@@ -32,23 +32,43 @@ def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
     try:
         writer = csv.writer(text)
         writer.writerow(VERSION_1_COLUMNS + ENTITY_COLUMNS)
-        writer.writerows(_row(entry, sense) for entry in entries for sense in entry.senses)
+        for entry in entries:
+            writer.writerows(_rows(entry))
     finally:
         text.detach()  # the stream is the caller's to close
 
 
-def _row(entry: RankedEntry, sense: RankedSense) -> list[object]:
-    cells = (
-        *(entry.expression, sense.id, sense.prior, sense.rank, sense.score, entry.has_primal, entry.lang),
-        *(sense.description, sense.title, _list_cell(sense.aliases), sense.iri, sense.count, sense.derived_from),
-        *(sense.spelling, int(sense.by_alias), entry.basis, entry.label_source, EXPORT_VERSION),
-        *(sense.name, _list_cell(sense.types), _list_cell(sense.broader)),
-    )
-    return [guard(cell) if isinstance(cell, str) else cell for cell in cells]
+def _rows(entry: RankedEntry) -> Iterator[tuple[object, ...]]:
+    """A row for each sense, with its cells in the order of the header."""
+    expression, label_source = guard(entry.expression), entry.label_source and guard(entry.label_source)
+    for sense in entry.senses:
+        yield (
+            expression,
+            guard(sense.id),
+            sense.prior,
+            sense.rank,
+            sense.score,
+            entry.has_primal,
+            entry.lang and guard(entry.lang),
+            guard(sense.description),
+            sense.title and guard(sense.title),
+            _list_cell(sense.aliases),
+            sense.iri and guard(sense.iri),
+            sense.count,
+            sense.derived_from and guard(sense.derived_from),
+            sense.spelling and guard(sense.spelling),
+            int(sense.by_alias),
+            entry.basis,
+            label_source,
+            EXPORT_VERSION,
+            sense.name and guard(sense.name),
+            _list_cell(sense.types),
+            _list_cell(sense.broader),
+        )
 
 
 def _list_cell(texts: tuple[str, ...]) -> str | None:
-    return join_aliases(texts) if texts else None
+    return guard(join_aliases(texts)) if texts else None
 
 
 def _names(header: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """An evaluation taken apart: by kind of entry, by member of the model, and by error."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     return max(0, (centre - spread) / (total + _Z**2)), min(1, (centre + spread) / (total + _Z**2))
 
 
-def even_edges(values: Sequence[int]) -> list[int]:
+def quantile_edges(values: Sequence[int]) -> list[int]:
     """Lower edges of bins that hold about as many values each. A common value is never split."""
     ordered = sorted(filter(None, values))
     # Zero, such as "never seen", is a kind of its own and may be most of the values.
@@ -73,13 +74,12 @@ def member_hits(evaluation: Evaluation) -> dict[str, Hits]:
     }
 
 
-def overlap(hits: Sequence[Hits]) -> list[int]:
-    """Entries by who is right. Bit i of a position says that member i is."""
-    regions = sum(right.astype(int) << bit for bit, right in enumerate(hits))
-    return [int(count) for count in np.bincount(regions, minlength=2 ** len(hits))]
+def overlap(members: dict[str, Hits], names: Sequence[str]) -> Counter[tuple[bool, ...]]:
+    """How many entries there are for each combination of the named members' being right or wrong."""
+    return Counter(zip(*(members[name].tolist() for name in names), strict=True))
 
 
-class Member(NamedTuple):
+class Contribution(NamedTuple):
     """What one member adds, as shares of all entries."""
 
     name: str
@@ -90,11 +90,13 @@ class Member(NamedTuple):
     """The scorer that the page is about is wrong."""
 
 
-def contributions(members: dict[str, Hits], hits: Hits) -> list[Member]:
+def contributions(members: dict[str, Hits], hits: Hits) -> list[Contribution]:
     """The members, best first."""
     supporters = sum(right.astype(int) for right in members.values())
     rows = [
-        Member(name, float(right.mean()), float((right & (supporters == 1)).mean()), float((right & ~hits).mean()))
+        Contribution(
+            name, float(right.mean()), float((right & (supporters == 1)).mean()), float((right & ~hits).mean())
+        )
         for name, right in members.items()
     ]
     return sorted(rows, key=lambda member: -member.right)

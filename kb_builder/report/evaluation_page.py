@@ -34,7 +34,7 @@ def write_evaluation_page(
     by_frequency = None
     if corpus is not None:
         counts = count_occurrences([entry.expression for entry in entries], corpus)
-        by_frequency = breakdowns.accuracy_by(counts, breakdowns.even_edges(counts), hits, entries)
+        by_frequency = breakdowns.accuracy_by(counts, breakdowns.quantile_edges(counts), hits, entries)
     bins = zip(*reliability([ranked.senses[0].score for ranked in rankings], hits), strict=True)
 
     write_page(
@@ -48,10 +48,10 @@ def write_evaluation_page(
         random=RANDOM,
         rows=result_rows(figures),
         paper_members=MEMBERS,
-        overlap=breakdowns.overlap([members[name] for name in MEMBERS]) if members.keys() >= set(MEMBERS) else None,
+        overlap=breakdowns.overlap(members, MEMBERS) if members.keys() >= set(MEMBERS) else None,
         members=breakdowns.contributions(members, hits),
         by_senses=breakdowns.accuracy_by(sizes, SENSE_BINS, hits, entries),
-        by_length=breakdowns.accuracy_by(lengths, breakdowns.even_edges(lengths), hits, entries),
+        by_length=breakdowns.accuracy_by(lengths, breakdowns.quantile_edges(lengths), hits, entries),
         by_frequency=by_frequency,
         reliability=[
             (int(size), stated, right, breakdowns.wilson_interval(round(right * size), int(size)))

@@ -38,8 +38,8 @@ _COLUMNS = {
     "differences": "NULL",
 }
 _INDEX_IDS = (
-    "CREATE TEMP TABLE IF NOT EXISTS ids AS SELECT id, rowid AS sense FROM senses",
-    "CREATE INDEX IF NOT EXISTS temp.by_id ON ids (id, sense)",
+    "CREATE TEMP TABLE IF NOT EXISTS ids AS SELECT id, rowid AS sense, title FROM senses",
+    "CREATE INDEX IF NOT EXISTS temp.by_id ON ids (id, sense, title)",
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _CACHED_SEARCHES = 100_000
@@ -85,10 +85,18 @@ class Format1Tables(Tables):
     def entries_between(self, first: int, last: int) -> list[RankedEntry]:
         """See `Tables`. A walk through the KB can afford the index, so each sense has its entity's name."""
         entries = super().entries_between(first, last)
+        shared = self._ids_named_differently([sense.id for entry in entries for sense in entry.senses])
+        return self._named(entries, shared) if shared else entries
+
+    def _ids_named_differently(self, ids: Sequence[str]) -> list[str]:
+        """Those of the ids that have several senses, unless all of these have one title, which is then the name."""
         self._index_ids()
-        ids = _json([sense.id for entry in entries for sense in entry.senses])
-        shared = self._connection.query(f"SELECT id FROM ids WHERE id {_AMONG} GROUP BY id HAVING count(*) > 1", (ids,))
-        return self._named(entries, [id_ for (id_,) in shared]) if shared else entries
+        rows = self._connection.query(
+            f"SELECT id FROM ids WHERE id {_AMONG} GROUP BY id"
+            " HAVING count(*) > 1 AND (count(title) < count(*) OR min(title) != max(title))",
+            (_json(ids),),
+        )
+        return [id_ for (id_,) in rows]
 
     def _named(self, entries: list[RankedEntry], ids: Sequence[str]) -> list[RankedEntry]:
         """The entries, in which the senses with these ids have their entities' names."""
@@ -120,8 +128,8 @@ class Format1Tables(Tables):
         return self.entities_among([id_])
 
     def entities_for_link(self, entry: RankedEntry, sense: RankedSense) -> list[Entity]:
-        """See `Tables`. In a large KB, the entity is known from this sense alone."""
-        if self._is_small:
+        """See `Tables`. In a large KB, a sense that knows its entity's name stands for the entity."""
+        if self._is_small or sense.name is None:
             return self.entities(sense.id)
         return [entity_of([Listing(sense, sense.spelling or entry.expression)], entry.lang)]
 

@@ -1,5 +1,6 @@
 """`primal lookup`."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -99,11 +100,11 @@ def _missing_entry(kb: KnowledgeBase, expression: str, lang: str | None, others:
     problem = f'{kb.path.name} has no entry "{printable(expression)}"'
     if others:
         return f'{problem} in the language "{lang}".\nTry {_language_flags(others)}.'
+    if kb.format_version > 1 and kb.entity(expression):  # format 1 would first have to index its ids
+        return f"{problem}, but it has an entity with that id.\nTry --id {shlex.quote(printable(expression))}."
     if near := near_names(kb, expression):
         return f"{problem}.\nDid you mean {_quoted(near)}?"
-    return (
-        f"{problem}, and none like it.\nCheck the spelling, or add it to a source and build again. For an id, use --id."
-    )
+    return f"{problem}, and none like it.\nCheck the spelling, or add it to a source and build again."
 
 
 def _missing_entity(kb: KnowledgeBase, id_: str, lang: str | None, others: list[Entity]) -> str:

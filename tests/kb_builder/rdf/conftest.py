@@ -45,14 +45,15 @@ def make_kb(tmp_path_factory):
 def kb(make_kb):
     """A KB that uses every field, and in which each title and alias has its entry, as after a build."""
     fruit = {"id": "Q89", "description": "The fruit of a tree.", "iri": "http://www.wikidata.org/entity/Q89"}
-    firm = {"id": "Q312", "description": "A maker of computers.", "title": "Apple Inc."}
-    shop = {"id": "shop", "description": "The shops of that maker.", "derived_from": "Q312"}
+    firm = {"id": "Q312", "description": "A maker of computers.", "title": "Apple Inc.", "types": ("company",)}
+    shop = {"id": "shop", "description": "The shops of that maker.", "derived_from": "Q312", "broader": ("Q312",)}
+    fruit |= {"types": ("Q16521",), "broader": ("Q3314483", "Q145150")}
     return make_kb(
         _entry("AAPL", firm | {"by_alias": True}, has_primal=1.0),
         _entry("apple", fruit | {"count": 412}, firm | {"aliases": ("AAPL",), "spelling": "Apple", "count": 0}, shop),
         _entry("Apple Inc.", firm | {"by_alias": True}, has_primal=1.0),
         _entry("Newtown", {"id": "007"}, {"id": "12e45"}, has_primal=0.0, basis="label", label_source="review.csv"),
-        _entry("Springfield", {"id": "s2"}, {"id": "s1"}, has_primal=0.2, basis="order"),
+        _entry("Springfield", {"id": "s2", "name": "Springfield, Ohio"}, {"id": "s1"}, has_primal=0.2, basis="order"),
         _entry("Thames", {"id": "river", "title": "Thames"}, {"id": "town", "description": ""}, basis="title"),
         _entry(
             "苹果",
@@ -74,10 +75,14 @@ def arbitrary_entries():
     )
     text = st.lists(awkward | st.characters(codec="utf-8"), max_size=6).map("".join)
     name = text.map(str.strip).filter(expression_key)
+    related = st.lists(st.sampled_from(["1", "Q1", "http://example.com/a"]) | name, max_size=2, unique=True).map(tuple)
     sense = st.fixed_dictionaries(
         {"id": st.sampled_from(["1", "Q1", ".."]) | text.filter(bool), "description": st.just("same") | text},
         optional={
+            "name": name,
             "title": name,
+            "types": related,
+            "broader": related,
             "aliases": st.lists(name, max_size=2, unique=True).map(tuple),
             "iri": st.sampled_from(["http://example.com/a", "https://zh.wikipedia.org/wiki/苹果_(电影)"]),
             "count": st.integers(0, 2**53),

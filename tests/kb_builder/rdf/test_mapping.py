@@ -51,7 +51,10 @@ def test_an_entity_under_many_expressions_has_a_sense_for_each_and_one_descripti
         (DCTERMS.identifier, Literal("Q312")),
         (SKOS.definition, Literal("A maker of computers.", "en")),
         (RDFS.label, Literal("Apple Inc.", "en")),
+        (PRIMAL["title"], Literal("Apple Inc.", "en")),
         (SKOS.altLabel, Literal("AAPL", "en")),
+        (DCTERMS.type, Literal("company")),
+        (PRIMAL.givenType, Literal("company", "en")),
     }
 
 
@@ -59,6 +62,49 @@ def test_an_entity_keeps_its_source_iri_and_a_description_in_each_language(kb):
     graph = to_graph(kb, base="https://my.example/")
     assert {text.language for text in graph.objects(FRUIT, SKOS.definition)} == {"en", "zh-cn"}
     assert all(subject == FRUIT or subject.startswith("https://my.example/") for subject in graph.subjects())
+
+
+def test_an_entity_has_its_name_as_its_label_in_each_language(graph):
+    assert set(graph.objects(FRUIT, RDFS.label)) == {Literal("apple", "en"), Literal("苹果", "zh-cn")}
+    assert graph.value(KB["entity/s2"], RDFS.label) == Literal("Springfield, Ohio", "en")
+    assert graph.value(KB["entity/s2"], PRIMAL["title"]) is None
+
+
+WIKIDATA = Namespace("http://www.wikidata.org/entity/")
+
+
+@pytest.mark.parametrize(
+    ("id_", "iri", "given", "as_broader", "as_type"),
+    [
+        ("Q89", WIKIDATA.Q89, "Q1", URIRef("https://own.test/one"), URIRef("https://own.test/one")),
+        ("Q89", WIKIDATA.Q89, "Q2", KB["entity/Q2"], KB["entity/Q2"]),
+        ("Q89", WIKIDATA.Q89, "Q5", WIKIDATA.Q5, WIKIDATA.Q5),
+        ("Q89", WIKIDATA.Q89, "fruit", KB["entity/fruit"], Literal("fruit")),
+        ("Q89", None, "Q5", KB["entity/Q5"], Literal("Q5")),
+        ("Q89", "https://en.wikipedia.org/wiki/Apple", "Q5", KB["entity/Q5"], Literal("Q5")),
+        ("x", None, "https://far.test/a b", URIRef("https://far.test/a%20b"), URIRef("https://far.test/a%20b")),
+        ("x", None, "GO:0008150", KB["entity/GO%3A0008150"], Literal("GO:0008150")),
+        ("c12", "https://own.test/c12", "c7", URIRef("https://own.test/c7"), Literal("c7")),
+        ("pear", "https://own.test/pear", "fruit", KB["entity/fruit"], Literal("fruit")),
+    ],
+)
+def test_types_and_broader_entities_get_only_iris_that_the_kb_shows(
+    make_kb, entry, id_, iri, given, as_broader, as_type
+):
+    sense = {"id": id_, "iri": iri and str(iri), "types": (given,), "broader": (given,)}
+    graph = to_graph(make_kb(entry("a", sense), entry("b", {"id": "Q1", "iri": "https://own.test/one"}, {"id": "Q2"})))
+    entity = URIRef(iri or KB[f"entity/{id_}"])
+    assert list(graph.subject_objects(SKOS.broader)) == [(entity, as_broader)]
+    assert list(graph.subject_objects(DCTERMS.type)) == [(entity, as_type)]
+
+
+def test_a_broader_entity_has_the_iri_of_the_same_language(make_kb, entry):
+    kb = make_kb(
+        entry("Obst", {"id": "fruit", "iri": "https://de.test/Obst"}, lang="de"),
+        entry("fruit", {"id": "fruit", "iri": "https://en.test/fruit"}),
+        entry("pear", {"id": "pear", "broader": ("fruit",)}),
+    )
+    assert to_graph(kb).value(KB["entity/pear"], SKOS.broader) == URIRef("https://en.test/fruit")
 
 
 def test_a_sense_that_disagrees_with_its_entity_carries_its_own_description(make_kb, entry):
@@ -73,10 +119,19 @@ def test_a_sense_that_disagrees_with_its_entity_carries_its_own_description(make
 
 
 def test_no_literal_is_empty(tmp_path, entry):
-    sense = {"id": "x", "description": "", "title": "", "aliases": ("",), "spelling": "", "iri": str(FRUIT)}
+    sense = {
+        "id": "x",
+        "description": "",
+        "title": "",
+        "aliases": ("",),
+        "spelling": "",
+        "types": ("",),
+        "broader": ("",),
+        "iri": str(FRUIT),
+    }
     write_kb(tmp_path / "bare.kb", [entry("a", sense, basis="label", label_source="")], KbInfo())
     graph = to_graph(tmp_path / "bare.kb")
-    assert list(graph.predicate_objects(FRUIT)) == [(DCTERMS.identifier, Literal("x"))]
+    assert set(graph.predicate_objects(FRUIT)) == {(DCTERMS.identifier, Literal("x")), (RDFS.label, Literal("a", "en"))}
     assert all(map(str, graph.objects()))
     assert conforms(graph)
 
@@ -150,6 +205,8 @@ def test_exports_meet_the_shapes(graph, root, tmp_path):
         (FIRM_SENSE, PRIMAL.score, Literal(Decimal("0.1"))),
         (FIRM_SENSE, PRIMAL.derivedFrom, KB["sense/en/springfield/s1"]),
         (FRUIT, DCTERMS.identifier, None),
+        (FRUIT, RDFS.label, None),
+        (FRUIT, SKOS.broader, Literal("Q3314483")),
         (FRUIT, SKOS.definition, KB.dataset),
         (KB.dataset, PRIMAL.scorer, Literal(1)),
     ],

@@ -55,6 +55,10 @@ def test_the_names_of_an_entity(ask):
     assert [name for name, _ in ask("The names of an entity")] == ["AAPL", "Apple Inc.", "apple"]
 
 
+def test_everything_under_a_broader_entity(ask):
+    assert ask("Everything under a broader entity") == [["shop", "apple"]]
+
+
 def test_replacing_the_graph_leaves_only_the_new_build_and_other_graphs(
     kb, make_kb, entry, recipes, tmp_path, monkeypatch
 ):

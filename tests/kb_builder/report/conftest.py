@@ -56,6 +56,21 @@ def kb(make_kb, ranked):
     )
 
 
+@pytest.fixture
+def countries(make_kb, ranked):
+    """A KB in which an entity has every field, and stands under an alias and in a second language."""
+    fields = {"name": "Germany", "iri": "https://kb.test/Q183", "types": ("Q6256", "Q7"), "broader": ("Q46",)}
+    return make_kb(
+        [
+            ranked("country", ("Q6256", "A state.", 1.0, {})),
+            ranked("Europe", ("Q46", "A continent.", 1.0, {})),
+            ranked("FRG", ("Q183", "A country.", 1.0, fields | {"by_alias": True})),
+            ranked("Germany", ("Q183", "A country.", 1.0, fields | {"aliases": ("FRG", "Deutschland")})),
+            ranked("德国", ("Q183", "一个国家。", 1.0, {}), lang="zh"),
+        ]
+    )
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -2,7 +2,7 @@ import pytest
 from lxml import html
 from scipy.stats import binomtest
 
-from kb_builder.report.breakdowns import even_edges, wilson_interval
+from kb_builder.report.breakdowns import quantile_edges, wilson_interval
 from kb_builder.report.evaluation_page import write_evaluation_page
 from kb_builder.report.frequency import count_occurrences
 from spacy_primal.entries import Entry
@@ -103,4 +103,4 @@ def test_the_interval_is_wilsons(right, total):
 
 
 def test_unseen_expressions_get_a_bin_of_their_own():
-    assert even_edges([0] * 500 + list(range(50, 110))) == [0, 1, 60, 70, 80, 90, 100]
+    assert quantile_edges([0] * 500 + list(range(50, 110))) == [0, 1, 60, 70, 80, 90, 100]

@@ -99,13 +99,30 @@ def test_an_entry_has_an_address_and_the_arrows_step_through_the_list(visit, rep
     page.wait_for_selector("#entry h1:text('apple pie')")
 
 
+def test_a_sense_shows_its_entitys_name_aliases_types_and_broader_entities(visit, report, countries):
+    page = visit(report(countries))
+    show(page, "frg")
+    assert page.inner_text("#sense-0 .line b") == "Germany"
+    listed = page.locator("#sense-0 dt, #sense-0 dd").all_inner_texts()
+    assert listed == ["Aliases", "Deutschland", "Types", "country", "Q7", "Broader", "Europe"]
+    show(page, "europe")
+    assert page.locator("#sense-0 .line b, #sense-0 dl").count() == 0
+
+
+def test_a_long_list_of_aliases_says_how_many_it_leaves_out(report, make_kb, ranked):
+    kb = make_kb([ranked("a", ("x", "", 1.0, {"aliases": tuple(f"name {n}" for n in range(100))}))])
+    assert data(report(kb))["entries"][0]["senses"][0]["aliases"][-2:] == ["name 11", "and 88 more"]
+
+
 def test_markup_in_a_kb_stays_text(visit, report, make_kb, ranked):
     text = "</script><!--<script><img src=x onerror=alert(1)> {{ 1 }}"
-    sense = (text, text, 0.5, {"title": text, "iri": "javascript:alert(1)", "votes": {text: 0.5}})
+    entity = {"name": f"{text} a", "aliases": (f"{text} b",), "types": (f"{text} c",), "broader": (f"{text} d",)}
+    sense = (text, text, 0.5, {"title": text, "iri": "javascript:alert(1)", "votes": {text: 0.5}} | entity)
     entry = ranked(text, sense, ("b", "B", 0.5, {}), basis="label", label_source=text)
     page = visit(report(make_kb([entry], "<img src=x>.kb")))
     show(page, text)
     assert page.inner_text("#entry h1") == page.inner_text("#sense-0 p") == text
+    assert page.locator("#sense-0 .line b, #sense-0 dd").all_inner_texts() == [f"{text} {end}" for end in "abcd"]
     assert page.locator("img, #entry a").count() == 0
 
 

@@ -96,11 +96,12 @@ def test_a_title_that_opens_the_description_is_not_said_twice(primal, make_kb, r
     assert primal("lookup", path, "aberdeen").out.count("Aberdeen Falls") == 1
 
 
-def test_the_manuals_sample_is_what_the_starter_kb_gives(primal, root):
-    sample = (root / "docs/reviewing.md").read_text("utf-8").split("```console\n$ primal lookup ")[1]
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_manuals_samples_are_what_the_starter_kb_gives(primal, root, number):
+    sample = (root / "docs/reviewing.md").read_text("utf-8").split("```console\n$ primal lookup ")[number]
     command, _, shown = sample.partition("```")[0].partition("\n")
-    path, expression = command.split()
-    assert primal("lookup", root / path, expression).out.split() == shown.split()
+    path, *arguments = command.split()
+    assert primal("lookup", root / path, *arguments).out.split() == shown.split()
 
 
 def test_columns_line_up_after_wide_characters(primal, make_kb, ranked):
@@ -119,3 +120,58 @@ def test_a_pipe_gets_every_sense_and_a_terminal_is_told_what_it_lacks(primal, ma
     shown = primal("lookup", path, "li", "--explain").out
     assert shown.count("Somebody.") == 500
     assert "And 100 more." in shown
+
+
+def test_a_sense_under_an_alias_is_led_by_its_entitys_name(primal, countries):
+    assert primal("lookup", countries, "frg").out.endswith("Q183  Germany: A country.\n")
+    assert primal("lookup", countries, "germany").out.endswith("Q183  A country.\n")
+
+
+def test_an_id_shows_its_entity_with_related_ones_by_name(primal, countries):
+    status, out, err = primal("lookup", countries, "--id", "Q183")
+    assert (status, err) == (0, "Other languages have this entity too: --lang zh.\n")
+    assert out.splitlines() == [
+        "Germany (en)",
+        "",
+        "id           Q183",
+        "description  A country.",
+        "aliases      FRG",
+        "             Deutschland",
+        "iri          https://kb.test/Q183",
+        "types        country (Q6256)",
+        "             Q7",
+        "broader      Europe (Q46)",
+    ]
+
+
+def test_an_entity_as_json_is_that_of_the_chosen_language(primal, countries):
+    printed = json.loads(primal("lookup", countries, "--id", "Q183", "--lang", "zh", "--json").out)
+    assert printed == KnowledgeBase.open(countries).entity("Q183", "zh").to_dict()
+    assert printed["name"] == "德国"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--id", "Q1"], 'no entity with the id "Q1".\nAn id must match exactly'),
+        (["--id", "q183"], 'Did you mean "Q183"?'),
+        (["--id", "https://kb.test/Q183"], 'Did you mean "Q183"?'),
+        (["--id", "Germany"], 'Leave out --id, or give the id of a sense: "Q183"'),
+        (["--id", "Q46", "--lang", "zh"], "Try --lang en"),
+        (["--id", "Q46", "Europe"], "only one of them"),
+        (["--id", "Q46", "--explain"], "Leave out --explain"),
+        (["Q46"], "Try --id Q46"),
+        ([], "Give an expression after the KB, or --id"),
+    ],
+)
+def test_a_lookup_that_finds_no_entity_says_what_to_do(primal, countries, arguments, message):
+    status, out, err = primal("lookup", countries, *arguments)
+    assert (status, out) == (1, "")
+    assert message in err
+
+
+def test_control_characters_in_an_entity_stay_text(primal, make_kb, ranked):
+    text = "a\x1b[2Jb"
+    path = make_kb([ranked("a", ("x", text, 1.0, {"name": text + "!", "aliases": (text,), "types": (text,)}))])
+    out = primal("lookup", path, "--id", "x").out
+    assert "\x1b" not in out and out.count("a\ufffd[2Jb") == 4

@@ -60,15 +60,24 @@ def test_csv_has_a_row_of_alias_entity_and_prior_for_each_sense(kb, tmp_path):
     assert rows == [(e.expression, s.id, s.prior) for e in KnowledgeBase.open(kb) for s in e.senses]
 
 
+def test_csv_has_the_entitys_columns_after_those_of_version_1(kb, root, primal):
+    header, *rows = csv.reader(primal("export", kb, "--format", "csv").out.splitlines())
+    released = (root / "tests/released/format-1/export.csv").read_text("utf-8").splitlines()[0].split(",")
+    assert header == [*released, "name", "types", "broader"]
+    assert [row[-3:] for row in rows[:2]] == [["Apple Inc.", "company", ""], ["apple", "Q16521", "Q3314483|Q145150"]]
+
+
 def test_csv_cells_are_no_formulas(make_kb, entry, primal):
-    kb = make_kb(entry("=1+1", {"id": "-1", "description": "@SUM(A1)", "aliases": ("+44",)}))
+    more = {"name": "=name", "title": "=title", "types": ("=type",), "broader": ("=broader",), "iri": "=iri"}
+    kb = make_kb(entry("=1+1", {"id": "-1", "description": "@SUM(A1)", "aliases": ("+44",)} | more))
     cells = list(csv.reader(primal("export", kb, "--format", "csv").out.splitlines()))[1]
-    assert {"'=1+1", "'-1", "'@SUM(A1)", "'+44"} <= set(cells)
+    assert {"'=1+1", "'-1", "'@SUM(A1)", "'+44", "'=name", "'=type", "'=broader"} <= set(cells)
+    assert not any(cell.startswith("=") for cell in cells)
 
 
 def test_json_lines_hold_the_ranked_records(kb, primal):
     lines = [json.loads(line) for line in primal("export", kb, "--format", "jsonl").out.splitlines()]
-    assert lines[1] == {"export_version": 1} | KnowledgeBase.open(kb).lookup("apple").to_dict(explain=True)
+    assert lines[1] == {"export_version": 2} | KnowledgeBase.open(kb).lookup("apple").to_dict(explain=True)
 
 
 @pytest.mark.parametrize(
@@ -123,3 +132,11 @@ def test_an_export_replaces_an_earlier_one_even_if_it_has_a_sources_name(kb, tmp
     size = (tmp_path / name).stat().st_size
     export(tmp_path / "new.kb", tmp_path / name)
     assert (tmp_path / name).stat().st_size < size
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_export_replaces_one_of_version_1_even_if_it_has_a_sources_name(kb, root, tmp_path, name):
+    old = shutil.copy(root / f"tests/released/format-1/export.{name}", tmp_path / f"kb.{name}")
+    write_kb(tmp_path / "new.kb", KnowledgeBase.open(kb), KbInfo(sources=(old.name,)))
+    export(tmp_path / "new.kb", old)
+    assert "Springfield, Ohio" in old.read_text("utf-8")

@@ -24,6 +24,11 @@ def comparable(entries):
     }
 
 
+def entities(path):
+    with KnowledgeBase.open(path) as kb:
+        return {sense.id: kb.entity_in_all_languages(sense.id) for entry in kb for sense in entry.senses}
+
+
 def rankings(path):
     return comparable(entry.ranking for entry in read(path))
 
@@ -50,6 +55,44 @@ def test_a_build_of_an_export_gives_the_same_kb(kb, exported, ranker, tmp_path, 
     assert {e.expression: e for e in KnowledgeBase.open(tmp_path / "again.kb")} == {
         e.expression: e for e in KnowledgeBase.open(kb)
     }
+    assert entities(tmp_path / "again.kb") == entities(kb)
+
+
+@pytest.mark.parametrize("name", ["ttl", "csv", "jsonl"])
+def test_a_kb_of_format_1_exports_its_entities(root, ranker, tmp_path, name):
+    old = root / "tests/released/format-1/glossary.kb"
+    export(old, tmp_path / f"kb.{name}")
+    build(tmp_path / f"kb.{name}", tmp_path / "again.kb", ranker=ranker)
+    assert entities(tmp_path / "again.kb") == entities(old)
+
+
+def test_types_that_differ_between_languages_stay_apart(make_kb, entry):
+    kb = make_kb(
+        entry("pear", {"id": "x", "types": ("fruit", "Q1"), "broader": ("a",)}),
+        entry("梨", {"id": "x", "types": ("水果",)}, lang="zh"),
+    )
+    export(kb, kb.with_suffix(".nt"))
+    assert rankings(kb.with_suffix(".nt")) == comparable(KnowledgeBase.open(kb))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("dataset", ["last", "missing"])
+def test_only_version_1_has_titles_as_labels_wherever_its_version_stands(exported, root, tmp_path, version, dataset):
+    original = exported("nt") if version == 2 else root / "tests/released/format-1/export.nt"
+    lines = original.read_text("utf-8").splitlines(keepends=True)
+    stated = [line for line in lines if "formatVersion" in line]
+    moved = [line for line in lines if line not in stated] + (stated if dataset == "last" else [])
+    (tmp_path / "moved.nt").write_text("".join(moved), "utf-8")
+    assert rankings(tmp_path / "moved.nt") == rankings(original)
+
+
+def test_a_column_that_a_user_added_to_version_1_is_not_taken_for_names(root, tmp_path):
+    original = root / "tests/released/format-1/export.csv"
+    with original.open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    with (tmp_path / "edited.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([[*header, "name"], *([*row, "checked by Ann"] for row in rows)])
+    assert rankings(tmp_path / "edited.csv") == rankings(original)
 
 
 def test_a_real_build_survives_every_kind_of_export(root, ranker, tmp_path):
@@ -69,12 +112,23 @@ def test_any_entries_read_back(make_kb, arbitrary_entries, data):
     kb = make_kb(*entries)
     for name in ("ttl", "nq", "jsonld", "jsonl"):
         export(kb, kb.with_suffix(f".{name}"))
-        assert rankings(kb.with_suffix(f".{name}")) == comparable(entries)
+        assert rankings(kb.with_suffix(f".{name}")) == comparable(KnowledgeBase.open(kb))
 
 
 @given(st.text(st.sampled_from("=+-@'\",;|\\\n\r\t a苹")).map(str.strip).filter(bool))
 def test_any_cell_reads_back_from_csv(make_kb, entry, text):
-    original = entry(text, {"id": text, "description": text, "title": text, "aliases": (text, "b")})
+    original = entry(
+        text,
+        {
+            "id": text,
+            "description": text,
+            "title": text,
+            "name": text,
+            "aliases": (text, "b"),
+            "types": (text, "t"),
+            "broader": (text,),
+        },
+    )
     kb = make_kb(original)
     export(kb, kb.with_suffix(".csv"))
     assert [entry.ranking for entry in read(kb.with_suffix(".csv"))] == [original]
@@ -93,7 +147,15 @@ def test_an_export_still_builds_after_a_store_has_rewritten_it(kb, exported, tmp
     store.load(path=exported("nq"))
     store.dump(tmp_path / "dump.nq")
     to_graph(kb).serialize(tmp_path / "rdflib.rdf", format="pretty-xml")
-    assert rankings(tmp_path / "dump.nq") == rankings(tmp_path / "rdflib.rdf") == comparable(KnowledgeBase.open(kb))
+
+    def in_any_order(entries):
+        return {
+            key: [replace(s, broader=set(s.broader)) for s in e.senses] + [replace(e, senses=())]
+            for key, e in entries.items()
+        }
+
+    for name in ("dump.nq", "rdflib.rdf"):
+        assert in_any_order(rankings(tmp_path / name)) == in_any_order(comparable(KnowledgeBase.open(kb)))
 
 
 def test_csv_still_builds_after_a_spreadsheet_has_sorted_and_saved_it(kb, exported):
@@ -141,9 +203,9 @@ def test_a_new_sense_beside_an_export_changes_only_its_own_entry(kb, exported, j
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("ttl", "formatVersion 1", "formatVersion 2", "format version 2"),
-        ("jsonl", '"export_version":1', '"export_version":2', "format version 2"),
-        ("csv", "review.csv,1", "review.csv,2", "format version 2"),
+        ("ttl", "formatVersion 2", "formatVersion 3", "format version 3"),
+        ("jsonl", '"export_version":2', '"export_version":3', "format version 3"),
+        ("csv", "review.csv,2", "review.csv,3", "format version 3"),
         ("ttl", "hasPrimal 0.9", "hasPrimal 9.0", "entry/en/apple>: a probability"),
         ("ttl", "hasPrimal 0.9", 'hasPrimal "high"', 'primal:hasPrimal "high" is not a number'),
         ("ttl", "hasPrimal 0.9", "hasPrimal 0.9, 0.8", "2 values for one primal:hasPrimal"),
@@ -174,4 +236,4 @@ def test_a_sense_with_no_description_does_not_take_that_of_its_entity(make_kb, e
     entries = [entry(name, {"id": "x", "description": text}) for name, text in zip("ab", texts, strict=True)]
     kb = make_kb(*entries)
     export(kb, kb.with_suffix(".nt"))
-    assert rankings(kb.with_suffix(".nt")) == comparable(entries)
+    assert rankings(kb.with_suffix(".nt")) == comparable(KnowledgeBase.open(kb))
