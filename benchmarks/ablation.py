@@ -1,4 +1,4 @@
-"""What each part of the bundled model is worth, by three-fold cross-validation on its own training data."""
+"""The ablation of the bundled model's parts, by three-fold cross-validation on its own training data."""
 
 import tempfile
 from pathlib import Path

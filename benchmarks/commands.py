@@ -1,4 +1,7 @@
-"""Every command in a fresh process, on a small and a large input, beside its floor: `python -m benchmarks.commands`."""
+"""The time and memory of each command, on a small and a large input: `python -m benchmarks.commands`.
+
+Each command runs in a fresh process, and its time is also given as a ratio to a baseline from `baselines`.
+"""
 
 import os
 import tempfile
@@ -12,8 +15,15 @@ import torch
 from threadpoolctl import threadpool_limits
 
 import kb_builder
+from benchmarks.baselines import (
+    clustering_seconds,
+    csv_seconds,
+    fastest_run,
+    fetch_seconds,
+    segmentation_seconds,
+    startup_seconds,
+)
 from benchmarks.encyclopedia import write_encyclopedia
-from benchmarks.floors import clustering, fetching, least, segmenting, starting, tabulating
 from benchmarks.linking_sets import linking_set
 from benchmarks.measure import SHARED, cpu_seconds, print_table
 from kb_builder._api.export import FORMATS
@@ -23,7 +33,7 @@ from spacy_primal import Ranker
 from spacy_primal.linking.linker import Linker
 
 SHARES = (0.0002, 0.05)
-"""Of the paper's size."""
+"""The sizes of the small and the large input, as shares of the size of the paper's data."""
 LINKER = ("numpy", "rjieba", "sentencepiece")
 
 # The suggestion of near names is what a miss costs, and its message is the expected result.
@@ -36,16 +46,16 @@ except SystemExit as stop:
 """
 
 
-def row(name: str, floor: float, *arguments, entry=("-m", "kb_builder")) -> tuple[str, str]:
-    used = least(*entry, *arguments)
-    return name, f"{used.cpu_seconds:.2f} s ({used.cpu_seconds / floor:.1f}×), {used.peak_megabytes:.0f} MB"
+def row(name: str, baseline: float, *arguments, entry=("-m", "kb_builder")) -> tuple[str, str]:
+    used = fastest_run(*entry, *arguments)
+    return name, f"{used.cpu_seconds:.2f} s ({used.cpu_seconds / baseline:.1f}×), {used.peak_megabytes:.0f} MB"
 
 
 def entry_rows(source: Path, ranker: Ranker) -> Iterator[tuple[str, str]]:
     entries, kb = list(kb_builder.read(source)), source.with_suffix(".kb")
     labelled = [entry for entry in entries if entry.labels]
     ranking, scoring = (cpu_seconds(lambda e=part: deque(ranker.rank_entries(e), 0)) for part in (entries, labelled))
-    start, cpu = starting("torch"), ("--device", "cpu")
+    start, cpu = startup_seconds("torch"), ("--device", "cpu")
     yield row("rank", start + ranking, "rank", source, *cpu)
     yield row("evaluate", start + scoring, "evaluate", source, *cpu)
     yield row("evaluate --report", start + scoring, "evaluate", source, "--report", kb.with_suffix(".html"), *cpu)
@@ -53,10 +63,10 @@ def entry_rows(source: Path, ranker: Ranker) -> Iterator[tuple[str, str]]:
     yield row("train --epochs 1", start + 3 * ranking, "train", source, "-o", kb.with_name("m"), "--epochs", "1", *cpu)
     yield row("build --jobs 1", start + ranking, "build", source, "-o", kb, "--jobs", "1", *cpu)
 
-    start, rows, table = starting(), fetching(kb), tabulating(kb)
+    start, rows, table = startup_seconds(), fetch_seconds(kb), csv_seconds(kb)
     yield row("lookup", start, "lookup", kb, entries[0].expression)
     yield row("lookup, a miss", start, "lookup", kb, entries[0].expression + "x", entry=("-c", _MISS))
-    yield row("report", starting("jinja2") + rows, "report", kb, "-o", kb.with_suffix(".html"))
+    yield row("report", startup_seconds("jinja2") + rows, "report", kb, "-o", kb.with_suffix(".html"))
     yield row("review", start + table, "review", kb, "-o", kb.with_name(f"{kb.stem}-review.csv"))
     for name in FORMATS:
         yield row(f"export .{name}", start + table, "export", kb, "-o", kb.with_name(f"export.{name}"))
@@ -69,18 +79,20 @@ def text_rows(folder: Path, documents: int | None, lines: int) -> Iterator[tuple
     articles = islice(read_corpus(SHARED / "data/corpora/zh-wiki.jsonl.gz"), lines)
     corpus.write_bytes(msgspec.json.Encoder().encode_lines([{"text": text} for text in articles]))
 
-    start, linker = starting(*LINKER), Linker(kb)
+    start, linker = startup_seconds(*LINKER), Linker(kb)
     linking = cpu_seconds(lambda: deque(link(marked, linker), 0), 2)
     yield row("link", start + linking, "link", kb.path, texts)
     yield row("link -o .ttl", start + linking, "link", kb.path, texts, "-o", folder / "linked.ttl")
     yield row("evaluate --kb", start + 2 * linking, "evaluate", texts, "--kb", kb.path, "--context", "fast")
     dictionary = SHARED / "data/dictionaries/zh-one-sense.jsonl.gz"
     shape = len((built := kb_builder.build_space(corpus, space, dictionary=dictionary)).words), len(built.contexts)
-    floor = starting(*LINKER, "scipy.cluster.hierarchy") + segmenting(corpus) + clustering(*shape)
-    yield row("space", floor, "space", corpus, "--dictionary", dictionary, "-o", space)
+    baseline = (
+        startup_seconds(*LINKER, "scipy.cluster.hierarchy") + segmentation_seconds(corpus) + clustering_seconds(*shape)
+    )
+    yield row("space", baseline, "space", corpus, "--dictionary", dictionary, "-o", space)
     text, span = marked[0].text, marked[0].spans[0]
     yield row("explain", start, "explain", kb.path, text, "--mention", text[span.start : span.end], "--space", space)
-    yield row("draw", starting("numpy"), "draw", space)
+    yield row("draw", startup_seconds("numpy"), "draw", space)
 
 
 def print_sides(header: list[str], small, large) -> None:
@@ -95,7 +107,7 @@ def main(folder: Path) -> None:
     ranker = Ranker.load(device="cpu")
     sources = [folder / f"{name}.jsonl" for name in ("small", "large")]
     sizes = [f"{write_encyclopedia(*pair):,} senses" for pair in zip(sources, SHARES, strict=True)]
-    print(*row("`primal --help`:", least("-c", "import typer").cpu_seconds, "--help"), end="\n\n")
+    print(*row("`primal --help`:", fastest_run("-c", "import typer").cpu_seconds, "--help"), end="\n\n")
     print_sides(["`primal`", *sizes], *(list(entry_rows(source, ranker)) for source in sources))
     header = ["`primal`", "1 text; 20 articles", "All of zh-namesakes; 2,000 articles"]
     print_sides(header, list(text_rows(folder, 1, 20)), list(text_rows(folder, None, 2000)))

@@ -1,6 +1,7 @@
-"""The public functions that no command times, in a warm process, beside a floor: `python -m benchmarks.functions`.
+"""The time and memory of the public functions that no command covers: `python -m benchmarks.functions`.
 
-Memory is the peak of what Python and numpy allocate during the call.
+Each runs in a warm process, beside a baseline that does only the unavoidable part of its work. Memory is the peak of
+what Python and numpy allocate during the call.
 """
 
 import sqlite3
@@ -19,8 +20,8 @@ from sentencepiece import SentencePieceProcessor
 from spacy.kb import InMemoryLookupKB
 
 import kb_builder
+from benchmarks.baselines import fetch_seconds
 from benchmarks.encyclopedia import write_encyclopedia
-from benchmarks.floors import fetching
 from benchmarks.measure import cpu_seconds, print_table
 from spacy_primal import KnowledgeBase, Ranker
 from spacy_primal.ranking.model_folder import BUNDLED
@@ -30,13 +31,13 @@ SHARES = (0.0002, 0.01)
 LOOKUPS = 100_000
 
 
-def row(name: str, floor_name: str, job: Callable[[], object], floor: float, calls: int = 1) -> list[str]:
+def row(name: str, baseline_name: str, job: Callable[[], object], baseline: float, calls: int = 1) -> list[str]:
     seconds = cpu_seconds(job, 2)
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return [name, floor_name, f"{1000 * seconds / calls:,.1f}", f"{seconds / floor:.1f}", f"{peak / 2**20:.0f}"]
+    return [name, baseline_name, f"{1000 * seconds / calls:,.1f}", f"{seconds / baseline:.1f}", f"{peak / 2**20:.0f}"]
 
 
 def read_pieces() -> SentencePieceProcessor:
@@ -70,14 +71,14 @@ def lookup_rows(path: Path) -> Iterator[list[str]]:
     names = list(islice(cycle([entry.expression for entry in kb if len(entry.senses) == 3]), LOOKUPS))
     query = "SELECT * FROM entries JOIN senses USING (entry) JOIN entities USING (entity) WHERE key = ?"
     keys = list(map(expression_key, names))
-    floor = cpu_seconds(lambda: deque((db.execute(query, [key]).fetchall() for key in keys), 0))
-    yield row(f"`kb.lookup`, {LOOKUPS:,} times", "The bare query", lambda: deque(map(kb.lookup, names), 0), floor)
+    baseline = cpu_seconds(lambda: deque((db.execute(query, [key]).fetchall() for key in keys), 0))
+    yield row(f"`kb.lookup`, {LOOKUPS:,} times", "The bare query", lambda: deque(map(kb.lookup, names), 0), baseline)
 
 
 def whole_kb_rows(path: Path) -> Iterator[list[str]]:
     kb = KnowledgeBase.open(path)
     size, entries, triples = f"{kb.info.senses:,} senses", list(kb), list(kb_builder.to_graph(kb))
-    yield row(f"`iter(kb)`, {size}", "The bare query", lambda: deque(kb, 0), fetching(path))
+    yield row(f"`iter(kb)`, {size}", "The bare query", lambda: deque(kb, 0), fetch_seconds(path))
     vocab = spacy.blank("zh").vocab
 
     def fill_spacys_kb() -> None:
@@ -92,8 +93,8 @@ def whole_kb_rows(path: Path) -> Iterator[list[str]]:
     yield row(
         f"`kb.to_spacy`, {size}", "Tokenizing, and adding", lambda: kb.to_spacy(vocab), cpu_seconds(fill_spacys_kb)
     )
-    floor = cpu_seconds(lambda: deque(map(rdflib.Graph().add, triples), 0))
-    yield row(f"`to_graph`, {size}", "Adding ready triples", lambda: kb_builder.to_graph(kb), floor)
+    baseline = cpu_seconds(lambda: deque(map(rdflib.Graph().add, triples), 0))
+    yield row(f"`to_graph`, {size}", "Adding ready triples", lambda: kb_builder.to_graph(kb), baseline)
 
 
 def main(folder: Path) -> None:
@@ -103,7 +104,7 @@ def main(folder: Path) -> None:
         write_encyclopedia(source := folder / f"{share}.jsonl", share)
         kb_builder.build(source, kb := folder / f"{share}.kb", jobs=1)
         rows += whole_kb_rows(kb)
-    print_table([["Function", "Floor", "CPU ms", "Ratio", "Peak MB"], *ranker_rows(source), *lookup_rows(kb), *rows])
+    print_table([["Function", "Baseline", "CPU ms", "Ratio", "Peak MB"], *ranker_rows(source), *lookup_rows(kb), *rows])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""spaCy's own route from a KB to links, which the speed benchmark runs beside ours."""
+"""The baseline of the linking speed benchmarks: a pipeline with spaCy's own `entity_linker`."""
 
 from pathlib import Path
 
