@@ -257,8 +257,8 @@ class PrimalMeaning(Pipe):
         if marked or self.set_ents:
             ents = [with_link(ent) for ent in doc.ents]
             if self.mentions != MATCHES:
-                given = ents if self.mentions == ENTS else map(with_link, self._group(doc))
-                spans = [extensions.join_group(span, group) for span in given]
+                given = ents if self.mentions == ENTS else self._group(doc)
+                spans = [extensions.join_group(span, group, marked[span.start, span.end]) for span in given]
                 linked = [(span, marked[span.start, span.end]) for span in spans]
             linked += [(ent, mention) for ent in ents if (mention := marked[ent.start, ent.end])]
             if self.set_ents:

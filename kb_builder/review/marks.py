@@ -65,6 +65,8 @@ class Marks:
         self.applied = 0
         """How many of the files' marks have been applied so far."""
         self._kept: dict[str, StoredMark] = {}
+        self._outranked: dict[str, _Waiting] = {}
+        """The KB's marks that give way to new ones. Each stays if the new one does not apply."""
         self._may_be_exported = False
         """The KB does not list its marks, so labels that an export brought into it look like marks."""
         self.corrected: set[str] = set()
@@ -96,14 +98,16 @@ class Marks:
         for old in stored:
             lang = language_tag(old.lang) or self._reading.default_lang
             key = entry_key(lang, old.expression)
+            senses = () if old.id is None else (Sense(id=old.id, description=old.description),)
+            mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb.path.name}", old.lang)
             rival = self._waiting.get(key)
             # A sheet that was a source of the KB already is no newer than the mark which overruled it.
             if rival is None or (rival.origin == "source" and rival.file_name in kb.info.sources):
-                senses = () if old.id is None else (Sense(id=old.id, description=old.description),)
-                mark = Mark(lang, old.expression, senses, f"{old.file_name}, kept in {kb.path.name}", old.lang)
                 self._waiting[key] = _Waiting(mark, old.file_name, "kb")
-                self._kept[key] = old
                 self._total -= rival is not None
+            else:
+                self._outranked[key] = _Waiting(mark, old.file_name, "kb")
+            self._kept[key] = old
 
     def __contains__(self, key: str) -> bool:
         """Whether a mark waits for the entry with this `entry_key`."""
@@ -123,6 +127,11 @@ class Marks:
             marked = self._marked(entry, mark, file_name)
             if origin != "kb":
                 self.applied += marked is not None
+            if (older := self._outranked.pop(key, None)) is not None:
+                if marked is None:
+                    marked, origin = self._marked(entry, older.mark, older.file_name), older.origin
+                else:
+                    del self._kept[key]
             if marked is not None and origin != "source":
                 self.corrected.add(key)
             yield marked or entry

@@ -9,10 +9,12 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import IO, Any
+from zlib import crc32
 
 from spacy_primal.errors import PrimalError
 
 REBUILD = "build it again with `primal build`"
+_END_BYTES = 2**16
 
 
 def damage(path: Path, cause: object, remake: str = REBUILD) -> PrimalError:
@@ -39,6 +41,7 @@ class Connection:
         self._file = path.open("rb", buffering=0)
         self._release = weakref.finalize(self, self._file.close)
         self._opened = os.fstat(self._file.fileno())
+        self._ends = self._read_ends()
         self._connect()
 
     def is_at(self, path: Path) -> bool:
@@ -62,13 +65,25 @@ class Connection:
         return db
 
     def _check_unchanged(self) -> None:
-        """A file that is copied over in place would give a mixture of two KBs."""
+        """A file that is copied over in place would give a mixture of two KBs. One that is only touched is fine."""
         now = os.fstat(self._file.fileno())
-        if (now.st_size, now.st_mtime_ns) != (self._opened.st_size, self._opened.st_mtime_ns):
+        if (now.st_size, now.st_mtime_ns) == (self._opened.st_size, self._opened.st_mtime_ns):
+            return
+        if now.st_size != self._opened.st_size or self._read_ends() != self._ends:
             raise PrimalError(
                 f"{self.path} was overwritten while it was open.\n"
                 "Open it again. To replace a KB that is in use, move the new file to its path instead of copying it."
             )
+        self._opened = now
+
+    def _mapped(self) -> mmap.mmap:
+        """The file's bytes. They are mapped, since forked processes share the position that a read would move."""
+        return mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def _read_ends(self) -> int:
+        """A checksum of the first and last pages, which hold the KB's totals and the ends of its tables."""
+        with self._mapped() as content:
+            return crc32(content[-_END_BYTES:], crc32(content[:_END_BYTES]))
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """The rows of a query."""
@@ -84,9 +99,9 @@ class Connection:
             raise damage(self.path, error) from error
 
     def copy_to(self, target: IO[bytes]) -> None:
-        """Write the file's bytes. They are mapped, since forked processes share the position that a read would move."""
+        """Write the file's bytes."""
         self._check_unchanged()
-        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        with self._mapped() as content:
             target.write(content)
         target.flush()
 

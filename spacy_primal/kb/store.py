@@ -73,7 +73,13 @@ class KnowledgeBase:
             lang: Take the entry in this language, else the one with no language. By default, it is the one with the
                 most senses.
         """
-        return max(_in_language(self.lookup_all(expression), lang), key=lambda entry: len(entry.senses), default=None)
+        found = _in_language(self.lookup_all(expression), lang)
+
+        def fitness(entry: RankedEntry) -> tuple[bool, int]:
+            # Format 1 may hold a language under two codes. The one that was asked for comes first, else the usual one.
+            return _code(entry.lang) == _code(lang or base_language(entry.lang)), len(entry.senses)
+
+        return found[0] if len(found) == 1 else max(found, key=fitness, default=None)
 
     def lookup_all(self, expression: str) -> list[RankedEntry]:
         """An expression's entry in every language.
@@ -163,6 +169,10 @@ def _in_language(found: list[_InLanguage], lang: str | None) -> list[_InLanguage
         return found
     own = [each for each in found if base_language(each.lang) == base_language(lang)]
     return own or [each for each in found if not base_language(each.lang)]
+
+
+def _code(lang: str | None) -> str:
+    return (lang or "").partition("-")[0].lower()
 
 
 def _storable(text: str) -> str:

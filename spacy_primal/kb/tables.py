@@ -87,7 +87,17 @@ class Tables:
 
     def entries_under(self, key: str) -> list[RankedEntry]:
         """The entry of a folded expression in each language."""
-        return self._entries("key = ? ORDER BY entries.language, rank", (key,))
+        entries = self._entries("key = ? ORDER BY entries.language, rank", (key,))
+        if not entries:
+            self._check_miss("entries", "key", key)
+        return entries
+
+    def _check_miss(self, table: str, column: str, value: str) -> None:
+        """SQLite takes zeroed cells of an index for NULLs, and misses. They then stand beside the missed value."""
+        for side, order in ((">", "ASC"), ("<", "DESC")):
+            query = f"SELECT {column} FROM {table} WHERE {column} {side} ? ORDER BY {column} {order} LIMIT 2"
+            if (None,) in self._connection.query(query, (value,)):  # the nearest cell may be zeroed only in part
+                raise damage(self._connection.path, f"a part of its index of {table} is lost")
 
     def entry(self, number: int) -> RankedEntry:
         """The entry with this number."""
@@ -101,20 +111,10 @@ class Tables:
 
     def entities(self, id_: str) -> list[Entity]:
         """The entity with this id in each language."""
+        if not (rows := self._connection.query(self._ENTITIES, (id_,))):
+            self._check_miss("entities", "id", id_)
         with self._checked:
-            return [
-                msgspec.convert(row, _EntityRow).entity(id_) for row in self._connection.query(self._ENTITIES, (id_,))
-            ]
-
-    def entities_among(self, ids: Sequence[str]) -> list[Entity]:
-        """The entities with any of these ids, in each language."""
-        query = (
-            f"SELECT id, {', '.join(_EntityRow.__struct_fields__)} FROM entities"
-            " WHERE id IN (SELECT value FROM json_each(?))"
-        )
-        with self._checked:
-            rows = self._connection.query(query, (msgspec.json.encode(ids).decode(),))
-            return [msgspec.convert(row[1:], _EntityRow).entity(row[0]) for row in rows]
+            return [msgspec.convert(row, _EntityRow).entity(id_) for row in rows]
 
     def entities_for_link(self, entry: RankedEntry, sense: RankedSense) -> list[Entity]:
         """As `entities`, for a sense that a text was linked to. It must be quick at any size."""

@@ -8,6 +8,7 @@ form, so they travel with `DocBin`, `Doc.from_docs` and `Span.as_doc`.
 import logging
 from collections.abc import Iterable
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -22,11 +23,14 @@ NAMES = ("confidence", "entity", "primal", "senses")
 ALL_VALUES = "primal_meaning"
 """The extension that gives all of them as a dict, also where another component has taken one of their names."""
 
+_MIRRORED = ("confidence", "primal")
+"""The first pipe's values of these are also kept in spaCy's usual place, which is where `Doc.to_json` looks."""
+
 _RECORDS = "primal_records"
 _Record = dict[str, Any]
-"""The span's `kb_id`, the linked `id`, its `confidence`, and `entry`.
+"""The span's `kb_id`, the linked `id`, its `confidence`, the `primal` sense, and `entry`.
 
-`entry` has the entry's `primal`, its `senses`, and the `entities` that were linked, by id. A document holds that once.
+`entry` has the entry's `senses` and the `entities` that were linked, by id. A document holds that once.
 In the records of later mentions, `entry` is the start and end of the first one, counted from their own start.
 """
 
@@ -37,8 +41,12 @@ def register() -> None:
     for name in NAMES:
         if not Span.has_extension(name):
             Span.set_extension(name, getter=partial(_get, name), setter=partial(_set, name))
-        elif getattr(Span.get_extension(name)[2], "func", None) is not _get:
+        elif not _is_ours(name):
             _warn_of_taken_name(name)
+
+
+def _is_ours(name: str) -> bool:
+    return Span.has_extension(name) and getattr(Span.get_extension(name)[2], "func", None) is _get
 
 
 @cache
@@ -88,15 +96,28 @@ def _recorded(name: str, span: Span) -> Any:
         user_data: dict[Any, Any] = span.doc.user_data
         start, end = (span.start_char + distance for distance in entry)
         entry = user_data["._.", _RECORDS, start, end][group]["entry"]
-    return entry["entities"].get(record["id"]) if name == "entity" else entry[name]
+    if name == "entity":
+        return entry["entities"].get(record["id"])
+    if isinstance(entry["senses"], tuple):  # the pipe's own, which all documents share until one is read
+        entry["senses"] = list(map(_own_copy, entry["senses"]))
+    return entry["senses"]
+
+
+def _own_copy(sense: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, list | tuple) else value for key, value in sense.items()}
 
 
 def _get(name: str, span: Span) -> Any:
     """Outside a pipe's group, a value in spaCy's usual place comes first: someone set it, or a `DocBin` held it."""
     user_data: dict[Any, Any] = span.doc.user_data
-    if (key := _key(name, span)) in user_data and _named_group(span) is None:
+    key = _key(name, span)
+    if key in user_data and _named_group(span) is None and not _is_mirror(name, user_data[key], _records(span)):
         return user_data[key]
     return _recorded(name, span)
+
+
+def _is_mirror(name: str, value: object, records: dict[str, _Record]) -> bool:
+    return name in _MIRRORED and any(record[name] == value for record in islice(records.values(), 1))
 
 
 def _set(name: str, span: Span, value: object) -> None:
@@ -108,18 +129,30 @@ def _set(name: str, span: Span, value: object) -> None:
         user_data[_key(_RECORDS, span)] = records | {group: records[group] | {name: value}}
 
 
-def join_group(span: Span, group: str) -> Span:
-    """A copy of another component's span for a pipe's group. It keeps an `id_` unless that would hide whose it is."""
+def join_group(span: Span, group: str, mention: Mention | None) -> Span:
+    """A copy of another component's span for a pipe's group, with that pipe's link or none.
+
+    It keeps an `id_`, unless that would hide whose span it is.
+    """
     span_id = span.id if span.id and _records(span).keys() <= {group} else group
-    return Span(span.doc, span.start, span.end, span.label, kb_id=span.kb_id, span_id=span_id)
+    kb_id = mention.sense.id if mention and mention.sense else 0
+    return Span(span.doc, span.start, span.end, span.label, kb_id=kb_id, span_id=span_id)
 
 
 def forget(doc: Doc, group: str) -> None:
-    """Drop the records of an earlier run of the pipe."""
+    """Drop the values of an earlier run of the pipe, also those that release 0.1.0 kept in spaCy's usual place."""
     user_data: dict[Any, Any] = doc.user_data
-    for key, records in list(user_data.items()):
-        if isinstance(key, tuple) and key[:2] == ("._.", _RECORDS):
-            user_data[key] = {name: record for name, record in records.items() if name != group}
+    for key in [key for key in user_data if isinstance(key, tuple) and key[0] == "._."]:
+        name, place = key[1], key[2:]
+        if name == _RECORDS and group in (records := user_data[key]):
+            stale = [n for n in _MIRRORED if _is_mirror(n, user_data.get(("._.", n, *place)), records)]
+            user_data[key] = {other: record for other, record in records.items() if other != group}
+        elif name == "senses" and all(("._.", n, *place) in user_data for n in _MIRRORED):
+            stale = [name, *_MIRRORED]
+        else:
+            continue
+        for own in filter(_is_ours, stale):
+            user_data.pop(("._.", own, *place), None)
 
 
 class Recorder:
@@ -132,8 +165,8 @@ class Recorder:
 
     def __init__(self, kb: KnowledgeBase, group: str) -> None:
         self._group = group
-        self._senses: Memo[Candidates, list[dict[str, Any]]] = Memo(
-            lambda candidates: [sense.to_dict() for sense in candidates.entry.senses], CACHED_ENTRIES
+        self._senses: Memo[Candidates, tuple[dict[str, Any], ...]] = Memo(
+            lambda candidates: tuple([sense.to_dict() for sense in candidates.entry.senses]), CACHED_ENTRIES
         )
         self._entities: Memo[tuple[Candidates, int], Entity] = Memo(
             lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]), CACHED_ENTRIES
@@ -142,17 +175,17 @@ class Recorder:
     def record(self, doc: Doc, linked: Iterable[tuple[Span, Mention | None]]) -> None:
         """Store the values of spans. The mention is None where the KB has no entry for the span."""
         user_data: dict[Any, Any] = doc.user_data
-        group = self._group
+        group, mirrored = self._group, list(filter(_is_ours, _MIRRORED))
         first_mentions: dict[tuple[str, str], tuple[int, int, dict[str, Any]]] = {}
         for span, mention in linked:
             start, end = span.start_char, span.end_char
             earlier = user_data.get(key := ("._.", _RECORDS, start, end), {})
             if group in earlier:
                 continue
-            record: _Record = {"kb_id": span.kb_id, "id": None, "confidence": None}
+            record: _Record = {"kb_id": span.kb_id, "id": None, "confidence": None, "primal": None}
             user_data[key] = earlier | {group: record}
             if mention is None:
-                record["entry"] = {"primal": None, "senses": [], "entities": {}}
+                record["entry"] = {"senses": (), "entities": {}}
                 continue
             candidates, sense = mention.candidates, mention.sense
             if first := first_mentions.get(candidates.name):
@@ -160,10 +193,12 @@ class Recorder:
                 record["entry"] = (first_start - start, first_end - start)
             else:
                 first_mentions[candidates.name] = (start, end, entities := {})
-                primal, senses = candidates.entry.primal, list(map(dict.copy, self._senses[candidates]))
-                record["entry"] = {"primal": primal and primal.id, "senses": senses, "entities": entities}
-            record["confidence"] = mention.confidence
+                record["entry"] = {"senses": self._senses[candidates], "entities": entities}
+            primal = candidates.entry.primal
+            record["confidence"], record["primal"] = mention.confidence, primal and primal.id
             if sense is not None:
                 record["id"] = sense.id
                 if sense.id not in entities:
                     entities[sense.id] = self._entities[candidates, sense.rank].to_dict()
+            for name in () if earlier else mirrored:
+                user_data.setdefault(("._.", name, start, end), record[name])

@@ -195,3 +195,13 @@ def test_a_mark_follows_an_id_that_is_no_longer_qualified(build, jsonl, mark, pr
     assert primals()["mole"] == "mole#film"
     build(jsonl([record("mole")]), update=True)
     assert primals() == {"mole": "film"}
+
+
+def test_a_kept_mark_outlasts_a_new_one_that_matches_no_sense(build, source, mark, primals, jsonl):
+    build(source, labels=mark(mole="film"))
+    stale = jsonl(
+        [{"expression": "mole", "lang": "en", "primal": "gone", "senses": [{"id": "gone", "description": "?"}]}],
+        "new.jsonl",
+    )
+    summary = build(source, update=True, labels=stale)
+    assert (primals()["mole"], summary.kept_marks, build(source, update=True).kept_marks) == ("film", 1, 1)

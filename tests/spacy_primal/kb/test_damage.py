@@ -1,5 +1,6 @@
 """A damaged KB gives an error that says so. It never crashes the process."""
 
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -95,3 +96,27 @@ def test_sqlite_takes_the_uri_of_any_path(apple_kb):
     as_share = read_only_uri(PureWindowsPath(f"/{apple_kb.as_posix()}"))
     with closing(sqlite3.connect(as_share, uri=True)) as db:
         assert db.execute("SELECT count(*) FROM entries").fetchone() == (3,)
+
+
+def test_a_kb_that_is_only_touched_stays_open(apple_kb):
+    kb = KnowledgeBase.open(apple_kb)
+    os.utime(apple_kb, (0, 0))
+    assert "apple" in kb
+
+
+@pytest.mark.parametrize(("index", "find"), [("sqlite_autoindex_entries_1", "lookup"), ("entities_by_id", "entity")])
+def test_a_zeroed_part_of_an_index_gives_no_false_miss(index, find, kb_of):
+    names = [f"word{n}" for n in range(400)]
+    path = kb_of(*names)
+    with closing(sqlite3.connect(path)) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", (index,))
+    with path.open("rb+") as file:
+        file.seek(page * 8192 - 1024)
+        file.write(bytes(1024))
+    kb, refused = KnowledgeBase.open(path), 0
+    for name in names:
+        try:
+            assert getattr(kb, find)(name) is not None
+        except PrimalError:
+            refused += 1
+    assert refused > 10

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from kb_builder import build
 from spacy_primal import Entity, KnowledgeBase, PrimalError
 from spacy_primal.kb import format_1
+from spacy_primal.kb.entities import _merged
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.rows import as_rows
 from spacy_primal.kb.writer import drafting
@@ -62,17 +63,24 @@ def test_a_span_with_no_link_has_no_entity(pipeline, apple_kb):
     assert [span._.entity for span in (*doc.spans["primal"], doc[1:])] == [None, None]
 
 
-def test_linking_does_not_wait_for_the_ids_of_a_large_released_kb(countries, as_format_1, pipeline, monkeypatch):
+def test_linking_waits_for_the_ids_of_a_large_released_kb_only_to_name_an_alias(
+    countries, as_format_1, pipeline, monkeypatch
+):
     monkeypatch.setattr(format_1, "SENSES_INDEXED_AT_ONCE", 1)
     nlp = pipeline(as_format_1(countries), context="prior")
-    doc = nlp("Germany and FRG")
-    assert [(span._.entity["name"], span._.entity["description"]) for span in doc.spans["primal"]] == [
-        ("Germany", GERMANY),
-        ("FRG", GERMANY),
-    ]
     kb = nlp.get_pipe("primal_meaning").kb
-    assert kb.connection.query("SELECT name FROM temp.sqlite_schema") == []
-    assert kb.entity("Q183").aliases == ("FRG",)
+    for text, temporary_tables in (("Germany", []), ("FRG", [("ids",)])):
+        doc = nlp(text)
+        assert [span._.entity for span in doc.spans["primal"]] == [KnowledgeBase.open(kb.path).entity("Q183").to_dict()]
+        assert kb.connection.query("SELECT name FROM temp.sqlite_schema WHERE type = 'table'") == temporary_tables
+
+
+def test_a_released_kb_gives_each_of_two_codes_for_a_language_its_own_entry(kb_of, ranked, as_format_1):
+    path = as_format_1(kb_of(ranked("apple", "A", lang="en"), ranked("apple", "B", "C", lang="de")))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE entries SET language = 'eng', lang = 'eng' WHERE lang = 'de'")
+    kb = KnowledgeBase.open(path)
+    assert [kb.lookup("apple", lang).senses[0].id for lang in ("en", "eng", None)] == ["A", "B", "A"]
 
 
 WORDS = st.sampled_from(["a", "b", "c"])
@@ -139,3 +147,25 @@ def test_an_update_gives_the_entities_of_a_fresh_build(jsonl, tmp_path, ranker):
         updated, fresh = KnowledgeBase.open(path), KnowledgeBase.open(tmp_path / "fresh.kb")
         assert (list(updated), updated.entity("Q183")) == (list(fresh), fresh.entity("Q183"))
     assert unchanged == 2 and updated.entity("Q183").name == "Federal Republic"
+
+
+def test_an_update_merges_again_only_the_entities_whose_senses_changed(jsonl, tmp_path, monkeypatch):
+    def records(**aliases):
+        senses = {id_: {"id": id_, "description": id_, "aliases": names.split()} for id_, names in aliases.items()}
+        return [{"expression": f"the {id_}", "senses": [sense]} for id_, sense in senses.items()]
+
+    def tables(path):
+        with closing(sqlite3.connect(path)) as db:
+            return [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("entities", "senses")]
+
+    more = [
+        {"expression": "second name", "senses": [{"id": id_, "description": "other"}]} for id_ in ("loses", "gains")
+    ]
+    build(jsonl([*records(same="m z", edited="n", loses="o", gains="p"), more[0]]), tmp_path / "a.kb")
+    source = jsonl([*records(same="m z", edited="a", loses="o", gains="p", new="b"), more[1]])
+    build(source, tmp_path / "fresh.kb")
+    merged, merge = [], _merged
+    monkeypatch.setattr("spacy_primal.kb.entities._merged", lambda rows: merged.append(rows[0].id) or merge(rows))
+    build(source, tmp_path / "a.kb", update=True)
+    assert merged == ["edited", "gains", "loses", "new"]
+    assert tables(tmp_path / "a.kb") == tables(tmp_path / "fresh.kb")

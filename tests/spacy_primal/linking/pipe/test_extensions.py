@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
@@ -83,3 +85,39 @@ def test_another_components_confidence_is_left_alone(registered_first, pipeline,
     assert (doc.ents[0]._.confidence, span._.primal_meaning["confidence"]) == (0.25, pytest.approx(2 / 3))
     assert ('span._.primal_meaning["confidence"]' in caplog.text) == registered_first
     assert "fruit" in render(doc)
+
+
+def test_a_group_never_shows_the_link_of_an_earlier_pipe(two_pipes):
+    nlp = two_pipes(mentions="ents")
+    nlp.get_pipe("first").threshold = 0.9
+    doc = nlp.get_pipe("first")(nlp("a pear and an apple"))
+    assert [[span.kb_id_ for span in spans] for spans in (doc.spans["first"], doc.ents)] == [["", ""], ["pear", "Q89"]]
+
+
+def test_to_json_gives_the_confidence_and_the_primal_sense(pipeline, apple_kb, kb_of):
+    nlp = pipeline(apple_kb, context="prior")
+    for doc, expected in (
+        (nlp("apple"), [2 / 3, "fruit"]),
+        (pipeline(kb_of("apple"), context="prior")(nlp("apple")), [1, "apple"]),
+    ):
+        stored = doc.to_json(underscore=["confidence", "primal"])["underscore_span"]
+        assert [value["value"] for name in ("confidence", "primal") for value in stored[name]] == pytest.approx(
+            expected
+        )
+
+
+def test_a_released_document_that_is_linked_again_has_only_the_new_values(pipeline, kb_of, root):
+    nlp = pipeline(kb_of("mole"), context="prior")
+    doc = next(DocBin().from_disk(root / "tests/released/format-1/docs.spacy").get_docs(nlp.vocab))
+    doc.ents = list(doc.spans["primal"])
+    assert values(nlp(doc).ents) == [("mole", "mole", 1, 1)]
+
+
+def test_documents_do_not_each_copy_an_entrys_senses_until_they_are_read(pipeline, kb_of, ranked):
+    nlp = pipeline(kb_of(ranked("Newport", *({"id": f"s{n}", "prior": 1e-3} for n in range(1000)))), context="prior")
+    nlp("Newport")
+    tracemalloc.start()
+    docs = list(nlp.pipe(["Newport"] * 100))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3e6 and len(docs[0].spans["primal"][0]._.senses) == 1000
