@@ -116,6 +116,16 @@ class Tables:
         with self._checked:
             return [msgspec.convert(row, _EntityRow).entity(id_) for row in rows]
 
+    def entities_among(self, ids: Sequence[str]) -> list[Entity]:
+        """The entities with any of these ids, in each language."""
+        query = (
+            f"SELECT id, {', '.join(_EntityRow.__struct_fields__)} FROM entities"
+            " WHERE id IN (SELECT value FROM json_each(?))"
+        )
+        with self._checked:
+            rows = self._connection.query(query, (msgspec.json.encode(ids).decode(),))
+            return [msgspec.convert(row[1:], _EntityRow).entity(row[0]) for row in rows]
+
     def entities_for_link(self, entry: RankedEntry, sense: RankedSense) -> list[Entity]:
         """As `entities`, for a sense that a text was linked to. It must be quick at any size."""
         return self.entities(sense.id)
