@@ -13,26 +13,52 @@ from spacy_primal.kb.rows import RANKS, SENSE_COLUMNS, Differences, SenseRow, de
 from spacy_primal.languages import base_language
 
 _ENTITIES_AT_ONCE = 2000
-_TO_MERGE = """
-    CREATE TEMP TABLE to_merge AS
+_CACHE_KILOBYTES = 32_000
+"""Merging reads pages from all over the draft, and by default SQLite keeps only 2 MB of them."""
+_IDS_TO_MERGE = """
     SELECT id, language FROM entities GROUP BY id, language HAVING count(*) > 1
     UNION SELECT id, language FROM entities WHERE shared
 """
-_THEIR_SENSES = f"""
-    SELECT {SENSE_COLUMNS} FROM to_merge CROSS JOIN entities USING (id, language)
-    CROSS JOIN senses ON senses.entry = entities.entity / {RANKS} AND rank = entities.entity % {RANKS}
-    CROSS JOIN entries USING (entry)
-    WHERE to_merge.rowid BETWEEN ? AND ? ORDER BY to_merge.rowid, entities.entity
+_OWN_SENSE = f"senses ON senses.entry = entities.entity / {RANKS} AND rank = entities.entity % {RANKS}"
+# An update copies `shared`, the number of an entity's senses, into the row of each. Where all of them came over and
+# none is new, the rows say already what merging would give.
+_TO_MERGE = f"""
+    CREATE TEMP TABLE to_merge AS
+    SELECT id, language, count(*) > 1 AND count(*) = min(shared) AS unchanged,
+           coalesce(min(CASE WHEN NOT by_alias THEN entities.entity END), min(entities.entity)) AS kept_row
+    FROM ({_IDS_TO_MERGE}) CROSS JOIN entities USING (id, language) CROSS JOIN {_OWN_SENSE}
+    GROUP BY id, language
 """
+_THEIR_SENSES = f"""
+    SELECT {SENSE_COLUMNS} FROM to_merge CROSS JOIN entities USING (id, language) CROSS JOIN {_OWN_SENSE}
+    CROSS JOIN entries USING (entry)
+    WHERE to_merge.rowid BETWEEN ? AND ? AND NOT unchanged ORDER BY to_merge.rowid, entities.entity
+"""
+_INDEX = "CREATE INDEX entities_by_id ON entities (id, language)"
+_DROP_DUPLICATES = (
+    "CREATE TEMP TABLE duplicates (duplicate INTEGER PRIMARY KEY, kept_row INTEGER)",
+    """INSERT INTO duplicates SELECT entity, kept_row FROM to_merge CROSS JOIN entities USING (id, language)
+       WHERE entity != kept_row ORDER BY entity""",
+    """UPDATE senses SET entity = (SELECT kept_row FROM duplicates WHERE duplicate = entity)
+       WHERE entity IN (SELECT duplicate FROM duplicates)""",
+    "DROP INDEX entities_by_id",  # making it again is quicker than deleting from it
+    "DELETE FROM entities WHERE entity IN (SELECT duplicate FROM duplicates)",
+    _INDEX,
+    "DROP TABLE duplicates",
+)
 ENTITY_FIELDS = "id, language, shared, name, description, details, other_names"
 """The columns of `entities` after its number."""
 UNMERGE = f"""
     DROP INDEX IF EXISTS entities_by_id;
+    UPDATE entities SET shared = 1 WHERE shared > 1;
     INSERT INTO entities SELECT entry * {RANKS} + rank, {ENTITY_FIELDS} FROM senses JOIN entities USING (entity)
         WHERE entity != entry * {RANKS} + rank;
     UPDATE senses SET entity = entry * {RANKS} + rank WHERE entity != entry * {RANKS} + rank;
 """
-"""Gives each sense an entity row of its own again, so that a finished draft can lose and gain entries."""
+"""Gives each sense an entity row of its own again, so that a finished draft can lose and gain entries.
+
+Its entities will all be merged anew, since their rows may come to stand beside those of another KB.
+"""
 
 _stated = attrgetter(*Differences.__struct_fields__)
 
@@ -59,8 +85,10 @@ def entity_of(listings: Sequence[Listing], lang: str | None) -> Entity:
     senses = [listing.sense for listing in listings]
     name = _first(senses, "name") or _first(senses, "title") or max(listings, key=_fitness_as_name).spelling
     aliases = dict.fromkeys([alias for sense in senses for alias in sense.aliases])
-    known = {alias.casefold() for alias in aliases}
+    known = {alias.casefold() for alias in (name, *aliases)}
     for sense, spelling in listings:
+        if not sense.title and spelling.casefold() in known:
+            continue
         for other in sense.other_names(spelling, name):
             if other.casefold() not in known:
                 known.add(other.casefold())
@@ -87,21 +115,25 @@ def _fitness_as_name(listing: Listing) -> tuple[bool, int, int]:
 
 def merge_entities(db: sqlite3.Connection) -> bool:
     """Leave a draft with one row for each id and language, and index them. Returns whether any row was merged."""
-    db.execute("CREATE INDEX entities_by_id ON entities (id, language)")
+    db.execute(_INDEX)
+    if not db.execute(f"SELECT EXISTS ({_IDS_TO_MERGE})").fetchone()[0]:
+        return False
+    db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     db.execute(_TO_MERGE)
     (count,) = db.execute("SELECT count(*) FROM to_merge").fetchone()
     for first in range(1, count + 1, _ENTITIES_AT_ONCE):
         rows = sense_rows(db.execute(_THEIR_SENSES, (first, first + _ENTITIES_AT_ONCE - 1)).fetchall())
         merged = [_merged(list(same)) for _, same in groupby(rows, lambda row: (row.id, base_language(row.lang)))]
         senses = [sense for each in merged for sense in each.senses]
-        db.executemany("UPDATE senses SET entity = ?, differences = ? WHERE entry = ? AND rank = ?", senses)
-        db.executemany("DELETE FROM entities WHERE entity = ?", [number for each in merged for number in each.dropped])
+        db.executemany("UPDATE senses SET differences = ? WHERE entry = ? AND rank = ?", senses)
         db.executemany(
             "UPDATE entities SET (shared, name, description, details, other_names) = (?, ?, ?, ?, ?) WHERE entity = ?",
             [each.entity for each in merged],
         )
+    for statement in _DROP_DUPLICATES:
+        db.execute(statement)
     db.execute("DROP TABLE to_merge")
-    return bool(count)
+    return True
 
 
 class _Merged(NamedTuple):
@@ -109,7 +141,6 @@ class _Merged(NamedTuple):
 
     entity: tuple[object, ...]
     senses: list[tuple[object, ...]]
-    dropped: list[tuple[int]]
 
 
 def _merged(rows: list[SenseRow]) -> _Merged:
@@ -127,17 +158,17 @@ def _merged(rows: list[SenseRow]) -> _Merged:
         broader=entity.broader,
     )
     own_values, alias_values = _stated(stored), _stated(replace(stored, aliases=()))
-    number, *dropped = (row.entry * RANKS + row.rank for row in rows)
+    number, shared = rows[0].entry * RANKS + rows[0].rank, len(rows) if len(rows) > 1 else 0
     senses: list[tuple[object, ...]] = []
     for row, (sense, _) in zip(rows, listings, strict=True):
         given, implied = _stated(sense), alias_values if sense.by_alias else own_values
         fields = () if given == implied else zip(Differences.__struct_fields__, given, implied, strict=True)
-        differences = {field: value for field, value, other in fields if value != other}
-        senses.append((number, json_cell(differences), row.entry, row.rank))
+        differences = json_cell({field: value for field, value, other in fields if value != other})
+        if differences != row.differences:
+            senses.append((differences, row.entry, row.rank))
     listed = set(first.aliases)
     other_names = [alias for alias in entity.aliases if alias not in listed]
     return _Merged(
-        (len(rows) > 1, entity.name, entity.description, details_cell(stored), json_cell(other_names), number),
+        (shared, entity.name, entity.description, details_cell(stored), json_cell(other_names), number),
         senses,
-        [(other,) for other in dropped],
     )

@@ -25,7 +25,7 @@ CREATE TABLE entities (
     entity      INTEGER PRIMARY KEY,  -- entry * 1000000 + rank of its first sense, so an entry's entities lie together
     id          TEXT NOT NULL,
     language    TEXT NOT NULL,
-    shared      INTEGER NOT NULL,  -- 1 if it stands under several expressions
+    shared      INTEGER NOT NULL,  -- the number of expressions under which it stands, if several; otherwise 0
     name        TEXT NOT NULL,
     description TEXT NOT NULL,
     details     TEXT,              -- a JSON object (see Details): title, aliases, IRI, types and broader entities
