@@ -4,7 +4,7 @@ BIN := .venv/bin
 LOWEST := .venv-lowest
 PYTEST_ARGS ?= -n 2
 
-.PHONY: run test test-lowest lint
+.PHONY: run test test-lowest lint reference
 
 run: .venv/installed-run
 	$(BIN)/python -m spacy project run train
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/python -m ruff format --check
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
+
+# Writes docs/reference.md from the docstrings.
+reference: .venv/installed-dev
+	$(BIN)/python scripts/write_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

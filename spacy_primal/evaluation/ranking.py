@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
@@ -103,7 +103,8 @@ class Evaluation:
         first = next(iter(tables))
         figures: dict[str, RankingFigures] = {}
         for name, table in tables.items():
-            figures[name] = RankingFigures(**_means(table), entries=len(self.entries), skipped=self.skipped)
+            counts = {"entries": len(self.entries), "skipped": self.skipped}
+            figures[name] = cast(RankingFigures, {**_means(table), **counts})
             if name != first:
                 figures[name]["difference"] = {"from": first, **_means(table - tables[first])}
             if name != RANDOM:

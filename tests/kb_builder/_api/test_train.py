@@ -48,9 +48,11 @@ def test_every_supervised_scorer_learns_from_scratch(primal, train_file, test_fi
 
 
 def test_a_few_labels_improve_the_bundled_model_and_keep_its_judgement(ranker, train_file, test_file, tmp_path):
-    kb_builder.train(train_file, tmp_path / "m")
+    summary = kb_builder.train(train_file, tmp_path / "m")
     assert p_at_1(test_file, None, "hybrid")["hybrid"] < 0.8 < 0.95 < p_at_1(test_file, tmp_path / "m")["hybrid"]
     tuned = Ranker.load(tmp_path / "m", device="cpu")
+    assert (summary.fingerprint, summary.sources.entries) == (tuned.fingerprint, 120)
+    assert summary.card == (tmp_path / "m/README.md").read_text("utf-8")
     assert same_weights(tuned.model.presence, ranker.model.presence)
     assert (
         tuned.rank("枇杷", ["2012年上映的剧情片。", "蔷薇科的一种常绿乔木。"]).senses[0].description.startswith("蔷薇")
@@ -159,7 +161,7 @@ def test_two_entries_are_enough(jsonl, toy_entries, tmp_path):
         ),
         (lambda entries: [entry | {"primal": None} for entry in entries], [], "other than null"),
         (lambda entries: [], ["--weak"], "Give a source that has some"),
-        (list, ["--preset", "huge"], "compact, paper"),
+        (list, ["--preset", "huge"], "Set --preset to compact or paper"),
         (list, ["--device", "cuda:63"], "no GPU"),
         (list, ["--encoder", "x"], "--scorer sentence-transformers"),
     ],
