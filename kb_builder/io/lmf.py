@@ -1,12 +1,16 @@
 """Parsing WN-LMF, the XML format of wordnets, into a stream of lexical entries and synsets."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 
 from kb_builder.io.streams import Source
-from kb_builder.io.xml_elements import Element, elements
+from kb_builder.io.xml_elements import elements
 from spacy_primal.languages import language_tag
+
+_Element = Any
+"""An element of lxml. Its stubs lack slices, which list the children faster than an iterator does."""
 
 
 class Lexicon(Struct, gc=False):
@@ -70,17 +74,17 @@ def lmf_records(source: Source) -> Iterator[LexicalEntry | Synset]:
         if (above := element.getparent()) is not parent and above is not None:
             parent, lexicon = above, Lexicon(above.get("id"), language_tag(above.get("language")))
         tag = str(element.tag)
-        if tag.endswith("LexicalEntry"):
-            yield _entry(element, lexicon, tag.endswith("ExternalLexicalEntry"))
-        elif tag.endswith("Synset"):
-            yield _synset(element, lexicon, tag.endswith("ExternalSynset"))
+        if "LexicalEntry" in tag:
+            yield _entry(element, lexicon, "External" in tag)
+        elif "Synset" in tag:
+            yield _synset(element, lexicon, "External" in tag)
         else:
             lexicon.extends = element.get("ref") or element.get("id")  # WN-LMF 1.4 renamed the attribute
 
 
-def _entry(element: Element, lexicon: Lexicon, is_external: bool) -> LexicalEntry:
+def _entry(element: _Element, lexicon: Lexicon, is_external: bool) -> LexicalEntry:
     entry = LexicalEntry(lexicon, element.get("id"), element.sourceline, is_external, "", "", [], [], [])
-    for child in element[:]:  # a slice is made faster than an iterator
+    for child in element[:]:
         if (tag := child.tag) == "Sense":
             entry.senses.append(_sense(child))
         elif tag == "Lemma":
@@ -92,13 +96,13 @@ def _entry(element: Element, lexicon: Lexicon, is_external: bool) -> LexicalEntr
     return entry
 
 
-def _sense(element: Element) -> LexicalSense:
+def _sense(element: _Element) -> LexicalSense:
     counts = [_number(child.text) or 0 for child in element[:] if child.tag == "Count"] if len(element) else None
     count = sum(counts) if counts else None
     return LexicalSense(element.get("id"), element.get("synset"), _number(element.get("n")), count)
 
 
-def _synset(element: Element, lexicon: Lexicon, is_external: bool) -> Synset:
+def _synset(element: _Element, lexicon: Lexicon, is_external: bool) -> Synset:
     definitions, relations = [], []
     for child in element[:]:
         if (tag := child.tag) == "SynsetRelation":
@@ -121,5 +125,4 @@ def _synset(element: Element, lexicon: Lexicon, is_external: bool) -> Synset:
 
 
 def _number(text: str | None) -> int | None:
-    text = (text or "").strip()
-    return int(text) if text.isdecimal() and len(text) < 16 else None
+    return int(text) if text and (text := text.strip()).isdecimal() and len(text) < 16 else None

@@ -35,10 +35,11 @@ _DECLARATION = re.compile(r"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)["'][^>]
 _LINES_JUDGED = 200
 _READ_AHEAD = 64
 # Thesauri mostly state a link in both directions, and then the subject has it already. After its first byte, a run
-# of one statement is that statement as it stands in any run. The maximum is NULL for a subject with no runs.
+# of one statement is that statement as it stands in any run.
 _ADD_BACKLINKS = """
     INSERT INTO runs SELECT * FROM backlinks
-    WHERE (SELECT max(instr(runs.run, substr(backlinks.run, 2))) FROM runs WHERE subject = backlinks.subject) = 0
+    WHERE NOT EXISTS (SELECT 1 FROM runs WHERE subject = backlinks.subject AND instr(run, substr(backlinks.run, 2)))
+    AND EXISTS (SELECT 1 FROM runs WHERE subject = backlinks.subject)
 """
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(_Run).decode

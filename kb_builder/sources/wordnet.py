@@ -174,8 +174,10 @@ class _Loader:
             insert_rows(self._db, "added_definitions", [(synset.id, *definition) for definition in definitions])
             insert_rows(self._db, "added_relations", [(synset.id, types, broader)])
             return
-        for definition in definitions or [(None, None)]:
-            self._synsets.add(synset.id, synset.ili, *definition, synset.first_member or "", types, broader)
+        for its_language, text in definitions:
+            self._synsets.add(synset.id, synset.ili, its_language, text, synset.first_member or "", types, broader)
+        if not definitions:
+            self._synsets.add(synset.id, synset.ili, None, None, synset.first_member or "", types, broader)
 
 
 def _check_synsets(entry: LexicalEntry) -> None:

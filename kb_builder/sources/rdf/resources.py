@@ -148,11 +148,11 @@ class _Graph:
         types, broader = hierarchy.types_and_broader(subject, facts)
         entries: dict[str, Entry] = {}
         for name, lang in labels:
-            if base_language(lang) not in entries and self._reading.wants(lang):
-                others = aliases_of(name, lang, labels + aliases)
+            if (language := base_language(lang)) not in entries and self._reading.wants(lang):
+                others = aliases_of(name, lang, labels + aliases) if aliases or len(labels) > 1 else ()
                 tag = lang or self._reading.default_lang
                 definition = first_in(tag, definitions)
-                entries[base_language(lang)] = one_sense_entry(name, tag, subject, definition, others, types, broader)
+                entries[language] = one_sense_entry(name, tag, subject, definition, others, types, broader)
         return list(entries.values())
 
 
