@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _MEMORY_FOR_A_WORKER = 600 * 2**20
+"""In bytes: torch, the model, and room for an entry with thousands of senses."""
 _CGROUP = Path("/sys/fs/cgroup")
 
 

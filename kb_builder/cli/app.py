@@ -85,7 +85,8 @@ def main(arguments: list[str] | None = None) -> None:
         # The process is the command's own. Imports make objects that never die, which the collector would walk
         # again and again, and once more on the way out: with torch, that is a third of a short run.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        if not any(word.startswith("--scorer") for word in sys.argv):  # a user's may hold files that must be closed
+        # A user's scorer may hold an open file, which only that last collection would close and so write out.
+        if not any(word.startswith("--scorer") for word in sys.argv):
             atexit.register(gc.freeze)
     try:
         with _ending_quietly():

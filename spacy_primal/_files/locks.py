@@ -1,4 +1,8 @@
-"""A lock between processes that ends with its holder, however that ends."""
+"""A lock between processes that ends with its holder, however that ends.
+
+`filelock` leaves its file behind, and refuses to go on where a file system has no locks. With both mended around it,
+it would save a few lines and add a tenth to the time of a small export.
+"""
 
 import os
 import sys
