@@ -1,6 +1,5 @@
 """Maps words to their semantic codes, which are the classes of a thesaurus."""
 
-from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -61,15 +60,13 @@ class Codebook(Struct, dict=True):
         return tuple(dict.fromkeys(found))
 
     @cached_property
-    def _codes_as_bytes(self) -> Memo[str, bytes]:
-        """Each word's codes as an array's bytes, since joining bytes is the quickest way to concatenate them."""
-        return Memo(lambda word: array("i", self.of(word)).tobytes(), CACHED_WORDS)
+    def _cached_codes(self) -> Memo[str, tuple[int, ...]]:
+        return Memo(self.of, CACHED_WORDS)
 
     def codes_and_counts(self, words: Iterable[str]) -> tuple[NDArray[np.intc], Integers]:
         """The codes of all the words in one array, and how many belong to each word."""
-        found = list(map(self._codes_as_bytes.__getitem__, words))
-        codes = np.frombuffer(b"".join(found), np.intc)
-        return codes, np.fromiter(map(len, found), np.intp, len(found)) // codes.itemsize
+        found = list(map(self._cached_codes.__getitem__, words))
+        return np.fromiter(chain.from_iterable(found), np.intc), np.fromiter(map(len, found), np.intp, len(found))
 
     def bags(self, texts: Sequence[Neighbours], decay: float) -> Bags:
         """Sum the codes of each text's words.
@@ -81,6 +78,7 @@ class Codebook(Struct, dict=True):
         lengths, width = np.array(list(map(len, sides)), np.intp), len(self.names)
         distances = np.arange(1.0, len(counts) + 1) - (lengths.cumsum() - lengths).repeat(lengths)
         weights = distances**-decay / np.sqrt(np.maximum(counts, 1))
+        # Each text has two sides. The cells of the (texts, codes) matrix are numbered row after row.
         cells = (np.arange(len(sides)) // 2 * width).repeat(lengths).repeat(counts) + codes
         cells, places = np.unique(cells, return_inverse=True)
         amounts, rows = np.bincount(places, weights.repeat(counts)), cells // width
