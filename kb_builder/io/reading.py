@@ -83,7 +83,11 @@ class Reading:
         return self.language(stated)
 
     def wants(self, lang: str | None) -> bool:
-        """Whether to take this language from a multilingual source."""
+        """Whether to take this language from a multilingual source.
+
+        Args:
+            lang: A record's language code. A record with none is always taken.
+        """
         return not self._chosen or lang is None or base_language(lang) in self._chosen
 
 

@@ -131,7 +131,12 @@ class Source:
 
     @contextmanager
     def text(self, encoding: str | None = None, newline: str | None = None) -> Iterator[IO[str]]:
-        """The text, from the start. `encoding` defaults to `unicode_encoding`."""
+        """The text, from the start, as a context manager.
+
+        Args:
+            encoding: The default is `unicode_encoding`.
+            newline: As for `open`.
+        """
         encoding = encoding or self.unicode_encoding
         with self.binary() as stream, io.TextIOWrapper(stream, encoding, newline=newline) as text:
             try:
