@@ -2,37 +2,37 @@
 
 import sqlite3
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from spacy_primal._compute.batching import batches
 from spacy_primal.entries import Entity, Sense
 from spacy_primal.kb.rows import RANKS, SENSE_COLUMNS, Differences, SenseRow, details_cell, json_cell, sense_rows
 from spacy_primal.languages import base_language
 
-_ENTITIES_AT_ONCE = 2000
-_CACHE_KILOBYTES = 32_000
-"""Merging reads pages from all over the draft, and by default SQLite keeps only 2 MB of them."""
-_IDS_TO_MERGE = """
-    SELECT id, language FROM entities GROUP BY id, language HAVING count(*) > 1
-    UNION SELECT id, language FROM entities WHERE shared
+_ROWS_AT_ONCE = 2000
+_HAS_ANY_TO_MERGE = """
+    SELECT EXISTS (SELECT * FROM entities WHERE shared)
+        OR EXISTS (SELECT id FROM entities GROUP BY id, language HAVING count(*) > 1)
 """
-_OWN_SENSE = f"senses ON senses.entry = entities.entity / {RANKS} AND rank = entities.entity % {RANKS}"
+# Both queries read the tables in their own order and then sort, which is far quicker than following the ids.
 # An update copies `shared`, the number of an entity's senses, into the row of each. Where all of them came over and
 # none is new, the rows say already what merging would give.
-_TO_MERGE = f"""
+_TO_MERGE = """
     CREATE TEMP TABLE to_merge AS
     SELECT id, language, count(*) > 1 AND count(*) = min(shared) AS unchanged,
-           coalesce(min(CASE WHEN NOT by_alias THEN entities.entity END), min(entities.entity)) AS kept_row
-    FROM ({_IDS_TO_MERGE}) CROSS JOIN entities USING (id, language) CROSS JOIN {_OWN_SENSE}
-    GROUP BY id, language
+           coalesce(min(CASE WHEN NOT by_alias THEN entity END), min(entity)) AS kept_row
+    FROM senses CROSS JOIN entities USING (entity) GROUP BY id, language HAVING count(*) > 1 OR max(shared)
 """
 _THEIR_SENSES = f"""
-    SELECT {SENSE_COLUMNS} FROM to_merge CROSS JOIN entities USING (id, language) CROSS JOIN {_OWN_SENSE}
+    SELECT {SENSE_COLUMNS} FROM entities
+    CROSS JOIN senses ON senses.entry = entities.entity / {RANKS} AND rank = entities.entity % {RANKS}
     CROSS JOIN entries USING (entry)
-    WHERE to_merge.rowid BETWEEN ? AND ? AND NOT unchanged ORDER BY to_merge.rowid, entities.entity
+    WHERE entities.entity IN (SELECT entity FROM to_merge CROSS JOIN entities USING (id, language) WHERE NOT unchanged)
+    ORDER BY +id, entities.language, entities.entity
 """
 _INDEX = "CREATE INDEX entities_by_id ON entities (id, language)"
 _DROP_DUPLICATES = (
@@ -116,14 +116,13 @@ def _fitness_as_name(listing: Listing) -> tuple[bool, int, int]:
 def merge_entities(db: sqlite3.Connection) -> bool:
     """Leave a draft with one row for each id and language, and index them. Returns whether any row was merged."""
     db.execute(_INDEX)
-    if not db.execute(f"SELECT EXISTS ({_IDS_TO_MERGE})").fetchone()[0]:
+    if not db.execute(_HAS_ANY_TO_MERGE).fetchone()[0]:
         return False
-    db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     db.execute(_TO_MERGE)
-    (count,) = db.execute("SELECT count(*) FROM to_merge").fetchone()
-    for first in range(1, count + 1, _ENTITIES_AT_ONCE):
-        rows = sense_rows(db.execute(_THEIR_SENSES, (first, first + _ENTITIES_AT_ONCE - 1)).fetchall())
-        merged = [_merged(list(same)) for _, same in groupby(rows, lambda row: (row.id, base_language(row.lang)))]
+    cursor = db.execute(_THEIR_SENSES)
+    rows = chain.from_iterable(iter(lambda: sense_rows(cursor.fetchmany(_ROWS_AT_ONCE)), []))
+    entities = (_merged(list(same)) for _, same in groupby(rows, lambda row: (row.id, base_language(row.lang))))
+    for merged in batches(entities, lambda each: 1 + len(each.senses), _ROWS_AT_ONCE):
         senses = [sense for each in merged for sense in each.senses]
         db.executemany("UPDATE senses SET differences = ? WHERE entry = ? AND rank = ?", senses)
         db.executemany(
