@@ -42,6 +42,7 @@ LINKS = FileKind("links", r'\A\{"text":.*"spans":\[|' + re.escape(NAMESPACES["ni
 REJECTS = FileKind("rejected records", r'\A\{"format_version": \d+, "place": ')
 _EXPORT_HEADER = f"{','.join(VERSION_1_COLUMNS)}(,{','.join(ENTITY_COLUMNS)})?\r\n"
 EXPORT = FileKind("export", "|".join((re.escape(NAMESPACES["primal"]), r'\{"export_version":', _EXPORT_HEADER)))
+_SHEET_KEY_HEADER = re.compile(rb"review[^a-z]*key")
 
 
 def check_output(
@@ -139,7 +140,7 @@ def _as_sheet(source: Source) -> Grid | None:
     with suppress(PrimalError):  # what cannot be opened as a table is no sheet
         # Parsing a table is slow beside these looks. UTF-16 has a zero byte beside each ASCII letter.
         text = source.head.replace(b"\0", b"").lower()
-        if is_workbook(source.head) or (b"review" in text and not text.startswith(b'{"')):
+        if is_workbook(source.head) or (_SHEET_KEY_HEADER.search(text) and not text.startswith(b'{"')):
             return open_sheet(source, Reading())
     return None
 

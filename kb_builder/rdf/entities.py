@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
@@ -49,7 +50,7 @@ class DescribedEntities:
             " WITHOUT ROWID"
         )
 
-    def meet(self, senses: list[tuple[str, str | None, Sense]]) -> list[Unstated]:
+    def meet(self, senses: Sequence[tuple[str, str | None, Sense]]) -> list[Unstated]:
         """Take senses, each after its entity's IRI and its language, and return what each has yet to state."""
         stated = self._read([hash(iri) for iri, _, _ in senses])
         found, rows = [], []

@@ -97,7 +97,7 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, unstated: Iterator[Unsta
             about.append(f"{t['primal:spelling']} {n.text(sense.spelling)}{lang}")
         if sense.by_alias:
             about.append(f"{t['primal:byAlias']} {n.true()}")
-        description = _description(n, sense, lang, parts)
+        description = _description(n, sense, lang, parts) if parts.texts or parts.aliases else []
         if parts.relations:
             description += _relations(n, sense, entry.lang, parts.iri, relations)
         if parts.on_sense:
