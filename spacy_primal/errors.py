@@ -21,6 +21,10 @@ class BadRecord(PrimalError):
         return f"{self.place}: {self.problem}\n{self.repair}"
 
 
+class NewerFormat(PrimalError):
+    """A later release wrote the file, which may be perfectly sound."""
+
+
 def check_format_version(name: object, found: object, supported: int, remake: str) -> None:
     """Refuse a saved file whose format this release cannot read.
 
@@ -33,7 +37,7 @@ def check_format_version(name: object, found: object, supported: int, remake: st
     if found in range(1, supported + 1):
         return
     if isinstance(found, int) and found > supported:
-        raise PrimalError(
+        raise NewerFormat(
             f"{name} has format version {found}, and this spacy-primal reads up to version {supported}.\n"
             f"Upgrade spacy-primal, or {remake}."
         )

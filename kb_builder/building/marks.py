@@ -1,5 +1,6 @@
 """People's corrections in a build: taking them over from the old KB, and applying them to the entries."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from kb_builder.grouping.packing import Packed, pack, unpack
 from kb_builder.review.marks import Marks
 from spacy_primal._compute.progress import Progress
 from spacy_primal._wording.quantities import counted
-from spacy_primal.errors import PrimalError
+from spacy_primal.errors import NewerFormat, PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 
 
@@ -15,7 +16,14 @@ def take_over_marks(old: Path, marks: Marks, *, keep: bool, progress: Progress) 
     """Count the marks of the KB at `old`, if there is one that can be read. With `keep`, add them to `marks`."""
     try:
         kb = KnowledgeBase.open(old)
+    except NewerFormat:
+        if keep:
+            raise
+        return 0
     except PrimalError:  # an update says why it cannot use the KB when it looks for entries to copy
+        if keep and old.is_file() and old.stat().st_size:
+            aside = shutil.copy(old, f"{old}.damaged")
+            progress.note(f"The marks in {old} cannot be read. A copy of it stays at {aside}.")
         return 0
     try:
         with kb:

@@ -83,7 +83,7 @@ class Update:
                 else:
                     reason = f"Another model or scorer ranked {old}."
         except PrimalError as error:
-            reason = str(error).splitlines()[0] + (" Any marks that it held are not kept." if old.exists() else "")
+            reason = str(error).splitlines()[0]
         progress.note(f"{reason} Every entry is ranked.")
         return None
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -119,7 +121,18 @@ def test_with_no_usable_kb_an_update_is_a_build(source, output, ranker, notes):
     assert build(source, output, ranker=ranker, update=True, progress=notes).ranked == 100
     output.write_bytes(output.read_bytes()[:20_000])
     assert build(source, output, ranker=ranker, update=True, progress=notes).ranked == 100
-    assert "no KB" in notes.lines[0] and "damaged" in notes.lines[1] and "marks" in notes.lines[1]
+    assert "no KB" in notes.lines[0] and "marks" in notes.lines[1] and "damaged" in notes.lines[2]
+    assert output.with_name(f"{output.name}.damaged").stat().st_size == 20_000
+
+
+def test_an_update_leaves_a_kb_of_a_newer_release_alone(source, output, ranker):
+    build(source, output, ranker=ranker)
+    with closing(sqlite3.connect(output)) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = output.read_bytes()
+    with pytest.raises(PrimalError, match="Upgrade"):
+        build(source, output, ranker=ranker, update=True)
+    assert output.read_bytes() == before
 
 
 def test_damage_inside_the_old_kb_is_reported(source, records, output, ranker):
