@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kb_builder.io.reading import Fault
+from kb_builder.io.reading import ColumnFault, Fault
 
 YES = frozenset(
     ["1", "x", "y", "yes", "true", "primal", "ja", "wahr", "oui", "是", "对", "對", "本义", "本義", "√", "✓", "✔", "*"]
@@ -20,6 +20,7 @@ _LIST_MARKS = re.compile("[;；、，\n]")
 _UNKNOWN = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?(?:0?\d|1[0-4])")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?|0[.,]0+|[1-9]\d{0,2}([,.' \xa0\u202f])\d{3}(?:\2\d{3}){0,3}")
+_DECIMAL = re.compile(r"\d*[.,]0*[1-9]\d*")
 
 
 class DecimalCell(str):
@@ -77,3 +78,28 @@ def parse_count(cell: str, column: str = "count") -> int | None:
         f'the count "{text}" is not a whole number from 0 up (column "{column.strip()}").',
         'Correct it or leave it empty; `columns={"count": ""}` ignores a column of shares or rates.',
     )
+
+
+class CountColumn:
+    """Reads a column's counts. Beside a fraction such as `0.5`, `1.250` cannot be taken for 1250."""
+
+    def __init__(self, header: str) -> None:
+        self._header = header
+        self._thousands = self._fraction = ""
+
+    def parse(self, cell: str) -> int | None:
+        """The count in the next cell. Raises `Fault`, or `ColumnFault` once both kinds of cell have been seen."""
+        # A file that stores a number as such says nothing of how its text is written.
+        if isinstance(cell, DecimalCell) or not _DECIMAL.fullmatch(text := cell.strip()):
+            return parse_count(cell, self._header)
+        if _WHOLE_NUMBER.fullmatch(text):
+            self._thousands = text
+        else:
+            self._fraction = text
+        if self._thousands and self._fraction:
+            raise ColumnFault(
+                f'the column "{self._header.strip()}" holds fractions such as "{self._fraction}", '
+                f'so "{self._thousands}" may be no count either.',
+                'Give whole numbers; `columns={"count": ""}` ignores a column of shares or rates.',
+            )
+        return parse_count(cell, self._header)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from kb_builder.io.options import ReadOptions, language_advice
+from kb_builder.io.options import ReadOptions, language_advice, language_doubt
 from kb_builder.io.summary import SourceSummary
 from spacy_primal.errors import BadRecord
 from spacy_primal.languages import base_language, is_language, language_tag
@@ -76,10 +76,17 @@ class Reading:
             raise _no_language(stated)
         return tag
 
-    def checked_language(self, stated: str | None) -> str | None:
-        """The tag for the language that a user's record states. Raises `Fault` if that is no language."""
+    def checked_language(self, stated: str | None, text: str = "") -> str | None:
+        """The tag for the language that a user's record states. Raises `Fault` if that is none, or is in doubt.
+
+        Args:
+            stated: The record's language code.
+            text: Some of the record's text, whose script may show that a code is not meant as a country's.
+        """
         if stated and not is_language(stated) and language_tag(stated):
             raise _no_language(stated)
+        if stated and stated.isupper() and (doubt := language_doubt(stated, text)):
+            raise Fault(*doubt)
         return self.language(stated)
 
     def wants(self, lang: str | None) -> bool:
@@ -108,6 +115,14 @@ class Fault(Exception):
     def at(self, place: str) -> BadRecord:
         """The error to show."""
         return BadRecord(place, *self.args)
+
+
+class ColumnFault(Fault):
+    """A fault that puts other rows in doubt too, so that setting its own row aside would not do."""
+
+    def at(self, place: str) -> BadRecord:
+        """Stop the run, with `skip_bad` too."""
+        raise super().at(place) from None
 
 
 def _no_language(stated: str) -> Fault:

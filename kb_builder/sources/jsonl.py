@@ -62,7 +62,7 @@ def _entry(file_name: str, reading: Reading, record: _EntryRecord) -> Entry:
     if not record.senses:
         raise Fault(f'"{expression}" has no senses.', "Give it at least one.")
     check_size(expression, len(record.senses))
-    lang = reading.checked_language(record.lang)
+    lang = reading.checked_language(record.lang, expression)
     senses: dict[str, Sense] = {}
     for given in record.senses:
         if isinstance(given, str):

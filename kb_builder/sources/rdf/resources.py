@@ -33,10 +33,27 @@ from spacy_primal.languages import base_language
 
 _KEPT = {*rdf_texts.PREDICATES, *ontolex.PREDICATES, *dbpedia.PREDICATES, *hierarchy.PREDICATES}
 _CONCEPT = SKOS + "Concept"
-_CLASSES = {OWL + "Class", RDFS + "Class"}
 _LEXICAL = {ONTOLEX + name for name in ("LexicalConcept", "LexicalEntry", "Word", "MultiwordExpression")}
-_ENTITY_CLASSES = {*_CLASSES, *_LEXICAL, _CONCEPT, OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
+_ENTITY_CLASSES = {
+    *_LEXICAL,
+    _CONCEPT,
+    OWL + "Class",
+    RDFS + "Class",
+    OWL + "NamedIndividual",
+    OWL + "Thing",
+    RDFS + "Resource",
+}
 """The other classes of the `MODELLING` vocabularies are those of properties, axioms, schemes, forms and the like."""
+_METADATA = (
+    "http://purl.org/dc/",
+    "http://rdfs.org/ns/void#",
+    "http://www.w3.org/ns/dcat#",
+    "http://www.w3.org/ns/adms#",
+    "http://www.w3.org/ns/prov#",
+    "http://purl.org/vocommons/voaf#",
+    "http://creativecommons.org/ns#",
+)
+"""The vocabularies whose classes are those of datasets, their licences and their provenance."""
 _NAMES = frozenset(PREFERRED + LABELS)
 _NO_LABEL = "resources with no label in the chosen languages"
 
@@ -115,8 +132,8 @@ class _Graph:
             return True
         if not self._statistics.is_mostly_terms:
             return False
-        is_defined_class = bool(types & _CLASSES) and not facts.keys().isdisjoint(DEFINITIONS)
-        return not is_defined_class or subject in self._statistics.types_of_terms
+        is_metadata = subject in self._statistics.types_of_terms or any(type_.startswith(_METADATA) for type_ in types)
+        return is_metadata or facts.keys().isdisjoint(DEFINITIONS)
 
     @cached_property
     def _has_terms(self) -> bool:

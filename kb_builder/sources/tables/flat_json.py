@@ -21,6 +21,8 @@ _DECODER = msgspec.json.Decoder(dict[str, Any])
 _KEYS_SHOWN = 50
 _RUNNING_TEXT = ("abstract", "summary", "text", "content", "摘要", "简介", "内容", "正文")
 """Under these keys, a list holds the paragraphs of one description."""
+_DEFINITION = re.compile("def|gloss|meaning|sense|释义|定义|含义|词义|义项|意思|bedeutung").match
+"""Under these keys, a list holds definitions, however they are padded."""
 _PIECE = re.compile(r"[a-z]$|[,.;:)，。；：）、](?![A-Za-z\d])").match
 _Layout = tuple[Callable[[Sequence[str]], Entry], Columns, int | None]
 
@@ -78,7 +80,8 @@ class _Records:
         entry_of, columns, mark_at = self._layout(keys)
         cells = list(record.values())
         expression_at, description_at = columns.single["expression"], columns.single["description"]
-        names, definitions = _items(cells[expression_at]), _items(cells[description_at])
+        names = _items(keys[expression_at], cells[expression_at])
+        definitions = _items(keys[description_at], cells[description_at])
         has_pieces = type(cells[description_at]) is list and len(cells[description_at]) > 1 and not definitions
         if has_pieces:
             self._reading.summary.remarks["Lists read as the pieces of one description"] += 1
@@ -108,8 +111,8 @@ class _Records:
         ]
 
 
-def _items(value: object) -> list[str]:
-    """The separate texts that a value lists, if any.
+def _items(key: str, value: object) -> list[str]:
+    """The separate texts that the value of a key lists, if any.
 
     Crawlers also give one text as a list, cut at each tag of the page. The cuts leave a space beside some pieces
     and not others, or leave a lone letter or punctuation mark.
@@ -118,7 +121,7 @@ def _items(value: object) -> list[str]:
         return []
     texts = [item for item in value if item.strip()]
     paddings = {(text[0] == " ", text[-1] == " ") for text in texts}
-    is_cut_at_spaces = len(paddings) > 1 and not texts[0].startswith(" ")
+    is_cut_at_spaces = len(paddings) > 1 and not texts[0].startswith(" ") and not _DEFINITION(plain_header(key))
     if is_cut_at_spaces or any(_PIECE(text.strip()) for text in texts):
         return []
     return list(dict.fromkeys(text.strip() for text in texts))

@@ -8,7 +8,7 @@ from operator import itemgetter
 import msgspec
 from msgspec.structs import replace
 
-from kb_builder.io.cells import NO, NONE, YES, cell_text, parse_count, split_aliases, split_ids
+from kb_builder.io.cells import NO, NONE, YES, CountColumn, cell_text, split_aliases, split_ids
 from kb_builder.io.limits import check_size
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import scratch_database, sorted_by_key
@@ -29,6 +29,7 @@ def row_reader(
     id_at, lang_at, title_at, iri_at, count_at = (columns.single.get(field) for field in _OPTIONAL)
     alias_columns = [(at, header[at].strip().casefold() == "aliases") for at in columns.aliases]
     types_at, broader_at = columns.relations.get("types"), columns.relations.get("broader")
+    counts = CountColumn("" if count_at is None else header[count_at])
 
     def aliases(cells: Sequence[str]) -> tuple[str, ...]:
         names: list[str] = []
@@ -54,14 +55,16 @@ def row_reader(
             raise Fault(
                 f'the expression ("{header[expression_at].strip()}") is empty.', "Give it on the row of every sense."
             )
-        lang = reading.default_lang if lang_at is None else reading.checked_language(cells[lang_at].strip())
+        lang = reading.default_lang
+        if lang_at is not None:
+            lang = reading.checked_language(cells[lang_at].strip(), expression + description)
         sense = Sense(
             id=(id_at is not None and text(cells[id_at])) or derived_id(lang, expression, description),
             description=description,
             title=None if title_at is None else text(cells[title_at]) or None,
             aliases=aliases(cells) if alias_columns else (),
             iri=None if iri_at is None else text(cells[iri_at]) or None,
-            count=None if count_at is None else parse_count(cells[count_at], header[count_at]),
+            count=None if count_at is None else counts.parse(cells[count_at]),
             types=related(cells, types_at) if types_at else (),
             broader=related(cells, broader_at) if broader_at else (),
         )

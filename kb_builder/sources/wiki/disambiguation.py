@@ -30,6 +30,8 @@ _SEE_ALSO = re.compile(
     r"voci correlate|ver também|см\. также|zie ook|(?:vr\.|verīs) taipoš)",
     re.IGNORECASE,
 )
+_PSEUDO_HEADING = re.compile(r";[^\[]+|'{3,}(?:[^\[']|'(?!'))+'{3,} ?[:：]?")
+_LOWEST_HEADING = "=" * 7
 _LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
 _MAIN_SENSE = re.compile(r"'{3}\[\[([^\[\]|]+)[\]|]")
 _OPENING = " '\"“«《「〈„"
@@ -79,7 +81,7 @@ def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool
     items: list[str] = []
     is_under_heading = False
     prose_length = 0
-    for line in _lines_outside_see_also(text, markup):
+    for line in _lines_outside_see_also(name, text, markup):
         if line.startswith(_BULLETS):
             items.append(line.lstrip("*#: "))
         elif line.startswith("="):
@@ -105,7 +107,7 @@ def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool
 def listed_senses(name: str, text: str, markup: Wikitext) -> Iterator[Listed]:
     """The article at the bare title, if the page opens with it, and the lists' items, less those under See also."""
     key = fold(name)
-    for line in _lines_outside_see_also(text, markup):
+    for line in _lines_outside_see_also(name, text, markup):
         if line.startswith(_BULLETS):
             item = line.lstrip("*#: ")
             description = markup.plain_item(item).rstrip(";,；，")
@@ -121,10 +123,15 @@ def _is_one_sentence(name: str, text: str) -> bool:
     return len(sentences(text.replace(name, "name"))) <= 1
 
 
-def _lines_outside_see_also(text: str, markup: Wikitext) -> Iterator[str]:
-    """The lines outside "See also", "References" and the like. Such a section ends at a heading of its own level."""
+def _lines_outside_see_also(name: str, text: str, markup: Wikitext) -> Iterator[str]:
+    """The lines outside "See also", "References" and the like. Such a section ends at a heading of its own level.
+
+    A line that is all bold or starts with `;` is given as a heading of the lowest level, unless it opens with `name`.
+    """
     skipped_level = 0
     for line in markup.lines(_COLUMNS.sub("", text)):
+        if _PSEUDO_HEADING.fullmatch(line.rstrip()) and not (words := line.lstrip(";' ")).startswith(name):
+            line = _LOWEST_HEADING + words
         level = len(line) - len(line.lstrip("="))
         if level and (not skipped_level or level <= skipped_level):
             skipped_level = level if _SEE_ALSO.match(line) else 0

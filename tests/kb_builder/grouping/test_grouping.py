@@ -129,3 +129,26 @@ def test_two_files_that_number_their_rows_share_no_id(grouped, file):
         for name, rows in (("a", 90), ("b", 30))
     ]
     assert len({entry.senses[0].id for entry in grouped(*files).entries}) == 120
+
+
+@pytest.mark.parametrize(
+    ("rows", "are_numbers"),
+    [
+        ("bank,a,10 bank,b,20 bat,c,10 bat,d,20", True),
+        ("bank,a,10 bank,b,20 bank,e,30 bat,d,20 bat,c,10 cat,f,10 dog,g,10 elm,h,10", True),
+        ("bank,,1 bank,,2 bat,,1 bat,,2", True),
+        ("bank,,10 bank,,20 bat,,10 bat,,20", True),
+        ("bank,a,n1 bat,b,n1 run,c,v1 sit,d,v1", True),
+        ("universe,a,Q1 cosmos,b,Q1 Earth,c,Q2 world,d,Q2 life,e,Q3", False),
+        ("universe,a,1 cosmos,b,1 Earth,c,2 world,d,2", False),
+        ("NYC,a,nyc Gotham,b,nyc Earth,c,earth world,d,earth", False),
+        ("car,a,1 car,b,2 auto,a,1 auto,b,2", False),
+        ("NYC,a,1 Gotham,,1 Manhattan,,1", False),
+        ("a,,17 a,,28 b,,17 b,,28 c,,39 c,,45 d,,39 d,,45", False),
+    ],
+)
+def test_ids_are_sense_numbers_only_if_entries_repeat_a_run_of_them(grouped, file, rows, are_numbers):
+    found = grouped(file("term,gloss,id\n" + "\n".join(rows.split())))
+    given = [row.split(",") for row in rows.split()]
+    expected = {f"{term}#{id_}" if are_numbers else id_ for term, _, id_ in given}
+    assert {sense.id for entry in found.entries for sense in entry.senses} == expected

@@ -103,7 +103,9 @@ def test_an_array_gives_its_records_wherever_the_window_cuts_it(tmp_path_factory
         ("definition", [" A slope ", "A firm"], ["A slope", "A firm"]),
         ("释义", ["岸", "银行"], ["岸", "银行"]),
         ("definition", ["Land beside", "water", "."], ["Land beside water ."]),
-        ("definition", ["Land", " beside water"], ["Land  beside water"]),
+        ("definition", ["a feline ", "a fan"], ["a feline", "a fan"]),
+        ("Meaning", ["a club ", " an animal"], ["a club", "an animal"]),
+        ("description", ["Land", " beside water"], ["Land  beside water"]),
         ("text", ["A slope.", "It is wet."], ["A slope. It is wet."]),
     ],
 )

@@ -77,3 +77,26 @@ def test_a_mark_finds_a_sense_whose_id_the_first_release_spelled_otherwise(group
 def test_a_sheet_opens_though_two_of_its_entries_have_become_one(file):
     (mark,) = marks_of(file("primal,review_key\nx,v1:en:bank:A\nx,v1:eng:bank:B\n"))
     assert mark.senses[0].id == "A"
+
+
+@pytest.mark.parametrize(("code", "rival"), [("KR", "ko"), ("TW", "zh"), ("UK", "en"), ("SE", "sv"), ("BR", "pt")])
+def test_a_country_s_code_that_is_also_a_language_s_is_refused(grouped, file, jsonl, code, rival):
+    for path, lang in (
+        (file(f"term,gloss,lang\nbank,河岸,{code}\n", "table"), None),
+        (jsonl([{"expression": "bank", "senses": ["a slope"], "lang": code}]), None),
+        (file("term,gloss\nbank,a slope\n"), f"de, {code}"),
+    ):
+        with pytest.raises(PrimalError, match=f"the language {code.lower()}, or a country whose .* is {rival}"):
+            grouped(path, lang=lang)
+
+
+@pytest.mark.parametrize(
+    ("code", "term"),
+    [
+        *((code, "bank") for code in ["EN", "DE", "FR", "ZH", "ES", "AR", "CA", "SV", "ET", "CS", "XH", "kr", "uk"]),
+        ("UK", "берег"),
+        ("BE", "бераг"),
+    ],
+)
+def test_a_code_that_is_likely_a_language_s_is_read_as_that(grouped, file, code, term):
+    assert grouped(file(f"term,gloss,lang\n{term},x,{code}\n")).entry(term).lang == code.lower()

@@ -207,3 +207,10 @@ def test_only_what_a_sense_drew_on_is_counted_as_used(grouped, file, monkeypatch
     entries = ':a rdfs:label "elm"@en; ontolex:sense :s0, :s1, :s8 . :b rdfs:label "Ulme"@de; ontolex:sense :s2 .'
     summary = grouped(file(PREFIXES + senses + entries), lang="en").summary
     assert (summary.used.total(), summary.left_out.total()) == (4, 7)
+
+
+def test_beside_a_thesaurus_a_described_individual_is_read_unless_it_is_the_dataset(grouped, file):
+    thesaurus = "".join(f':c{n} a skos:Concept; skos:prefLabel "w{n}" .' for n in range(3))
+    city = ':Paris a :City; rdfs:label "Paris"; rdfs:comment "a city" .'
+    dataset = ':d a <http://rdfs.org/ns/void#Dataset>; rdfs:label "Our terms"; rdfs:comment "a thesaurus" .'
+    assert grouped(file(PREFIXES + thesaurus + city + dataset)).expressions == {"w0", "w1", "w2", "Paris"}

@@ -262,3 +262,10 @@ def test_a_guessed_encoding_is_shown_with_words_as_they_were_read(grouped, file)
     read = [found.senses(word)[0].partition("(")[2].rstrip(")") for word in ("jin", "mu")]
     assert all(repr(word) in note for word in read)
     assert "`encoding=`" in note
+
+
+@pytest.mark.parametrize("cells", [("1.250", "2.25"), ("0,5", "3,125")])
+def test_beside_a_fraction_no_cell_is_kept_as_thousands(grouped, file, cells):
+    path = file("term;gloss;count\nbank;a slope;{}\nbank;a firm;{}\n".format(*cells))
+    with pytest.raises(PrimalError, match='row 3: the column "count" holds fractions'):
+        grouped(path, skip_bad=True)

@@ -64,3 +64,12 @@ def test_what_is_left_of_a_list_in_extracted_text_is_no_sense(grouped, file, lea
         for name, text in (("Ely", lead), ("Ely_(river)", "A river."))
     )
     assert grouped(file(docs)).senses("Ely") == grouped(file(triples, "a.nt")).senses("Ely") == ["A river."]
+
+
+@pytest.mark.parametrize("heading", ["'''{}:'''", "'''{}''':", "; {}", ";'''{}'''"])
+def test_a_bold_line_is_a_heading(grouped, dump, heading):
+    see_also, places = heading.format("Siehe auch"), heading.format("Orte")
+    text = f"'''Ely''' steht für:\n{see_also}\n* [[Elyria]]\n{places}{ITEMS}{see_also}\n* [[Elie]]\n"
+    assert grouped(dump([(1, "Ely", text)], "de")).senses("Ely", "id") == ["Ely_(river)", "Ely,_Nevada"]
+    article = f"'''Ely''' is a novel.\n\n{heading.format('Films')}{ITEMS}"
+    assert grouped(dump([(1, "Ely", article)])).senses("Ely", "id") == ["Ely"]
