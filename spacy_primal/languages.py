@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from spacy_primal._compute.imports import DeferredModule
 
@@ -65,44 +63,20 @@ def is_language(lang: str) -> bool:
     return match is not None and _standard_language(match["language"]) is not None
 
 
-def rival_language(code: str, text: str = "") -> str | None:
-    """The other language that an upper-case code may stand for, as a country: `ko` for `KR`, which is also Kanuri.
+def rival_language(code: str, expression: str) -> str | None:
+    """The main language of the country that `code` also names, if the expression's script shows that it was meant.
 
-    There is none where `text` has letters of a script, other than Latin, that only the code's own language uses.
+    `KR` is Kanuri, which has Latin letters, so beside Hangul it gives `ko`.
     """
-    rival = _country_rival(code)
-    if rival is None or (script := _script(code.lower())) in ("Latn", _script(rival)):
-        return rival
-    # The code of a script starts as the names of its letters do: Cyrl and CYRILLIC, Mymr and MYANMAR.
-    start = script[:2].upper()
-    return (
-        None if any(letter.isalpha() and unicodedata.name(letter, "").startswith(start) for letter in text) else rival
-    )
+    if not (rival := _country_language(code)) or _has_latin_letters(rival) or not _has_latin_letters(code):
+        return None
+    letters = [unicodedata.name(letter, "") for letter in expression if letter.isalpha()]
+    return rival if len(letters) > 1 and not any(name.startswith("LATIN") for name in letters) else None
 
 
 @cache
-def _country_rival(code: str) -> str | None:
-    if len(code) != 2 or not code.isupper() or not (language := _standard_language(code.lower())):
-        return None
-    # A language that spaCy has is the likelier reading, as for AR, CA and SV. UK is too common a name for GB.
-    if code != "UK" and _is_spacy_language(language):
-        return None
-    country = _langcodes.Language.get(f"und-{code}")
-    if not any(tag.endswith(f"-{country.territory}") for tag in _registry.LIKELY_SUBTAGS.values()):
-        return None
-    rival = _standard_language(country.maximize().language)
-    return None if rival == language else rival
-
-
-def _is_spacy_language(language: str) -> bool:
-    """Looks among spaCy's files, since importing it takes a second."""
-    spec = find_spec("spacy")
-    return bool(spec and spec.origin and Path(spec.origin).with_name("lang").joinpath(language).is_dir())
-
-
-@cache
-def _script(language: str) -> str:
-    return str(_langcodes.Language.get(language).maximize().script)
+def _has_latin_letters(language: str) -> bool:
+    return bool(_langcodes.Language.get(language).maximize().script == "Latn")
 
 
 def _parse_tag(lang: str | None) -> re.Match[str] | None:
@@ -123,6 +97,7 @@ def _standard_language(code: str) -> str | None:
     return _SETTLED_CODES.get(usual, usual)
 
 
+@cache
 def _country_language(code: str) -> str | None:
     likely = _registry.LIKELY_SUBTAGS.get(f"und-{code.upper()}") if len(code) == 2 else None
     return _standard_language(likely.partition("-")[0]) if likely else None

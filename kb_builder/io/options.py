@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import PrimalError
-from spacy_primal.languages import is_language, language_tag, rival_language
+from spacy_primal.languages import is_language, language_tag
 
 DEFAULT_REJECTS = "primal-rejects.jsonl"
 
@@ -19,16 +19,6 @@ def language_advice(code: str) -> str:
     if tag and is_language(tag):
         return f"It names a country: give a language, such as {tag}."
     return "Give one such as en, zh or zh-Hant."
-
-
-def language_doubt(code: str, text: str = "") -> tuple[str, str] | None:
-    """The problem and the repair, if `code` may be meant as a language or as a country. `text` is in that language."""
-    if rival := rival_language(code, text):
-        return (
-            f'"{code}" may be the language {code.lower()}, or a country whose main language is {rival}.',
-            f"Write {code.lower()} or {rival}, in lower case.",
-        )
-    return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,8 +70,6 @@ class ReadOptions:
         for code in self.lang.split(",") if self.lang else ():
             if not is_language(code):
                 raise PrimalError(f'"{code.strip() or self.lang}" is no language code.\n{language_advice(code)}')
-            if doubt := language_doubt(code.strip()):
-                raise PrimalError("\n".join(doubt))
 
     @property
     def languages(self) -> list[str]:

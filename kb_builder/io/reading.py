@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from kb_builder.io.options import ReadOptions, language_advice, language_doubt
+from kb_builder.io.options import ReadOptions, language_advice
 from kb_builder.io.summary import SourceSummary
 from spacy_primal.errors import BadRecord
-from spacy_primal.languages import base_language, is_language, language_tag
+from spacy_primal.languages import base_language, is_language, language_tag, rival_language
 
 _REJECTS_VERSION = 1
 _LANGUAGE_NAMES = {
@@ -76,17 +76,20 @@ class Reading:
             raise _no_language(stated)
         return tag
 
-    def checked_language(self, stated: str | None, text: str = "") -> str | None:
+    def checked_language(self, stated: str | None, expression: str = "") -> str | None:
         """The tag for the language that a user's record states. Raises `Fault` if that is none, or is in doubt.
 
         Args:
             stated: The record's language code.
-            text: Some of the record's text, whose script may show that a code is not meant as a country's.
+            expression: The record's expression, whose script may show that a code is meant as a country's.
         """
         if stated and not is_language(stated) and language_tag(stated):
             raise _no_language(stated)
-        if stated and stated.isupper() and (doubt := language_doubt(stated, text)):
-            raise Fault(*doubt)
+        if stated and stated.isupper() and (rival := rival_language(stated, expression)):
+            raise Fault(
+                f'"{stated}" is the language {stated.lower()}, but the text suggests a country that speaks {rival}.',
+                f"Write {rival} or {stated.lower()}, in lower case.",
+            )
         return self.language(stated)
 
     def wants(self, lang: str | None) -> bool:

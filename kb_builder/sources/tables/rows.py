@@ -57,7 +57,7 @@ def row_reader(
             )
         lang = reading.default_lang
         if lang_at is not None:
-            lang = reading.checked_language(cells[lang_at].strip(), expression + description)
+            lang = reading.checked_language(cells[lang_at].strip(), expression)
         sense = Sense(
             id=(id_at is not None and text(cells[id_at])) or derived_id(lang, expression, description),
             description=description,

@@ -79,23 +79,26 @@ def test_a_sheet_opens_though_two_of_its_entries_have_become_one(file):
     assert mark.senses[0].id == "A"
 
 
-@pytest.mark.parametrize(("code", "rival"), [("KR", "ko"), ("TW", "zh"), ("UK", "en"), ("SE", "sv"), ("BR", "pt")])
-def test_a_country_s_code_that_is_also_a_language_s_is_refused(grouped, file, jsonl, code, rival):
-    for path, lang in (
-        (file(f"term,gloss,lang\nbank,河岸,{code}\n", "table"), None),
-        (jsonl([{"expression": "bank", "senses": ["a slope"], "lang": code}]), None),
-        (file("term,gloss\nbank,a slope\n"), f"de, {code}"),
+@pytest.mark.parametrize(("code", "term", "rival"), [("KR", "은행", "ko"), ("TW", "銀行", "zh")])
+def test_a_country_s_code_is_refused_where_the_text_is_not_in_that_language(grouped, file, jsonl, code, term, rival):
+    for path in (
+        file(f"term,gloss,lang\n{term},{term},{code}\n", "table"),
+        jsonl([{"expression": term, "senses": [term], "lang": code}]),
     ):
-        with pytest.raises(PrimalError, match=f"the language {code.lower()}, or a country whose .* is {rival}"):
-            grouped(path, lang=lang)
+        with pytest.raises(PrimalError, match=f"the language {code.lower()}, but .* speaks {rival}"):
+            grouped(path)
 
 
 @pytest.mark.parametrize(
     ("code", "term"),
     [
-        *((code, "bank") for code in ["EN", "DE", "FR", "ZH", "ES", "AR", "CA", "SV", "ET", "CS", "XH", "kr", "uk"]),
+        *(
+            (code, "bank")
+            for code in ["EN", "DE", "FR", "ZH", "ES", "GL", "CY", "CA", "SV", "ET", "CS", "XH", "kr", "uk"]
+        ),
         ("UK", "берег"),
         ("BE", "бераг"),
+        ("AR", "بنك"),
     ],
 )
 def test_a_code_that_is_likely_a_language_s_is_read_as_that(grouped, file, code, term):
