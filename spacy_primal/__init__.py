@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from spacy_primal.entries import RankedEntry as RankedEntry
     from spacy_primal.entries import RankedSense as RankedSense
     from spacy_primal.entries import Sense as Sense
+    from spacy_primal.errors import BadRecord as BadRecord
     from spacy_primal.errors import PrimalError as PrimalError
     from spacy_primal.evaluation.ranking import Difference as Difference
     from spacy_primal.evaluation.ranking import Evaluation as Evaluation
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 _MODULES = {
+    "BadRecord": "errors",
     "Batch": "ranking.protocol",
     "Difference": "evaluation.ranking",
     "Entity": "entries",

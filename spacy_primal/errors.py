@@ -9,7 +9,13 @@ class PrimalError(Exception):
 
 
 class BadRecord(PrimalError):
-    """One record of a file is wrong. The rest of the file may be fine."""
+    """One record of a file is wrong. The rest of the file may be fine.
+
+    Args:
+        place: The file and the place in it, such as `terms.csv, row 14`.
+        problem: What is wrong, as the rest of a sentence.
+        repair: What the user can do, as a sentence.
+    """
 
     def __init__(self, place: str, problem: str, repair: str) -> None:
         super().__init__(place, problem, repair)

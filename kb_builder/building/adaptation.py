@@ -21,7 +21,7 @@ OLD_PRIOR_MENTIONS = 3
 
 
 def adaptation(corpus: Sources, encoding: str | None = None, progress: Progress = SILENT) -> NewPriors:
-    """What `write_kb` takes as `new_priors`."""
+    """What `Draft.finish` takes as `new_priors`."""
 
     def new_priors(kb: KnowledgeBase) -> Priors:
         priors = adapted_priors(kb, progress.track(documents_in(corpus, kb, encoding), "Adapting"))

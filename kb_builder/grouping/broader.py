@@ -1,6 +1,7 @@
 """Turning what a table gives as a sense's broader entities into the ids that those entities have in the KB.
 
-A table may name a parent by an id, by a sense number that has since become `expression#number`, or by its expression.
+A table may name a parent by an id, by a sense number that has since become `expression#number`, or by its expression,
+title or alias.
 """
 
 import sqlite3
@@ -13,10 +14,11 @@ from kb_builder.grouping.packing import Packed, decode_entry, encode_entry, unpa
 from kb_builder.io.scratch import Inserter, scratch_database
 from spacy_primal.entries import Entry, Sense, entry_key
 
-_SCHEMA = "CREATE TABLE entries (key, entry); CREATE TABLE senses (id, key, number);"
+_SCHEMA = "CREATE TABLE entries (key, entry); CREATE TABLE senses (id, key, number); CREATE TABLE aliases (id, key);"
 _INDEXES = """
     CREATE INDEX by_id ON senses (id);
     CREATE INDEX by_key ON senses (key);
+    CREATE INDEX by_alias ON aliases (key);
     CREATE INDEX by_number ON senses (number) WHERE number NOT NULL;
 """
 
@@ -24,15 +26,17 @@ _INDEXES = """
 def with_broader_ids(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[tuple[str, Entry]]:
     """The merged entries after their keys, in the same order. A parent that cannot be told stays as it was given."""
     with scratch_database(_SCHEMA) as db:
-        stored, senses = Inserter(db, "entries"), Inserter(db, "senses")
+        stored, senses, aliases = (Inserter(db, table) for table in ("entries", "senses", "aliases"))
         for key, given in entries:
             entry = unpack(given) if isinstance(given, Packed) else given
             stored.add(key, encode_entry(entry))
             for sense in entry.senses:
                 if not sense.by_alias:
                     senses.add(sense.id, key, _sense_number(sense, entry))
-        stored.flush()
-        senses.flush()
+                for name in filter(None, (sense.name, sense.title, *sense.aliases)):
+                    aliases.add(sense.id, entry_key(entry.lang, name))
+        for table in (stored, senses, aliases):
+            table.flush()
         db.executescript(_INDEXES)
         resolver = _Resolver(db)
         for key, content in db.execute("SELECT key, entry FROM entries ORDER BY rowid"):
@@ -67,7 +71,11 @@ class _Resolver:
     def _look_up(self, parent: str, lang: str | None) -> str:
         # A data frame saves whole numbers as 7.0 in a column that has gaps, as a column of parents has.
         whole = parent.removesuffix(".0")
-        for column, value in (("id", parent), ("id", whole), ("number", whole), ("key", entry_key(lang, parent))):
-            if ids := self._db.execute(f"SELECT id FROM senses WHERE {column} = ? LIMIT 2", (value,)).fetchall():
-                return str(ids[0][0]) if len(set(ids)) == 1 else parent
+        key = entry_key(lang, parent)
+        places = [("senses", "id", parent), ("senses", "id", whole), ("senses", "number", whole)]
+        for table, column, value in (*places, ("senses", "key", key), ("aliases", "key", key)):
+            if ids := self._db.execute(
+                f"SELECT DISTINCT id FROM {table} WHERE {column} = ? LIMIT 2", (value,)
+            ).fetchall():
+                return str(ids[0][0]) if len(ids) == 1 else parent
         return parent

@@ -27,10 +27,13 @@ class KbInfo(Struct, frozen=True, kw_only=True):
     sources: tuple[str, ...] = ()
     """The sources' file names, without their folders."""
     scorer: str = ""
+    """The name of the scorer that ranked the entries; `export` if all came ranked from exports."""
     model: str = ""
     """The fingerprint of the weights that ranked the entries."""
     entries: int = 0
+    """The number of entries, those of aliases included."""
     senses: int = 0
+    """The number of senses in all entries."""
     languages: dict[str, int] = {}
     """Entries by base language; the empty string counts those with none."""
 

@@ -118,7 +118,8 @@ class Format1Tables(Tables):
         self._index_ids()
         listings = defaultdict(list)
         with self._checked:
-            condition = f"senses.rowid IN (SELECT sense FROM ids WHERE id {_AMONG}) ORDER BY +entry, rank"
+            # The test of the rank tells SQLite that the join need not be an outer one, which would scan the entries.
+            condition = f"rank > 0 AND senses.rowid IN (SELECT sense FROM ids WHERE id {_AMONG}) ORDER BY +entry, rank"
             for row in self._rows(condition, (_json(ids),)):
                 listings[row.id, base_language(row.lang)].append(Listing.of(row))
         return [entity_of(same, language) for (_, language), same in listings.items()]

@@ -106,7 +106,7 @@ class KnowledgeBase:
         Args:
             id: Exactly as the KB's senses give it.
         """
-        return sorted(self.tables.entities(_storable(id)), key=lambda entity: entity.lang or "")
+        return sorted(self.tables.entities(_storable(str(id))), key=lambda entity: entity.lang or "")
 
     def linked_entity(self, entry: RankedEntry, sense: RankedSense) -> Entity:
         """The entity behind a sense, in its entry's language.

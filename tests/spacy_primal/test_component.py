@@ -185,7 +185,9 @@ def test_displacy_shows_links_and_keeps_the_kbs_text_as_text(pipeline, kb_of, ra
     doc = pipeline(kb_of(apple, pear, "plum"), context="prior", set_ents=True)("apple pear plum")
     page = render(doc, kb_url_template="https://kb.test/{}")
     assert 'href="https://example.org/&quot;a"' in page and 'href="https://kb.test/plum"' in page
-    assert "<script>" not in page and "javascript" not in page
+    assert "<script>" not in page and "javascript" not in page and "SENSE" not in page
+    with pytest.raises(PrimalError, match="correct `spans_key=`"):
+        render(doc, "linked")
     assert 'href="https://kb.test/Q89"' in spacy.displacy.render(
         doc, "ent", options={"kb_url_template": "https://kb.test/{}"}
     )

@@ -21,6 +21,7 @@ _HEADERS = {
     "id": "id senseid entityid kbid qid identifier termid conceptid 编号 义项编号 标识",
     "lang": "lang language langcode languagecode 语言 语种 sprache",
     "title": "title fullname 标题 全称 titel",
+    "name": "name entityname canonicalname preferredname 实体名 实体名称",
     "aliases": "aliases alias synonyms synonym acronym acronyms abbreviation abbreviations abbr aka alsoknownas "
     "altlabel altlabels alternativenames othernames 别名 别称 又名 又称 同义词 简称 缩写 synonyme abkürzung",
     "iri": "iri uri url link 链接 网址",

@@ -17,7 +17,7 @@ from kb_builder.sources.merging import merge
 from kb_builder.sources.tables.columns import Columns
 from spacy_primal.entries import Entry, Sense, derived_id, entry_key
 
-_OPTIONAL = ("id", "lang", "title", "iri", "count")
+_OPTIONAL = ("id", "lang", "title", "iri", "count", "name")
 _COMMAS = "Aliases that hold a comma and were not split at it (| separates aliases)"
 
 
@@ -26,7 +26,7 @@ def row_reader(
 ) -> Callable[[Sequence[str]], Entry]:
     """A function from a row's cells to an entry with one sense. It raises `Fault`."""
     expression_at, description_at = columns.single["expression"], columns.single["description"]
-    id_at, lang_at, title_at, iri_at, count_at = (columns.single.get(field) for field in _OPTIONAL)
+    id_at, lang_at, title_at, iri_at, count_at, name_at = (columns.single.get(field) for field in _OPTIONAL)
     alias_columns = [(at, header[at].strip().casefold() == "aliases") for at in columns.aliases]
     types_at, broader_at = columns.relations.get("types"), columns.relations.get("broader")
     counts = CountColumn("" if count_at is None else header[count_at])
@@ -65,6 +65,7 @@ def row_reader(
             aliases=aliases(cells) if alias_columns else (),
             iri=None if iri_at is None else text(cells[iri_at]) or None,
             count=None if count_at is None else counts.parse(cells[count_at]),
+            name=None if name_at is None else text(cells[name_at]) or None,
             types=related(cells, types_at) if types_at else (),
             broader=related(cells, broader_at) if broader_at else (),
         )

@@ -75,6 +75,27 @@ def test_linking_waits_for_the_ids_of_a_large_released_kb_only_to_name_an_alias(
         assert kb.connection.query("SELECT name FROM temp.sqlite_schema WHERE type = 'table'") == temporary_tables
 
 
+def test_an_entity_of_a_released_kb_is_found_without_a_scan(kb_of, as_format_1):
+    steps = []
+    for size in (100, 1000):
+        kb = KnowledgeBase.open(as_format_1(kb_of(*(f"w{n}" for n in range(size)))))
+        kb.entity("w0")
+        counted = []
+        kb.connection._db.set_progress_handler(lambda counted=counted: counted.append(1), 1)
+        assert kb.entity("w7").name == "w7"
+        steps.append(len(counted))
+    assert steps[1] < 2 * steps[0]
+
+
+def test_a_table_names_entities_and_their_parents_by_any_name(tmp_path, ranker):
+    rows = ["id,expression,name,description,aliases,parent", "1,FRG,Germany,a country,,", "1,BRD,Germany,a country,,"]
+    rows += ["2,animal,,a being,beast,", "3,dog,,a pet,,beast", "4,Bonn,,a city,,Germany"]
+    (source := tmp_path / "table.csv").write_text("\n".join(rows))
+    build(source, tmp_path / "table.kb", ranker=ranker)
+    kb = KnowledgeBase.open(tmp_path / "table.kb")
+    assert (kb.entity(1).name, kb.entity("3").broader, kb.entity("4").broader) == ("Germany", ("2",), ("1",))
+
+
 def test_a_released_kb_gives_each_of_two_codes_for_a_language_its_own_entry(kb_of, ranked, as_format_1):
     path = as_format_1(kb_of(ranked("apple", "A", lang="en"), ranked("apple", "B", "C", lang="de")))
     with closing(sqlite3.connect(path)) as db, db:
