@@ -1,19 +1,29 @@
 """The labelled sets that the linking benchmarks share."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 import kb_builder
 from benchmarks.measure import SHARED
 from kb_builder.io.documents import Document, read_documents
 from spacy_primal import KnowledgeBase
 from spacy_primal.linking.pipe.resources import STARTER_KB
+from spacy_primal.text import has_han
 
 ROOT = Path(__file__).resolve().parent.parent
 KBS = ROOT / "output" / "linking"
 """Where the KBs are kept between runs. Remove the folder after training a new model."""
 
-DEV_SETS = ("en-news", "en-nouns", "zh-namesakes", "zh-characters", "zh-words")
+NO_LINK_SETS = ("en-glossary-python", "en-glossary-music", "zh-news")
+"""In these, many mentions deserve no link."""
+DEV_SETS = (
+    *NO_LINK_SETS,
+    *("en-homonyms", "en-nouns", "en-news", "en-acronyms"),
+    *("zh-senses", "zh-words", "zh-namesakes"),
+)
 EVERYDAY_SETS = ("everyday-en", "everyday-zh")
 
 
@@ -39,3 +49,22 @@ def linking_set(name: str) -> LinkingSet:
         folder = SHARED / "data" / "linking" / name
         kb, documents = built_kb(name, folder / "kb.jsonl.gz"), folder / "dev.jsonl.gz"
     return LinkingSet(name, kb, list(read_documents(documents)))
+
+
+def joined(everyday: LinkingSet) -> LinkingSet:
+    """Each everyday sentence, followed by the next one that uses its word in another sense."""
+    by_word = defaultdict(list)
+    for document in everyday.documents:
+        by_word[str((document.spans or [])[0].id).rpartition("-")[0]].append(document)
+    pairs = []
+    for documents in by_word.values():
+        for number, first in enumerate(documents):
+            text, spans = first.text, first.spans or []
+            if text[-1].isalnum():
+                text += "。" if has_han(text) else "."
+            text += "" if has_han(text) else " "
+            others = (other for other in documents[number:] + documents if (other.spans or [])[0].id != spans[0].id)
+            if second := next(others, None):
+                moved = [replace(s, start=s.start + len(text), end=s.end + len(text)) for s in second.spans or []]
+                pairs.append(replace(first, text=text + second.text, spans=spans + moved))
+    return LinkingSet(everyday.name.replace("everyday", "joined"), everyday.kb, pairs)

@@ -14,7 +14,7 @@ from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import NewPriors, Priors
-from spacy_primal.linking.linker import MISSING_SENSE, Linker
+from spacy_primal.linking.linker import Linker
 
 OLD_PRIOR_MENTIONS = 3
 """How many mentions in the corpus the prior before adapting is worth, beside the source's own counts."""
@@ -54,5 +54,5 @@ def adapted_priors(kb: KnowledgeBase, documents: Iterable[Document]) -> Priors:
                 worth = OLD_PRIOR_MENTIONS + sum(sense.count or 0 for sense in senses)
                 counts[name] = worth * np.array([sense.prior for sense in senses])
             # A document keeps to one sense, so its tenth mention of a word says less than its first.
-            counts[name] += np.array(odds) / ((sum(odds) + MISSING_SENSE / len(odds)) * repeats[name] ** 0.5)
+            counts[name] += np.array(odds.senses) / ((sum(odds.senses) + odds.missing) * repeats[name] ** 0.5)
     return {name: (counted / counted.sum()).tolist() for name, counted in counts.items()}

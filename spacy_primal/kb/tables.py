@@ -109,6 +109,12 @@ class Tables:
         """The entries with a range of numbers, both ends included."""
         return self._entries("entry BETWEEN ? AND ? ORDER BY entry, rank", (first, last))
 
+    def sample(self, language: str, size: int) -> list[RankedEntry]:
+        """Of about `size` entries that are spread evenly over the KB, those in a base language."""
+        numbers = msgspec.json.encode(list(range(1, self.info.entries + 1, self.info.entries // size + 1))).decode()
+        condition = "entry IN (SELECT value FROM json_each(?)) AND +entries.language = ? ORDER BY entry, rank"
+        return self._entries(condition, (numbers, language))
+
     def entities(self, id_: str) -> list[Entity]:
         """The entity with this id in each language."""
         if not (rows := self._connection.query(self._ENTITIES, (id_,))):

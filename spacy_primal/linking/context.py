@@ -7,14 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from msgspec import Struct
+
 from spacy_primal import registry
-from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.mentions.passage import Passage
 
 DEFAULT_CONTEXT = "fast"
+
+MISSING_SENSE = 0.1
+"""The odds that a mention means something that the KB lacks, for an entry of one sense, where no text can tell."""
 
 BUILT_IN = {
     "fast": "spacy_primal.linking.fast.model:load",
@@ -37,16 +41,25 @@ class ContextOptions:
     """Where the encoder runs."""
 
 
+class Odds(Struct, gc=False):
+    """Numbers in proportion to the probabilities of all that a mention may mean."""
+
+    senses: list[float]
+    """In the order of the entry's senses."""
+    missing: float
+    """Of a meaning that the KB lacks."""
+
+
 class ContextModel(Protocol):
-    """Weighs each sense of each mention against the text around it. Threads may call it at the same time."""
+    """Weighs each sense of each mention, by its prior and the text around it. Threads may call it at the same time."""
 
-    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
-        """One number per sense, flat: by passage, then by mention, then in the order of the entry's senses.
+    def odds(self, passages: Sequence[Passage]) -> list[Odds]:
+        """Those of each mention, by passage and then in the order of the passage's mentions."""
 
-        It is the log of how much likelier the context is under that sense than under a sense that the KB
-        lacks. So zeros leave the choice to the prior, and a mention whose senses are all far below zero
-        gets no link.
-        """
+
+def prior_odds(priors: Sequence[float]) -> Odds:
+    """The odds where nothing tells whether the KB lacks the meaning. The more senses it lists, the less likely is that."""
+    return Odds(list(priors), MISSING_SENSE / len(priors))
 
 
 def no_model(kb: KnowledgeBase, options: ContextOptions) -> None:

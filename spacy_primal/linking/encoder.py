@@ -11,10 +11,11 @@ from spacy_primal._compute.arrays import FloatArray, unit
 from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
 from spacy_primal.embeddings.token_vectors import TokenVectors
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import ContextOptions
+from spacy_primal.linking.context import ContextOptions, Odds
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.fast.model import FastContext, Weights, strength
-from spacy_primal.linking.fast.profiles import sense_text
+from spacy_primal.linking.fast.model import FastContext
+from spacy_primal.linking.fast.senses import sense_text
+from spacy_primal.linking.fast.weights import bundled_weights
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import simplify
@@ -27,36 +28,38 @@ _TEXTS_IN_A_BATCH = 64
 Ranges = Sequence[tuple[int, int]]
 
 
-class EncoderWeights(NamedTuple):
-    """What each of the encoder's signals counts for. `python -m benchmarks.linking_weights` fits them."""
+class EncoderSignals(NamedTuple):
+    """What the encoder says for each sense of a mention."""
 
-    mention: float
+    encoded_mention: FloatArray
     """The cosine of the description with the mention's own tokens, less what both owe to the bare expression."""
-    window: float
+    encoded_window: FloatArray
     """The same with the whole window."""
-    expression: float
+    encoded_expression: FloatArray
     """Its cosine with the bare expression."""
 
 
-FAST_WEIGHTS = Weights(0.28, 1.52, 1.17, 1.68, 7.54, 1.96, 0.83, -2.64)
-ENCODER_WEIGHTS = EncoderWeights(2.9, 1.54, 1.68)
-
-
 class EncoderContext:
-    """A `ContextModel`. It batches the windows of all passages, and keeps the senses' vectors."""
+    """A `ContextModel`: `fast`, with the encoder's signals beside its own."""
 
-    def __init__(self, encoder: str | None = None, device: str | None = None) -> None:
-        self._tokens = TokenVectors(SentenceEncoder(encoder, device))
-        self._fast = FastContext(FAST_WEIGHTS)
+    def __init__(self, fast: FastContext, reader: "EncoderReader") -> None:
+        self._fast, self._reader = fast, reader
+        self._weights = [fast.weights[name] for name in EncoderSignals._fields]
+
+    def odds(self, passages: Sequence[Passage]) -> list[Odds]:
+        """See `ContextModel`."""
+        return self._fast.odds(passages, [np.dot(self._weights, each) for each in self._reader.signals(passages)])
+
+
+class EncoderReader:
+    """Compares senses with mentions by a sentence encoder. It batches all windows, and keeps the senses' vectors."""
+
+    def __init__(self, encoder: SentenceEncoder) -> None:
+        self._tokens = TokenVectors(encoder)
         self._senses = EntryCache(self._describe)
 
-    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
-        """See `ContextModel`."""
-        result: FloatArray = self._fast.evidence(passages) + self.signals(passages) @ np.array(ENCODER_WEIGHTS)
-        return result
-
-    def signals(self, passages: Sequence[Passage]) -> FloatArray:
-        """(senses, 3), in the order of `EncoderWeights`."""
+    def signals(self, passages: Sequence[Passage]) -> list[EncoderSignals]:
+        """Those of each mention."""
         mentions = [(passage, mention) for passage in passages for mention in passage.mentions]
         windows: dict[str, list[tuple[int, int]]] = defaultdict(list)
         places = []
@@ -67,12 +70,11 @@ class EncoderContext:
         pooled = dict(zip(windows, self._pool(list(windows), list(windows.values())), strict=True))
         described = self._senses.of([mention.candidates for _, mention in mentions])
         signals = []
-        for (passage, mention), (text, number), vectors in zip(mentions, places, described, strict=True):
+        for (text, number), vectors in zip(places, described, strict=True):
             own, senses = vectors[0], vectors[1:]
-            cosines = _apart_from(senses, own) @ _apart_from(pooled[text][[number + 1, 0]], own).T
-            others = len(passage.words) - (mention.stop - mention.first)
-            signals.append(np.column_stack([cosines, senses @ own]) * strength(others))
-        return np.concatenate(signals)
+            in_mention, in_window = _apart_from(pooled[text][[number + 1, 0]], own) @ _apart_from(senses, own).T
+            signals.append(EncoderSignals(in_mention, in_window, senses @ own))
+        return signals
 
     def _describe(self, entries: Sequence[Candidates]) -> list[FloatArray]:
         """For each entry, the vector of its expression and then those of its senses."""
@@ -107,4 +109,5 @@ def _apart_from(vectors: FloatArray, direction: FloatArray) -> FloatArray:
 
 def load(kb: KnowledgeBase, options: ContextOptions) -> EncoderContext:
     """The model, for the registry."""
-    return EncoderContext(options.encoder, options.device)
+    reader = EncoderReader(SentenceEncoder(options.encoder, options.device))
+    return EncoderContext(FastContext(kb, bundled_weights("sentence-transformers")), reader)

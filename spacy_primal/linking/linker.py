@@ -1,12 +1,10 @@
-"""Choosing each mention's sense: prior times context."""
+"""Choosing each mention's sense, or no link."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from spacy_primal._compute.batching import batches
@@ -14,15 +12,9 @@ from spacy_primal._compute.memo import Memo
 from spacy_primal._files.paths import StrPath
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
-from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, check_threshold, context_factory
+from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, Odds, check_threshold, context_factory
 from spacy_primal.linking.mentions.finder import MentionFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
-
-MISSING_SENSE = 0.1
-"""The odds, before its context is read, that a mention means something that the KB lacks, for an entry of one sense.
-
-They are divided by the number of senses: the more an entry lists, the likelier that it is complete.
-"""
 
 _LANGUAGES_AT_ONCE = 16
 _SENSES_AT_ONCE = 10_000
@@ -88,22 +80,20 @@ class Linker:
                     mention.sense = candidates.entry.senses[candidates.best] if confidence >= threshold else None
             return
         for mention, odds in self.odds(passages):
-            best, total, missing = max(odds), sum(odds), MISSING_SENSE / len(odds)
-            mention.confidence = confidence = best / (total + missing)
-            linked = total > missing and confidence >= threshold
-            mention.sense = mention.candidates.entry.senses[odds.index(best)] if linked else None
+            best = max(odds.senses)
+            mention.confidence = confidence = best / (sum(odds.senses) + odds.missing)
+            linked = best > odds.missing and confidence >= threshold
+            mention.sense = mention.candidates.entry.senses[odds.senses.index(best)] if linked else None
 
-    def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, list[float]]]:
-        """Each mention with its senses' priors times the context's evidence."""
+    def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
+        """Each mention with the odds of its senses, and of a meaning that the KB lacks."""
         parts = [part for passage in passages for part in _parts(passage)]
         for batch in batches(parts, lambda part: part.senses, _SENSES_AT_ONCE):
             mentions = [mention for part in batch for mention in part.passage.mentions]
-            odds = np.fromiter(chain.from_iterable([mention.candidates.stakes for mention in mentions]), np.float64)
-            if self.model is not None:
-                odds *= np.exp(np.minimum(self.model.evidence([part.passage for part in batch]), 50))
-            flat, end = odds.tolist(), 0
-            for mention in mentions:
-                yield mention, flat[end : (end := end + len(mention.candidates.stakes))]
+            if self.model is None:
+                yield from ((mention, Odds(list(mention.candidates.priors), 0)) for mention in mentions)
+            else:
+                yield from zip(mentions, self.model.odds([part.passage for part in batch]), strict=True)
 
 
 class _Part(NamedTuple):

@@ -11,16 +11,15 @@ def sense_spellings(entry: RankedEntry) -> list[str]:
     return [sense.spelling or entry.expression for sense in entry.senses]
 
 
-def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = False, power: float = 1) -> list[float]:
+def spelled_priors(entry: RankedEntry, written: str, opens_sentence: bool = False) -> list[float]:
     """The senses' priors, shifted towards the senses whose spelling matches a mention's.
 
     Args:
         entry: The entry that the mention names.
         written: The mention as the text spells it.
         opens_sentence: Whether it starts a sentence, where a capital says nothing.
-        power: An exponent for the priors. Below 1, it flattens them.
     """
-    priors = [sense.prior**power for sense in entry.senses]
+    priors = [sense.prior for sense in entry.senses]
     if any(sense.spelling for sense in entry.senses):
         readings = (written, written[0].lower() + written[1:]) if opens_sentence else (written,)
         # An inflected word goes on after the spelling.

@@ -1,1 +1,1 @@
-"""The default context model, which runs on numpy alone."""
+"""The default context model: two small trained networks and a few named signals, on numpy alone."""

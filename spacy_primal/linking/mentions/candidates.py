@@ -1,6 +1,7 @@
 """The senses that a piece of text may mean, before its context is read."""
 
 from functools import partial
+from typing import Literal
 
 from msgspec import Struct
 
@@ -11,13 +12,9 @@ from spacy_primal.languages import base_language
 from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.ranking.spellings import sense_spellings, spelled_priors
-from spacy_primal.text import expression_key
 
-TRUST = {"counts": 1.0, "title": 1.0, "corpus": 0.5, "label": 0.5, "model": 0.2}
-"""The power to which priors are raised beside a context, by what they rest on.
-
-A primal sense need not be the commonest, and the model's guess at it says less still about what a text means.
-"""
+PriorSource = Literal["counts", "corpus", "label", "model"]
+"""What an entry's priors rest on: counted mentions, an adapted corpus, a label, or the ranker with its evidence."""
 
 CACHED_ENTRIES = 30_000
 
@@ -32,10 +29,7 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     entry: RankedEntry
     priors: tuple[float, ...]
     """The senses' priors, moved towards those that are spelled as the text is."""
-    stakes: tuple[float, ...]
-    """The priors as they count beside a context: flatter, where they rest on little."""
-    footing: str
-    """What the priors rest on, as a key of `TRUST`."""
+    prior_source: PriorSource
     best: int
     """The index of the highest of `priors`."""
     capital: int
@@ -61,11 +55,9 @@ class Lexicon:
         self._adapted = kb.tables.adapted_entries()
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
 
-    def _footing(self, key: str, entry: RankedEntry) -> str:
+    def _prior_source(self, key: str, entry: RankedEntry) -> PriorSource:
         if any(sense.count for sense in entry.senses):
             return "counts"
-        if entry.basis != "label" and expression_key(entry.senses[0].title or "") == key:
-            return "title"
         if (key, base_language(entry.lang)) in self._adapted:
             return "corpus"
         return "label" if entry.basis == "label" else "model"
@@ -75,14 +67,13 @@ class Lexicon:
         entry = self._entries[key]
         if entry is None:
             return None
-        footing = self._footing(key, entry)
+        source = self._prior_source(key, entry)
         priors = tuple(spelled_priors(entry, written, opens_sentence))
-        stakes = tuple(spelled_priors(entry, written, opens_sentence, TRUST[footing]))
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         stands_out = _stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
         return Candidates(
-            key, (key, language), entry, priors, stakes, footing, priors.index(max(priors)), capital, stands_out
+            key, (key, language), entry, priors, source, priors.index(max(priors)), capital, stands_out
         )
 
 

@@ -12,7 +12,7 @@ from spacy_primal.linking.mentions.finder import MentionFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.forms import Activation
-from spacy_primal.linking.space.model import SpaceModel
+from spacy_primal.linking.space.model import SpaceModel, tempered_priors
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
 from spacy_primal.linking.space.space import Space
 from spacy_primal.text import expression_key, has_han, simplify
@@ -127,12 +127,13 @@ def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explana
     activation, (defined,) = space.activate(*space.context_vectors([near])), model.definitions.of([candidates])
     similarities = space.similarities(activation, defined).tolist()
     likeness = defined.products(space.definitions[activation.clusters])
-    order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -candidates.stakes[at]))
+    priors = tempered_priors(candidates)
+    order = sorted(range(len(similarities)), key=lambda at: (-similarities[at], -priors[at]))
     senses = [
         WeighedSense(
             candidates.entry.senses[at].id,
             candidates.entry.senses[at].description,
-            candidates.stakes[at],
+            priors[at],
             1 - similarities[at],
             int(activation.clusters[likeness[:, at].argmax()]) if likeness[:, at].any() else None,
         )

@@ -2,14 +2,12 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import numpy as np
 
-from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.context import ContextModel, ContextOptions
+from spacy_primal.linking.context import ContextModel, ContextOptions, Odds, prior_odds
 from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.passage import Passage
@@ -17,8 +15,29 @@ from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.folder import load_space
 from spacy_primal.linking.space.forms import Published
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
+from spacy_primal.text import expression_key
+
+TRUST = {"counts": 1.0, "corpus": 0.5, "label": 0.5, "model": 0.2}
+"""The power to which priors are raised beside the space, by what they rest on. A bare title counts in full.
+
+A primal sense need not be the commonest, and the model's guess at it says less still about what a text means.
+"""
 
 _MENTIONS_AT_ONCE = 64
+
+
+def tempered_priors(candidates: Candidates) -> list[float]:
+    """The priors as they count beside the space: flatter, where they rest on little."""
+    senses = candidates.entry.senses
+    is_titled = candidates.entry.basis != "label" and expression_key(senses[0].title or "") == candidates.key
+    power = 1 if is_titled else TRUST[candidates.prior_source]
+    # The preference for the text's spelling is not flattened.
+    priors = [
+        spelled and spelled * (sense.prior or 1) ** (power - 1)
+        for spelled, sense in zip(candidates.priors, senses, strict=True)
+    ]
+    total = sum(priors)
+    return [prior / total for prior in priors]
 
 
 class SpaceModel:
@@ -52,28 +71,30 @@ class SpaceModel:
     def similarities(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         """For each mention with several senses, 1 less the smallest distance of each."""
         space = self.space
-        places = [(p, mention) for p in passages for mention in p.mentions if len(mention.candidates.stakes) > 1]
+        places = [(p, mention) for p in passages for mention in p.mentions if len(mention.candidates.priors) > 1]
         for start in range(0, len(places), _MENTIONS_AT_ONCE):
             some = places[start : start + _MENTIONS_AT_ONCE]
             contexts = space.context_vectors([around(*place, space.form.window) for place in some])
             senses = self.definitions.of([mention.candidates for _, mention in some])
             yield from map(space.similarities, map(space.activate, contexts), senses)
 
-    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
-        """The similarities as log-likelihood ratios.
+    def odds(self, passages: Sequence[Passage]) -> list[Odds]:
+        """See `ContextModel`."""
+        mentions = (mention for passage in passages for mention in passage.mentions)
+        return self.moved([prior_odds(tempered_priors(mention.candidates)) for mention in mentions], passages, 1)
+
+    def moved(self, odds: list[Odds], passages: Sequence[Passage], weight: float) -> list[Odds]:
+        """The mentions' odds, moved towards the senses that the space prefers, as far as `weight` says.
 
         The space compares a mention's senses with each other and knows nothing of those that the KB lacks,
-        so the ratios are scaled to leave the sum of the priors as it is.
+        so the senses' odds keep their sum.
         """
-        stakes = [mention.candidates.stakes for passage in passages for mention in passage.mentions]
-        sizes = np.fromiter(map(len, stakes), np.intp)
-        logits = np.zeros(sizes.sum())
-        if not (found := list(self.similarities(passages))):
-            return logits
-        logits[(sizes > 1).repeat(sizes)] = np.concatenate(found, dtype=np.float64) * self.space.form.sharpness
-        totals = np.logaddexp.reduceat(logits + np.log(list(chain.from_iterable(stakes))), sizes.cumsum() - sizes)
-        ratios: FloatArray = logits - totals.repeat(sizes)
-        return ratios
+        ambiguous = [each for each in odds if len(each.senses) > 1]
+        for each, similarities in zip(ambiguous, self.similarities(passages), strict=True):
+            logits = similarities.astype(np.float64) * self.space.form.sharpness * weight
+            moved = np.exp(logits - logits.max()) * each.senses
+            each.senses = (moved * (sum(each.senses) / moved.sum())).tolist()
+        return odds
 
 
 class WithSpace:
@@ -87,6 +108,6 @@ class WithSpace:
             )
         self._model, self._space, self._weight = model, space, weight
 
-    def evidence(self, passages: Sequence[Passage]) -> FloatArray:
+    def odds(self, passages: Sequence[Passage]) -> list[Odds]:
         """See `ContextModel`."""
-        return self._model.evidence(passages) + self._weight * self._space.evidence(passages)
+        return self._space.moved(self._model.odds(passages), passages, self._weight)

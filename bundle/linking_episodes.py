@@ -1,0 +1,145 @@
+"""KBs and labelled documents made from the training texts that the networks did not see.
+
+The signals are weighed on them. Each is linked as a user's would be: its KB is built and ranked by the bundled model.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+import kb_builder
+from benchmarks.linking_sets import LinkingSet
+from bundle.linking_data import Lead, Text, bare_title, lead_and_body, records, title_matches
+from kb_builder.io.documents import Document, Span
+from spacy_primal import KnowledgeBase
+from spacy_primal.entries import Entry, Sense
+from spacy_primal.text import expression_key
+
+MENTIONS = 2500
+"""How many mentions an episode has at most."""
+
+REPEATS = 4
+"""How many of them may be of one expression."""
+
+Senses = dict[str, list[Sense]]
+
+
+class Labelled(NamedTuple):
+    """A mention, with the id of its sense."""
+
+    text: str
+    start: int
+    end: int
+    expression: str
+    id: str | None
+
+    def in_sentence(self) -> "Labelled":
+        """The mention with no more text than its sentence."""
+        text = self.text
+        low = max(text.rfind(mark, 0, self.start) for mark in (". ", "。", "\n")) + 1
+        high = min((at for mark in (". ", "。", "\n") if (at := text.find(mark, self.end)) >= 0), default=len(text))
+        return self._replace(text=text[low : high + 1], start=self.start - low, end=self.end - low)
+
+
+def _is_noun(synset: str | None) -> bool:
+    return (synset or "").endswith("-n")
+
+
+def _sample(mentions: list[Labelled]) -> list[Labelled]:
+    seen: Counter[str] = Counter()
+    kept = []
+    for mention in random.Random(0).sample(mentions, len(mentions)):
+        seen[mention.expression] += 1
+        if seen[mention.expression] <= REPEATS:
+            kept.append(mention)
+    return kept[:MENTIONS]
+
+
+def _episode(folder: Path, name: str, senses: Senses, mentions: list[Labelled], label_nouns: bool = False) -> LinkingSet:
+    """A mention whose sense is not among `senses` deserves no link. A label calls WordNet's first noun primal."""
+    path, mentions = folder / f"{name}.kb", _sample(mentions)
+    if not path.exists():
+        used = dict.fromkeys(mention.expression for mention in mentions)
+        entries = [{"expression": key, "lang": name[:2], "senses": senses[key]} for key in used]
+        if label_nouns:
+            for entry, key in zip(entries, used, strict=True):
+                entry["primal"] = next(sense.id for sense in senses[key] if _is_noun(sense.id))
+        (source := folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(entries))
+        kb_builder.build(source, path)
+    spans = defaultdict(list)
+    for text, start, end, expression, id_ in mentions:
+        listed = any(sense.id == id_ for sense in senses[expression])
+        spans[text].append(Span(start=start, end=end, expression=expression, id=id_ if listed else None))
+    return LinkingSet(name, KnowledgeBase.open(path), [Document(text=text, spans=own) for text, own in spans.items()])
+
+
+def _full_and_glossary(folder: Path, name: str, senses: Senses, mentions: list[Labelled]) -> Iterator[LinkingSet]:
+    """Whole texts with every sense listed; and bare sentences with one, which is listed as often as it is met."""
+    yield _episode(folder, name, senses, [mention for mention in mentions if len(senses[mention.expression]) > 1])
+    met = {mention.expression: mention.id for mention in random.Random(1).sample(mentions, len(mentions))}
+    one = {key: [sense for sense in senses[key] if sense.id == id_] for key, id_ in met.items()}
+    yield _episode(folder, f"{name}-glossary", one, [mention.in_sentence() for mention in mentions])
+
+
+def _held_out(texts: Iterable[Text]) -> list[Labelled]:
+    return [Labelled(t.text, s.start, s.end, t.expression(s), s.id) for t in texts if t.held_out for s in t.spans]
+
+
+def _semcor(folder: Path) -> tuple[Senses, list[Labelled]]:
+    senses = {expression_key(entry.expression): list(entry.senses) for entry in records(folder, "kb", Entry)}
+    return senses, _held_out(records(folder, "documents", Text))
+
+
+def _english_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
+    """An expression's senses are the pages that it names, and those that it is a link to."""
+    leads = {lead.id: lead.description for lead in records(folder, "descriptions", Lead)}
+    texts = list(records(folder, "articles", Text))
+    pairs = [(bare_title(title), title) for title in leads]
+    pairs += [(text.expression(span), span.id) for text in texts for span in text.spans if span.id in leads]
+    senses = defaultdict(list)
+    for expression, title in sorted(set(pairs)):
+        senses[expression].append(Sense(id=title, title=title, description=leads[title]))
+    return senses, [mention for mention in _held_out(texts) if mention.id in leads]
+
+
+def _namesakes(pages: Senses, links: list[Labelled], words: list[Labelled]) -> tuple[Senses, list[Labelled]]:
+    """Only pages with a qualifier, such as "Yesterday (song)". The links to them mean them, and SemCor's words do not."""
+    senses = {key: own for key in pages if (own := [s for s in pages[key] if " (" in s.id and bare_title(s.id) == key])}
+    mentions = [link for link in links if any(sense.id == link.id for sense in senses.get(link.expression, ()))]
+    mentions += [word for word in words if word.expression in senses]
+    return senses, [mention.in_sentence() if number % 2 else mention for number, mention in enumerate(mentions)]
+
+
+def _chinese_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
+    """Outside its own page, a title means the page that has no qualifier, which the sample often lacks."""
+    articles = list(records(folder, "articles", Text))
+    senses = defaultdict(list)
+    for article in articles:
+        if len(expression := bare_title(title := article.title or "")) > 1:
+            senses[expression].append(Sense(id=title, description=lead_and_body(article)[0]))
+    mentions = []
+    for article in articles:
+        if article.held_out:
+            title, body = article.title or "", lead_and_body(article)[1]
+            for start, end, expression in title_matches(body, senses):
+                plain = next((sense.id for sense in senses[expression] if " (" not in sense.id), None)
+                mentions.append(Labelled(body, start, end, expression, title if expression == bare_title(title) else plain))
+    return senses, mentions
+
+
+def episodes(data: Path, folder: Path) -> Iterator[LinkingSet]:
+    """The episodes from the folder of public sets, `data`. Their KBs are kept in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    training = data / "training"
+    synsets, words = _semcor(training / "en-semcor")
+    nouns = [mention for mention in words if _is_noun(mention.id)]
+    yield from _full_and_glossary(folder, "en-semcor", synsets, nouns)
+    yield _episode(folder, "en-semcor-labelled", synsets, nouns, label_nouns=True)
+    pages, links = _english_wikipedia(training / "en-wikipedia")
+    yield from _full_and_glossary(folder, "en-wikipedia", pages, links)
+    yield _episode(folder, "en-namesakes", *_namesakes(pages, links, words))
+    yield _episode(folder, "zh-wikipedia", *_chinese_wikipedia(training / "zh-wikipedia"))

@@ -1,0 +1,84 @@
+"""The signals that an entry gives before any text is read."""
+
+from math import log
+from struct import Struct
+from typing import NamedTuple
+
+from spacy_primal.linking.fast.senses import SENSE, TRAITS
+from spacy_primal.linking.mentions.candidates import Candidates
+from spacy_primal.text import expression_key
+
+_read_traits = Struct(f"<{SENSE.itemsize - TRAITS.itemsize}x{len(TRAITS)}e").iter_unpack
+_LEAST_PRIOR = 1e-9
+
+
+class SenseSignals(NamedTuple):
+    """What speaks for a sense, whatever the text. The first four are guesses, which yield to labels and counts."""
+
+    usage: float
+    """How often the description network takes such a sense to be meant."""
+    typical: float
+    """How near its topic is to that of the bare expression."""
+    bare_title: float
+    """Whether its title is the expression itself, as that of an encyclopedia's main article is."""
+    in_title: float
+    """The share of the expression's words that its title has."""
+    guessed_prior: float
+    """The log of a prior that the ranker gave, times `has_primal` and the share of the senses that are proper names.
+
+    Namesakes are far less alike in how often they are meant than a dictionary's senses are.
+    """
+    labelled_prior: float
+    """The log of a prior that rests on a label or on an adapted corpus."""
+    known_prior: float
+    """The log of a prior that rests on counted mentions, and of the preference for the text's spelling."""
+
+
+class EntrySignals(NamedTuple):
+    """What speaks for any link to an entry, whatever the text."""
+
+    bias: float
+    """Always 1."""
+    listed_senses: float
+    """The log of the number of senses, times the share that are no proper names: a dictionary lists them all."""
+    has_primal: float
+    """Whether the ranker finds among several senses one that could be the word's usual meaning."""
+    phrase: float
+    """Whether the expression has several words, and so is seldom met by chance."""
+    only_names: float
+    """Whether every sense is a proper name, while the expression is an ordinary word and is written with no capital."""
+
+
+def entry_signals(candidates: Candidates, records: bytes, is_phrase: bool) -> tuple[EntrySignals, list[SenseSignals]]:
+    """The signals of an entry and of each of its senses. `records` are its `SENSE` records."""
+    entry, source, count = candidates.entry, candidates.prior_source, len(candidates.priors)
+    usages, is_names, typicals, _ = zip(*_read_traits(records), strict=True)
+    names = sum(is_names[1:]) / count
+    is_guess = source == "model"
+    titles = _title_signals(candidates) if is_guess else [(0.0, 0.0)] * count
+    if not is_guess:  # they still tell whether the likeliest sense is one that is much meant
+        usages, typicals = ((values[candidates.best + 1],) * (count + 1) for values in (usages, typicals))
+    trust = entry.has_primal * names * is_guess
+    is_counted, is_labelled = source == "counts", source in ("label", "corpus")
+    senses = []
+    for sense, spelled, usage, typical, title in zip(
+        entry.senses, candidates.priors, usages[1:], typicals[1:], titles, strict=True
+    ):
+        prior = log(count * (sense.prior + _LEAST_PRIOR))
+        spelling = log(count * (spelled + _LEAST_PRIOR)) - prior
+        senses.append(
+            SenseSignals(usage, typical, *title, trust * prior, is_labelled * prior, is_counted * prior + spelling)
+        )
+    only_names = min(is_names[1:]) * (1 - is_names[0]) * (candidates.capital <= 0)
+    return EntrySignals(1, log(count) * (1 - names), entry.has_primal * (count > 1), is_phrase, only_names), senses
+
+
+def _title_signals(candidates: Candidates) -> list[tuple[float, float]]:
+    """`bare_title` and `in_title`, each less the entry's highest, since titles only choose among senses."""
+    senses, key = candidates.entry.senses, candidates.key
+    if not any(sense.title for sense in senses):
+        return [(0.0, 0.0)] * len(senses)
+    titles, words = [expression_key(sense.title or "") for sense in senses], key.split()
+    shares = [sum(word in title for word in words) / len(words) if title else 1.0 for title in titles]
+    has_bare, highest = key in titles, max(shares)
+    return [((title == key) - has_bare, share - highest) for title, share in zip(titles, shares, strict=True)]

@@ -1,0 +1,116 @@
+"""The trained weights, which `bundle.linking` writes."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors
+from numpy.typing import NDArray
+
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal._files.paths import PACKAGE_DATA
+from spacy_primal.errors import PrimalError, check_format_version
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+
+BUNDLED_NETWORKS = PACKAGE_DATA / "linking.safetensors"
+FORMAT_VERSION = 2
+
+_REMAKE = "install spacy-primal again, or run `python -m bundle.linking`"
+
+
+class WordWeights(NamedTuple):
+    """The words that have vectors of their own, and how the others get theirs."""
+
+    forms: NDArray[np.uint8]
+    """A MARISA trie of `vocabulary_form`s. A form's id is its row in the next arrays."""
+    codes: NDArray[np.int8]
+    """(words, TOPIC + ROLE)"""
+    scales: FloatArray
+    """What each row of codes is multiplied by."""
+    rarities: FloatArray
+    """From 0 for the commonest word to 1 for one that the training text lacks."""
+    commonest_share: FloatArray
+    """The commonest word's share of the training text."""
+    piece_scale: FloatArray
+    """What the piece embeddings of any other word are multiplied by."""
+    hidden: FloatArray
+    """With the next three, the layers that turn those into what is added to them."""
+    hidden_bias: FloatArray
+    outputs: FloatArray
+    outputs_bias: FloatArray
+    capital: FloatArray
+    """What a capital letter adds to a word's role."""
+    distance: FloatArray
+    """With the next, how far a word of a given role puts its two sides apart."""
+    distance_bias: FloatArray
+
+
+class DescriptionWeights(NamedTuple):
+    """The layers of `training.towers.DescriptionTower`, each of the shape (inputs, outputs)."""
+
+    filters: FloatArray
+    positions: FloatArray
+    gates: FloatArray
+    gates_bias: FloatArray
+    hidden: FloatArray
+    hidden_bias: FloatArray
+    outputs: FloatArray
+    """Side by side: the topic, the fit, the usage and the odds of a name."""
+    outputs_bias: FloatArray
+
+
+class ContextWeights(NamedTuple):
+    """The layers of `training.towers.ContextTower`, each of the shape (inputs, outputs)."""
+
+    hidden: FloatArray
+    """From the neighbours' roles and then the near topic."""
+    cases: FloatArray
+    fit: FloatArray
+    fit_bias: FloatArray
+    near_scale: FloatArray
+    """What the near topic counts for, beside the fit."""
+
+
+class Networks(NamedTuple):
+    """All that the `fast` model knows beside the KB."""
+
+    pieces: PieceEmbeddings
+    words: WordWeights
+    description: DescriptionWeights
+    context: ContextWeights
+    fingerprint: str
+    """Senses' vectors that were made under another fingerprint are of no use to these networks."""
+
+
+def pieces_fingerprint(content: bytes) -> str:
+    """What ties the networks to the file of piece embeddings that they were trained with."""
+    return sha256(content).hexdigest()[:16]
+
+
+def load_networks(path: Path, pieces_path: Path = BUNDLED_PIECES) -> Networks:
+    """Read the networks at `path`, which must have been trained with the piece embeddings at `pieces_path`."""
+    pieces = pieces_path.read_bytes()
+    with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        about = file.metadata() or {}
+        check_format_version(path, int(about.get("format_version", 1)), FORMAT_VERSION, _REMAKE)
+        if about["pieces"] != pieces_fingerprint(pieces):
+            raise PrimalError(f"{path} was not trained with {pieces_path}.\nTo repair it, {_REMAKE}.")
+
+        def arrays(part: str, names: tuple[str, ...]) -> list[np.ndarray]:
+            return [file.get_tensor(f"{part}.{name}") for name in names]
+
+        return Networks(
+            PieceEmbeddings.from_bytes(pieces),
+            WordWeights(*arrays("words", WordWeights._fields)),
+            DescriptionWeights(*arrays("description", DescriptionWeights._fields)),
+            ContextWeights(*arrays("context", ContextWeights._fields)),
+            about["fingerprint"],
+        )
+
+
+@cache
+def bundled_networks() -> Networks:
+    """The networks that all linkers in a process share."""
+    return load_networks(BUNDLED_NETWORKS)

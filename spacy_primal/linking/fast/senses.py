@@ -1,0 +1,118 @@
+"""What the model keeps of each sense. A build stores these records in the KB, and a linker makes those that it lacks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.linking.fast.descriptions import describe
+from spacy_primal.linking.fast.networks import Networks, bundled_networks
+from spacy_primal.linking.fast.shapes import DESCRIPTION_WORDS, FIT, NAME_WORDS, TOPIC
+from spacy_primal.linking.fast.spelling import EDGE, MASK
+from spacy_primal.linking.fast.word_vectors import WordVectors
+from spacy_primal.linking.mentions.words import split_words
+from spacy_primal.text import expression_key, has_han
+
+TERMS = 24
+VECTOR_SCALE = 200
+"""A vector of length 1 is multiplied by this and kept as bytes."""
+
+TRAITS = np.dtype([("usage", "<f2"), ("is_name", "<f2"), ("typical", "<f2"), ("term_count", "<f2")])
+"""See `Described`. `typical` is the cosine of the description's topic with the expression's own."""
+
+SENSE = np.dtype([("vector", np.int8, TOPIC + FIT), ("terms", "<u2", TERMS), ("traits", TRAITS)])
+"""The topic and then the fit, the description's rarest terms in their low 16 bits, and `TRAITS`.
+
+An entry's first record is of its bare expression, which stands for the word's everyday meaning. Its senses follow.
+"""
+
+_LAYOUT = 1
+"""Raise it when a change to this file changes the records, so that KBs' stored ones are made again."""
+
+_LENGTHS = (4, 12, 24, DESCRIPTION_WORDS)
+"""A description is filled up to the next of these, so that it is read with others and always in the same way."""
+
+_WORDS_AT_ONCE = 768
+"""Their records and features fit in a processor's cache."""
+
+
+def sense_text(sense: RankedSense) -> str:
+    """The start of the description, after the title if it does not say that itself."""
+    description = sense.description[: 7 * DESCRIPTION_WORDS]
+    text = f"{sense.title}: {description}" if sense.title and sense.title not in description else description
+    return text[: 3 * DESCRIPTION_WORDS] if has_han(text[:DESCRIPTION_WORDS]) else text
+
+
+class _Text(NamedTuple):
+    """A description or an expression to read."""
+
+    words: list[str]
+    name: list[str]
+    """The words that are masked in it, filled up with edges."""
+
+
+class SenseReader:
+    """Makes entries' `SENSE` records. A record depends on its sense and its expression alone."""
+
+    def __init__(self, networks: Networks) -> None:
+        self.networks = networks
+        self.words = WordVectors(networks)
+        self.fingerprint = f"{networks.fingerprint}-{_LAYOUT}"
+        """Stored records are of use only if they were made under the same."""
+
+    def __call__(self, entries: Sequence[RankedEntry]) -> list[bytes]:
+        """The packed records of each entry."""
+        texts, starts = [], [0]
+        for entry in entries:
+            name = split_words(expression_key(entry.expression))[0][:DESCRIPTION_WORDS]
+            masked = (name + [EDGE] * NAME_WORDS)[:NAME_WORDS]
+            texts.append(_Text(name, masked))
+            texts += [_Text(split_words(sense_text(s))[0][:DESCRIPTION_WORDS] or name, masked) for s in entry.senses]
+            starts.append(len(texts))
+        by_length = defaultdict(list)
+        for number, text in enumerate(texts):
+            by_length[next(length for length in _LENGTHS if length >= len(text.words))].append(number)
+        records = np.zeros(len(texts), SENSE)
+        for length, numbers in by_length.items():
+            for start in range(0, len(numbers), _WORDS_AT_ONCE // length):
+                some = numbers[start : start + _WORDS_AT_ONCE // length]
+                records[some] = self._records([texts[number] for number in some], length)
+        topics = records["vector"][:, :TOPIC].astype(np.float32)
+        own_topics = topics[np.repeat(starts[:-1], np.diff(starts))]
+        records["traits"]["typical"] = np.vecdot(topics, own_topics) / VECTOR_SCALE**2
+        return [records[start:stop].tobytes() for start, stop in zip(starts, starts[1:], strict=False)]
+
+    def _records(self, texts: list[_Text], length: int) -> np.ndarray:
+        padded: list[str] = []
+        for text in texts:
+            padded += [EDGE, *text.words, *[EDGE] * (length + 1 - len(text.words))]
+        words = self.words(padded).reshape(len(texts), -1)
+        names = self.words([word for text in texts for word in text.name])["term"].reshape(len(texts), -1, 1)
+        terms, is_word = words["term"], words["term"] > 0
+        is_masked = (terms[:, None] == names).any(axis=1) & is_word
+        is_kept = is_word & ~is_masked
+
+        # Each term once, rarest first. The expression's own are left out, since every mention has them.
+        is_repeat = np.tril(terms[:, :, None] == terms[:, None], -1).any(axis=2)
+        is_term = is_kept & ~is_repeat
+        rarest = np.argsort(np.where(is_term, -words["rarity"], 1), axis=1, kind="stable")[:, :TERMS]
+        records = np.zeros(len(texts), SENSE)
+        records["terms"][:, : rarest.shape[1]] = np.take_along_axis(terms * is_term, rarest, axis=1)
+
+        words[is_masked & is_kept.any(axis=1, keepdims=True)] = self.words([MASK])
+        described = describe(self.networks.description, words)
+        vectors = np.concatenate([described.topics, described.fits], axis=1)
+        records["vector"] = np.rint(vectors * VECTOR_SCALE).clip(-127, 127)
+        traits = records["traits"]
+        traits["usage"], traits["is_name"] = described.usage, described.is_name
+        traits["term_count"] = is_term.sum(axis=1)
+        return records
+
+
+@cache
+def bundled_reader() -> SenseReader:
+    """The reader that all linkers and builds in a process share."""
+    return SenseReader(bundled_networks())

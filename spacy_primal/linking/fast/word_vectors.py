@@ -1,0 +1,53 @@
+"""Each word as a record of all that the networks read of it."""
+
+from collections.abc import Iterable
+from math import exp, log1p
+
+import numpy as np
+from marisa_trie import Trie
+
+from spacy_primal.linking.fast.networks import Networks
+from spacy_primal.linking.fast.shapes import LEAST_DISTANCE, ROLE, TOPIC
+from spacy_primal.linking.fast.spelling import spelled_vector, term_hash, vocabulary_form
+from spacy_primal._compute.memo import Memo
+
+WORD = np.dtype(
+    [
+        ("topic", np.float32, TOPIC),
+        ("role", np.float32, ROLE),
+        ("distance", np.float32),
+        ("rarity", np.float32),
+        ("term", np.uint32),
+    ]
+)
+"""`distance` is how far the word puts its two sides apart: much for a full stop, little for an article."""
+
+CACHED_WORDS = 60_000
+
+
+class WordVectors:
+    """Gives words their records, and keeps those of the words that it has met."""
+
+    def __init__(self, networks: Networks) -> None:
+        self._weights, self._pieces = networks.words, networks.pieces
+        self._forms = Trie().frombytes(networks.words.forms.tobytes())
+        self._records: Memo[str, bytes] = Memo(self._record, CACHED_WORDS)
+
+    def __call__(self, words: Iterable[str]) -> np.ndarray:
+        """A `WORD` record for each word."""
+        return np.frombuffer(bytearray().join(map(self._records.__getitem__, words)), WORD)
+
+    def _record(self, word: str) -> bytes:
+        weights, form = self._weights, vocabulary_form(word)
+        row = self._forms.get(form)
+        if row is None:
+            spelled = spelled_vector(self._pieces, form) * weights.piece_scale
+            added = np.maximum(spelled @ weights.hidden + weights.hidden_bias, 0) @ weights.outputs + weights.outputs_bias
+            topic, role, rarity = spelled + added[:TOPIC], spelled[:ROLE] + added[TOPIC:], 1.0
+        else:
+            vector = weights.codes[row] * weights.scales[row]
+            topic, role, rarity = vector[:TOPIC], vector[TOPIC:], weights.rarities[row]
+        if word[:1].isupper():
+            role = role + weights.capital
+        distance = LEAST_DISTANCE + log1p(exp(role.dot(weights.distance) + weights.distance_bias[0]))
+        return np.array((topic, role, distance, rarity, term_hash(word)), WORD).tobytes()
