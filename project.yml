@@ -39,6 +39,7 @@ workflows:
     - bundle-model
     - bundle-linking
     - bundle-starter
+    - bundle-linking-weights
 
 commands:
   - name: fit
@@ -131,7 +132,7 @@ commands:
       - "python -m bundle.model '${vars.data}'"
 
   - name: bundle-linking
-    help: "Train the tables of the `fast` context model"
+    help: "Train the networks of the `fast` context model. It goes on from its checkpoint after an interruption"
     no_skip: true
     script:
       - "python -m bundle.linking '${vars.data}'"
@@ -141,3 +142,9 @@ commands:
     no_skip: true
     script:
       - "python -m kb_builder build assets/entries -o spacy_primal/data/starter.kb"
+
+  - name: bundle-linking-weights
+    help: "Fit what the linker's signals count for. Remove output/linking first, if an earlier bundle left KBs there"
+    no_skip: true
+    script:
+      - "python -m bundle.linking_weights '${vars.data}'"

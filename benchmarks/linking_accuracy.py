@@ -1,4 +1,4 @@
-"""The linker as it is shipped: accuracy, calibration, adaptation, NIL and mention finding.
+"""The linker as it is shipped: accuracy, calibration, no link, adaptation and mention finding.
 
 Name context models to measure their accuracy and calibration too, such as `sentence-transformers`.
 """
@@ -9,21 +9,22 @@ import tempfile
 from collections import Counter
 from itertools import accumulate, islice
 from pathlib import Path
-from zlib import crc32
 
-from msgspec.structs import replace
-
-from benchmarks.linking_sets import DEV_SETS, EVERYDAY_SETS, LinkingSet, built_kb, linking_set
+from benchmarks.linking_sets import DEV_SETS, EVERYDAY_SETS, SENSE_SETS, LinkingSet, built_kb, joined, linking_set
 from benchmarks.measure import SHARED, print_table
 from kb_builder.building.adaptation import adapted_priors
 from kb_builder.io.corpora import read_corpus
+from kb_builder.linking.documents import link
 from kb_builder.linking.figures import marked_figures, unmarked_figures
-from spacy_primal import KnowledgeBase, RankedEntry
+from spacy_primal import KnowledgeBase
+from spacy_primal.evaluation.statistics import calibration_error
 from spacy_primal.kb.writer import write_kb
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions.grammar import function_words
 
 FOLDS = 2
+SURE = 0.9
+KINDS = ("mention", "link")
 
 
 def percent(*shares: float | None) -> str:
@@ -33,8 +34,24 @@ def percent(*shares: float | None) -> str:
 def accuracy_rows(sets: list[LinkingSet], context: str) -> list[list[str]]:
     figures = [marked_figures(documents, Linker(kb, context=context)) for _, kb, documents in sets]
     return [
-        [f"`{context}`: {key}", *(percent(own[key]) for own in figures)] for key in ("accuracy", "calibration_error")
+        [f"`{context}`", *(percent(own["accuracy"]) for own in figures)],
+        ["Its calibration error", *(percent(own["calibration_error"]) for own in figures)],
+        ["Its P / R of no link", *(percent(own["nil_p"], own["nil_r"]) for own in figures)],
     ]
+
+
+def confidence_row(sets: list[LinkingSet], context: str) -> list[str]:
+    """Over the links of all the sets together."""
+    stated = [
+        (span.confidence or 0, span.id == gold.id)
+        for _, kb, documents in sets
+        for document, linked in zip(documents, link(documents, Linker(kb, context=context)), strict=True)
+        for gold, span in zip(document.spans or (), linked.spans or (), strict=True)
+        if span.id is not None
+    ]
+    sure = [hit for confidence, hit in stated if confidence >= SURE]
+    shares = (calibration_error(*zip(*stated, strict=True)), len(sure) / len(stated), sum(sure) / len(sure))
+    return [f"`{context}`", *map(percent, shares)]
 
 
 def adapted_accuracy(data: LinkingSet, scratch: Path, held_out: bool) -> str:
@@ -48,29 +65,6 @@ def adapted_accuracy(data: LinkingSet, scratch: Path, held_out: bool) -> str:
             right[context] += figures["accuracy"] * figures["mentions"]
     total = sum(len(document.spans or ()) for document in data.documents)
     return percent(right["prior"] / total, right["fast"] / total)
-
-
-def nil_figures(data: LinkingSet, scratch: Path, keep_one: bool) -> list[str]:
-    """Remove one sense of each entry that has several, or all but one. Mentions of removed senses deserve no link."""
-
-    def reduced(entry: RankedEntry) -> RankedEntry:
-        drawn = min(entry.senses, key=lambda sense: crc32(sense.id.encode()))
-        senses = [sense for sense in entry.senses if (sense is drawn) == keep_one] or [drawn]
-        total = sum(sense.prior for sense in senses)
-        return replace(entry, senses=tuple(replace(s, rank=n, prior=s.prior / total) for n, s in enumerate(senses, 1)))
-
-    write_kb(scratch, map(reduced, data.kb), data.kb.info)
-    kb = KnowledgeBase.open(scratch)
-    documents = []
-    for document in data.documents:
-        spans = []
-        for span in document.spans or ():
-            entry = kb.lookup(span.expression or document.text[span.start : span.end])
-            spans.append(span if entry and span.id in (sense.id for sense in entry.senses) else replace(span, id=None))
-        documents.append(replace(document, spans=spans))
-    gold = [span.id is None for document in documents for span in document.spans or ()]
-    figures = [marked_figures(documents, Linker(kb, threshold=t)) for t in (0, 0.85 if keep_one else 0.4)]
-    return [percent(sum(gold) / len(gold)), *(percent(own["nil_p"], own["nil_r"]) for own in figures)]
 
 
 def word_boundaries() -> list[list[str]]:
@@ -94,21 +88,22 @@ def word_boundaries() -> list[list[str]]:
 
 
 def main(contexts: list[str]) -> None:
-    sets = [linking_set(name) for name in (*DEV_SETS, *EVERYDAY_SETS)]
-    names = [data.name for data in sets]
-    print_table([["", *names], *(row for name in ("prior", "fast", *contexts) for row in accuracy_rows(sets, name))])
+    dev, everyday = (list(map(linking_set, names)) for names in (DEV_SETS, EVERYDAY_SETS))
+    sets = [*dev, linking_set("zh-characters"), *everyday, *map(joined, everyday)]
+    rows = [row for context in ("prior", "fast", *contexts) for row in accuracy_rows(sets, context)]
+    print_table([["Accuracy", *(data.name for data in sets)], *rows])
+    heads = ["Links of the dev sets", "Calibration error", f"Share at {SURE} or more", "Right among those"]
+    print_table([heads, *(confidence_row(dev, context) for context in ("fast", *contexts))])
+    sets = list(map(linking_set, SENSE_SETS))
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder) / "scratch.kb"
-        rows = [["Adapted: `prior` / `fast`", *DEV_SETS]]
+        rows = [["Adapted: `prior` / `fast`", *SENSE_SETS]]
         for label, held_out in (("To the same text", False), ("To the other half", True)):
-            rows.append([label, *(adapted_accuracy(data, scratch, held_out) for data in sets[: len(DEV_SETS)])])
+            rows.append([label, *(adapted_accuracy(data, Path(folder) / "scratch.kb", held_out) for data in sets)])
         print_table(rows)
-        for label, keep_one in (("One sense removed", False), ("One sense kept", True)):
-            heads = ("Deserve no link", "NIL P / R", f"At threshold {0.85 if keep_one else 0.4}")
-            columns = [nil_figures(data, scratch, keep_one) for data in sets]
-            print_table([[label, *names], *zip(heads, *columns, strict=True)])
-    found = [unmarked_figures(documents, Linker(kb, context="prior")) for _, kb, documents in sets]
-    print_table([["", *names], ["Mention P / R", *(percent(own["mention_p"], own["mention_r"]) for own in found)]])
+    sets += [*everyday, linking_set("en-diseases")]
+    found = [unmarked_figures(documents, Linker(kb)) for _, kb, documents in sets]
+    rows = [[f"{kind} P / R", *(percent(own[f"{kind}_p"], own[f"{kind}_r"]) for own in found)] for kind in KINDS]
+    print_table([["In unmarked text", *(data.name for data in sets)], *rows])
     print_table(word_boundaries())
 
 

@@ -24,6 +24,8 @@ DEV_SETS = (
     *("en-homonyms", "en-nouns", "en-news", "en-acronyms"),
     *("zh-senses", "zh-words", "zh-namesakes"),
 )
+SENSE_SETS = ("en-news", "en-nouns", "zh-namesakes", "zh-characters", "zh-words")
+"""Every mention of these has a link. Semantic spaces and the adapting of priors are measured on them."""
 EVERYDAY_SETS = ("everyday-en", "everyday-zh")
 
 

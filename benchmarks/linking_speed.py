@@ -22,7 +22,7 @@ from kb_builder.io.corpora import read_corpus
 from spacy_primal import KnowledgeBase, RankedEntry, RankedSense
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb
-from spacy_primal.linking.fast.tables import bundled_tables
+from spacy_primal.linking.fast.senses import bundled_reader
 from spacy_primal.ranking.training.corpus import split_sentences
 
 RUNS = 2
@@ -54,7 +54,7 @@ def our_pipeline(kb: Path, lang: str, context: str | None) -> Language:
     if context is not None:
         nlp.add_pipe("primal_meaning", config={"kb": str(kb), "context": context})
         nlp("苹果")  # loading is timed apart
-        bundled_tables().rows.clear()
+        bundled_reader().words.cache.clear()
     return nlp
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.linking_sets import DEV_SETS
+from benchmarks.linking_sets import SENSE_SETS
 from benchmarks.measure import print_table
 from benchmarks.spaces import DATA, VARIANTS
 from kb_builder.grouping.entries import group
@@ -30,7 +30,7 @@ from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.space.forms import Improved
 from spacy_primal.linking.space.model import SpaceModel
 
-SETS = sorted(DEV_SETS, reverse=True)  # Chinese first
+SETS = sorted(SENSE_SETS, reverse=True)  # Chinese first
 DECAYS, OVERLAPS, SHARPNESSES = (0.5, 1.0), (0.0, 0.6, 1.2, 2.4), (4, 8, 12, 16, 24)
 FOLDS = 5
 

@@ -6,7 +6,7 @@ python -m benchmarks.space_in_fast FOLDER   (the folder that benchmarks.spaces f
 import sys
 from pathlib import Path
 
-from benchmarks.linking_sets import DEV_SETS, linking_set
+from benchmarks.linking_sets import SENSE_SETS, linking_set
 from benchmarks.measure import print_table
 from kb_builder.linking.figures import marked_figures
 from spacy_primal.linking.linker import Linker
@@ -27,12 +27,12 @@ def accuracies(name: str, folder: Path) -> list[float]:
 
 
 def main() -> None:
-    columns = [accuracies(name, Path(sys.argv[1])) for name in DEV_SETS]
+    columns = [accuracies(name, Path(sys.argv[1])) for name in SENSE_SETS]
     rows = [
         [weight, *(f"{100 * share:.1f}" for share in (*row, sum(row) / len(row)))]
         for weight, *row in zip(WEIGHTS, *columns, strict=True)
     ]
-    print_table([["Weight of the space", *DEV_SETS, "Mean"], *rows])
+    print_table([["Weight of the space", *SENSE_SETS, "Mean"], *rows])
 
 
 if __name__ == "__main__":

@@ -59,12 +59,15 @@ def _sample(mentions: list[Labelled]) -> list[Labelled]:
     return kept[:MENTIONS]
 
 
-def _episode(folder: Path, name: str, senses: Senses, mentions: list[Labelled], label_nouns: bool = False) -> LinkingSet:
+def _episode(
+    folder: Path, name: str, senses: Senses, mentions: list[Labelled], label_nouns: bool = False
+) -> LinkingSet:
     """A mention whose sense is not among `senses` deserves no link. A label calls WordNet's first noun primal."""
     path, mentions = folder / f"{name}.kb", _sample(mentions)
     if not path.exists():
         used = dict.fromkeys(mention.expression for mention in mentions)
-        entries = [{"expression": key, "lang": name[:2], "senses": senses[key]} for key in used]
+        spelled = str if "semcor" in name else str.capitalize  # as an encyclopedia's titles are
+        entries = [{"expression": spelled(key), "lang": name[:2], "senses": senses[key]} for key in used]
         if label_nouns:
             for entry, key in zip(entries, used, strict=True):
                 entry["primal"] = next(sense.id for sense in senses[key] if _is_noun(sense.id))
@@ -107,7 +110,7 @@ def _english_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
 
 
 def _namesakes(pages: Senses, links: list[Labelled], words: list[Labelled]) -> tuple[Senses, list[Labelled]]:
-    """Only pages with a qualifier, such as "Yesterday (song)". The links to them mean them, and SemCor's words do not."""
+    """Only pages with a qualifier, such as "Yesterday (song)". Links to them mean them; SemCor's words do not."""
     senses = {key: own for key in pages if (own := [s for s in pages[key] if " (" in s.id and bare_title(s.id) == key])}
     mentions = [link for link in links if any(sense.id == link.id for sense in senses.get(link.expression, ()))]
     mentions += [word for word in words if word.expression in senses]
@@ -127,7 +130,9 @@ def _chinese_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
             title, body = article.title or "", lead_and_body(article)[1]
             for start, end, expression in title_matches(body, senses):
                 plain = next((sense.id for sense in senses[expression] if " (" not in sense.id), None)
-                mentions.append(Labelled(body, start, end, expression, title if expression == bare_title(title) else plain))
+                mentions.append(
+                    Labelled(body, start, end, expression, title if expression == bare_title(title) else plain)
+                )
     return senses, mentions
 
 

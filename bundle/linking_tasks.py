@@ -1,6 +1,5 @@
 """What the networks of the `fast` context model practise, and how often."""
 
-
 from spacy_primal.linking.fast.training.corpus import Corpus
 from spacy_primal.linking.fast.training.examples import Examples, Task
 from spacy_primal.linking.fast.training.vocabulary import Vocabulary

@@ -24,8 +24,12 @@ if TYPE_CHECKING:
     from spacy_primal.kb.format import KbInfo as KbInfo
     from spacy_primal.kb.store import KnowledgeBase as KnowledgeBase
     from spacy_primal.linking.annotation import register_extensions as register_extensions
+    from spacy_primal.linking.context import ContextModel as ContextModel
+    from spacy_primal.linking.context import ContextOptions as ContextOptions
+    from spacy_primal.linking.context import Odds as Odds
     from spacy_primal.linking.linker import Linker as Linker
     from spacy_primal.linking.mentions.passage import Mention as Mention
+    from spacy_primal.linking.mentions.passage import Passage as Passage
     from spacy_primal.linking.rendering import render as render
     from spacy_primal.linking.space.space import Space as Space
     from spacy_primal.ranking.protocol import Batch as Batch
@@ -38,6 +42,8 @@ __version__ = "0.2.0"
 _MODULES = {
     "BadRecord": "errors",
     "Batch": "ranking.protocol",
+    "ContextModel": "linking.context",
+    "ContextOptions": "linking.context",
     "Difference": "evaluation.ranking",
     "Entity": "entries",
     "Entry": "entries",
@@ -47,6 +53,8 @@ _MODULES = {
     "Linker": "linking.linker",
     "Mention": "linking.mentions.passage",
     "Metrics": "evaluation.ranking",
+    "Odds": "linking.context",
+    "Passage": "linking.mentions.passage",
     "PrimalError": "errors",
     "PrimalMeaning": "component",
     "Progress": "_compute.progress",

@@ -12,6 +12,7 @@ from kb_builder.grouping.packing import Packed
 from kb_builder.io.summary import SourceSummary
 from spacy_primal._compute.progress import Progress
 from spacy_primal.kb.writer import Draft
+from spacy_primal.linking.fast.senses import bundled_fingerprint
 
 
 @dataclass
@@ -56,6 +57,7 @@ def write_entries(
             counts.exported += entry.exported
             yield entry
 
+    draft.declare_sense_vectors(bundled_fingerprint())
     update = None if old_kb is None else Update.of(draft, old_kb, ranker, progress)
     counts.resumed, remaining = resume(draft, numbered(counting_exported(), ranker))
     total = summary.entries

@@ -18,6 +18,7 @@ from spacy_primal._files.paths import StrPath
 from spacy_primal.embeddings.pieces import BUNDLED_PIECES
 from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER
 from spacy_primal.errors import PrimalError
+from spacy_primal.linking.fast.senses import bundled_fingerprint
 from spacy_primal.ranking.presets import COMPACT, Preset
 from spacy_primal.ranking.registry import is_found_in_any_process, source_fingerprint
 
@@ -38,7 +39,7 @@ class LazyRanker:
         scorer_name: The scorer's name, as the KB records it.
         fingerprint: The fingerprint of the model's weights, as the KB records it.
         on_gpu: Whether the model ranks on a GPU.
-        signature: Two builds with the same signature rank an entry in the same way.
+        signature: Two builds with the same signature rank an entry, and make its senses' vectors, in the same way.
     """
 
     def __init__(
@@ -69,7 +70,8 @@ class LazyRanker:
         if self._is_named:
             self._loader = partial(self._loader, model_fingerprint(folder))
         scorer_fingerprint = "" if ranker is None else _scorer_fingerprint(ranker, encoder)
-        self.signature = " ".join((code_fingerprint(), self.fingerprint, self.scorer_name, scorer_fingerprint)).encode()
+        parts = (code_fingerprint(), bundled_fingerprint(), self.fingerprint, self.scorer_name, scorer_fingerprint)
+        self.signature = " ".join(parts).encode()
 
     def load(self) -> "Ranker":
         """The ranker in this process, which the first call loads."""

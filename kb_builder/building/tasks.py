@@ -11,7 +11,8 @@ from kb_builder.building.lazy_ranker import RankerLoader
 from kb_builder.grouping.packing import Packed, unpack
 from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry, RankedEntry
-from spacy_primal.kb.rows import Rows, as_rows
+from spacy_primal.kb.rows import SENSE_VECTORS, Rows, as_rows
+from spacy_primal.linking.fast.senses import bundled_reader
 from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
 
 _SENSES_IN_A_TASK = SENSES_IN_A_BATCH
@@ -46,7 +47,10 @@ def needs_model(task: Task) -> bool:
 
 
 def rank_task(load: RankerLoader, task: Task) -> Rows:
-    """Rank the entries, using their labels, counts and order too. `load` is called only if the model is needed."""
+    """Rank the entries, using their labels, counts and order too, and make the vectors by which they are linked.
+
+    `load` is called only if the model is needed.
+    """
     entries = [unpack(numbered.packed) for numbered in task]
     if needs_model(task):
         ranker = load()
@@ -60,7 +64,10 @@ def rank_task(load: RankerLoader, task: Task) -> Rows:
             torch.set_num_threads(threads)
     else:
         ranked = [entry.ranking or _lone_sense(entry) for entry in entries]
-    return as_rows((number, digest, entry) for (number, digest, _), entry in zip(task, ranked, strict=True))
+    rows = as_rows((number, digest, entry) for (number, digest, _), entry in zip(task, ranked, strict=True))
+    vectors = bundled_reader()(ranked)
+    rows.learned.extend((SENSE_VECTORS, numbered.number, own) for numbered, own in zip(task, vectors, strict=True))
+    return rows
 
 
 def _lone_sense(entry: Entry) -> RankedEntry:

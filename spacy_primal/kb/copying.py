@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy_primal.kb.connection import damage, read_only_uri
 from spacy_primal.kb.entities import ENTITY_FIELDS
-from spacy_primal.kb.rows import RANKS
+from spacy_primal.kb.rows import RANKS, SENSE_VECTORS
 from spacy_primal.kb.writer import Draft, StoredEntry
 
 _RUN = "entry BETWEEN :first AND :last"
@@ -25,6 +25,9 @@ _COPY_SENSES = f"""
     SELECT entry + :shift, rank, (entry + :shift) * {RANKS} + rank, differences, count, spelling, by_alias,
            score, coalesce(unadapted, prior), derived_from, votes, NULL
     FROM old.senses WHERE {_RUN}
+"""
+_COPY_VECTORS = f"""
+    INSERT INTO main.learned SELECT kind, entry + :shift, value FROM old.learned WHERE kind = {SENSE_VECTORS} AND {_RUN}
 """
 
 
@@ -52,6 +55,7 @@ class OldKb:
         copied = [self._db.execute(sql, bounds).rowcount for sql in (_COPY_ENTRIES, _COPY_ENTITIES, _COPY_SENSES)]
         if copied != [len(run), senses, senses]:
             raise sqlite3.IntegrityError("senses are missing")
+        self._db.execute(_COPY_VECTORS, bounds)
         self._db.executemany("UPDATE main.entries SET label_source = ? WHERE entry = ?", renamed)
 
 

@@ -138,6 +138,9 @@ class Format1Tables(Tables):
         """See `Tables`."""
         return self._ids_among("senses", ids)
 
+    def sense_vectors_fingerprint(self) -> None:
+        """This format stores no vectors."""
+
     def marks(self) -> list[StoredMark]:
         """The labels from files that are not among the sources."""
         if self.info.scorer == "export":  # every entry stands as an export gave it, so no mark was applied

@@ -15,6 +15,9 @@ from spacy_primal.text import expression_key
 RANKS = 1_000_000
 """More than any entry has senses. An entity's number is `entry * RANKS + rank` of its first sense."""
 
+SENSE_VECTORS = 1
+"""The kind, in the table `learned`, of what the `fast` context model keeps of an entry's senses."""
+
 Probability = Annotated[float, Meta(ge=0, le=1 + 1e-6)]
 
 _encode = msgspec.json.Encoder().encode
@@ -60,11 +63,12 @@ class Rows(NamedTuple):
     entries: list[tuple[object, ...]]
     entities: list[tuple[object, ...]]
     senses: list[tuple[object, ...]]
+    learned: list[tuple[object, ...]]
 
 
 def as_rows(entries: Iterable[tuple[int, bytes | None, RankedEntry]]) -> Rows:
     """The rows of entries that each come after their number and digest. Each sense has an entity row of its own."""
-    rows = Rows([], [], [])
+    rows = Rows([], [], [], [])
     for number, digest, entry in entries:
         language = base_language(entry.lang)
         names = (expression_key(entry.expression), language, entry.expression, entry.lang)

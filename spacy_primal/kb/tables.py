@@ -11,7 +11,7 @@ from marisa_trie import Trie
 from spacy_primal.entries import Entity, RankedEntry, RankedSense
 from spacy_primal.kb.connection import Connection, damage
 from spacy_primal.kb.format import KbInfo, StoredMark
-from spacy_primal.kb.rows import SENSE_COLUMNS, SenseRow, details_in, entries_in, sense_rows
+from spacy_primal.kb.rows import SENSE_COLUMNS, SENSE_VECTORS, SenseRow, details_in, entries_in, sense_rows
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 
@@ -64,6 +64,10 @@ class Tables:
     # The outer joins give a row also where damage has taken a sense or an entity, so that the loss is noticed.
     _SENSES = f"SELECT {SENSE_COLUMNS} FROM entries LEFT JOIN senses USING (entry) LEFT JOIN entities USING (entity)"
     _ENTITIES = f"SELECT {', '.join(_EntityRow.__struct_fields__)} FROM entities WHERE id = ?"
+    _VECTORS = f"""
+        SELECT value FROM entries CROSS JOIN learned USING (entry)
+        WHERE key = ? AND language = ? AND kind = {SENSE_VECTORS}
+    """
 
     lists_marks = True
     """Whether `marks` is what the KB recorded. Otherwise they are told from other labels by their file's name."""
@@ -108,6 +112,18 @@ class Tables:
     def entries_between(self, first: int, last: int) -> list[RankedEntry]:
         """The entries with a range of numbers, both ends included."""
         return self._entries("entry BETWEEN ? AND ? ORDER BY entry, rank", (first, last))
+
+    def sense_vectors_fingerprint(self) -> str | None:
+        """That of the weights which made the stored vectors, if there are any."""
+        rows = self._connection.query(f"SELECT fingerprint FROM learned_kinds WHERE kind = {SENSE_VECTORS}")
+        return next((fingerprint for (fingerprint,) in rows), None)
+
+    def sense_vectors(self, key: str, language: str) -> bytes:
+        """The stored vectors of the entry with a folded expression and a base language. They may be empty."""
+        match self._connection.query(self._VECTORS, (key, language)):
+            case [(bytes(vectors),)]:
+                return vectors
+        return b""
 
     def sample(self, language: str, size: int) -> list[RankedEntry]:
         """Of about `size` entries that are spread evenly over the KB, those in a base language."""

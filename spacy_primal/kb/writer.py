@@ -19,7 +19,7 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.kb.connection import sqlite_uri
 from spacy_primal.kb.entities import UNMERGE, merge_entities
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, StoredMark, is_kb
-from spacy_primal.kb.rows import RANKS, Rows, as_rows
+from spacy_primal.kb.rows import RANKS, SENSE_VECTORS, Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
 
 Priors = Mapping[tuple[str, str], Sequence[float]]
@@ -70,6 +70,10 @@ class Draft:
             if own:
                 self.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
 
+    def declare_sense_vectors(self, fingerprint: str) -> None:
+        """Record which weights make the senses' vectors that the rows bring."""
+        self.db.execute("REPLACE INTO main.learned_kinds VALUES (?, 'sense vectors', ?)", (SENSE_VECTORS, fingerprint))
+
     def add_marks(self, marked_entries: Iterable[int], unmatched: Iterable[StoredMark]) -> None:
         """Record the numbers of the entries that a mark decided, and the marks whose senses the sources lack."""
         self.db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", map(msgspec.structs.astuple, unmatched))
@@ -84,7 +88,7 @@ class Draft:
     def drop_after(self, number: int) -> None:
         """Remove the entries with higher numbers."""
         self.db.execute("DELETE FROM main.entities WHERE entity >= ?", ((number + 1) * RANKS,))
-        for table in ("senses", "entries"):
+        for table in ("learned", "senses", "entries"):
             self.db.execute(f"DELETE FROM main.{table} WHERE entry > ?", (number,))
 
     def checkpoint(self) -> None:

@@ -42,23 +42,30 @@ class ContextOptions:
 
 
 class Odds(Struct, gc=False):
-    """Numbers in proportion to the probabilities of all that a mention may mean."""
+    """Numbers in proportion to the probabilities of all that a mention may mean.
+
+    Attributes:
+        senses: A number for each sense, in the order of the entry's. They are not negative, and one is above 0.
+        missing: That of a meaning which the KB lacks. The mention gets no link unless a sense has a higher one.
+    """
 
     senses: list[float]
-    """In the order of the entry's senses."""
     missing: float
-    """Of a meaning that the KB lacks."""
 
 
 class ContextModel(Protocol):
     """Weighs each sense of each mention, by its prior and the text around it. Threads may call it at the same time."""
 
     def odds(self, passages: Sequence[Passage]) -> list[Odds]:
-        """Those of each mention, by passage and then in the order of the passage's mentions."""
+        """Those of each mention, by passage and then in the order of the passage's mentions.
+
+        Args:
+            passages: Texts with their mentions. A mention's `candidates` has its `entry`, and the senses' `priors`.
+        """
 
 
 def prior_odds(priors: Sequence[float]) -> Odds:
-    """The odds where nothing tells whether the KB lacks the meaning. The more senses it lists, the less likely is that."""
+    """The odds where nothing tells whether the KB lacks the meaning. The more senses, the less likely is that."""
     return Odds(list(priors), MISSING_SENSE / len(priors))
 
 

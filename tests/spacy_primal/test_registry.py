@@ -1,7 +1,6 @@
-import numpy as np
 import pytest
 
-from spacy_primal import KnowledgeBase, Linker, PrimalError, registry
+from spacy_primal import KnowledgeBase, Linker, Odds, PrimalError, registry
 
 
 class LastSense:
@@ -10,9 +9,9 @@ class LastSense:
     def __init__(self, kb, options):
         pass
 
-    def evidence(self, passages):
+    def odds(self, passages):
         sizes = [len(mention.candidates.entry.senses) for passage in passages for mention in passage.mentions]
-        return np.concatenate([5.0 * (np.arange(size) == size - 1) for size in sizes])
+        return [Odds([0.0] * (size - 1) + [1.0], 0.0) for size in sizes]
 
 
 def test_another_package_can_add_a_context_model(apple_kb, pipeline):

@@ -4,7 +4,7 @@ SUMMARIES = {
     "build": "Rank the senses of every expression and write a KB. An interrupted build goes on where it stopped.",
     "draw": "Draw a space's dendrogram around a word or, with no word, its distance curve and threshold.",
     "evaluate": "Measure ranking on labelled entries, or with --kb, linking on labelled documents.",
-    "explain": "Link a text with a semantic space, and say why each sense was chosen.",
+    "explain": "Link a text, and say why each mention got its link or none.",
     "export": "Write a KB as RDF, JSON Lines or CSV.",
     "link": "Link the spans of documents to a KB, finding the mentions where a document has no spans.",
     "lookup": "Show an expression's senses, best first, or with --id an entity.",

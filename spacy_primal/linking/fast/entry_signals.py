@@ -4,7 +4,7 @@ from math import log
 from struct import Struct
 from typing import NamedTuple
 
-from spacy_primal.linking.fast.senses import SENSE, TRAITS
+from spacy_primal.linking.fast.senses import SENSE, TRAITS, Traits
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.text import expression_key
 
@@ -47,37 +47,48 @@ class EntrySignals(NamedTuple):
     """Whether the expression has several words, and so is seldom met by chance."""
     only_names: float
     """Whether every sense is a proper name, while the expression is an ordinary word and is written with no capital."""
+    lost_capital: float
+    """Whether the text lacks a capital that the KB gives every sense, and none is like the word's everyday meaning."""
+    rarity: float
+    """How rare the expression's rarest word is. A rare one seldom has another meaning."""
+    best_typical: float
+    """The highest `typical`: whether some sense could be the word's everyday meaning."""
 
 
-def entry_signals(candidates: Candidates, records: bytes, is_phrase: bool) -> tuple[EntrySignals, list[SenseSignals]]:
+def entry_signals(candidates: Candidates, records: bytes) -> tuple[EntrySignals, list[SenseSignals]]:
     """The signals of an entry and of each of its senses. `records` are its `SENSE` records."""
     entry, source, count = candidates.entry, candidates.prior_source, len(candidates.priors)
-    usages, is_names, typicals, _ = zip(*_read_traits(records), strict=True)
-    names = sum(is_names[1:]) / count
-    is_guess = source == "model"
-    titles = _title_signals(candidates) if is_guess else [(0.0, 0.0)] * count
-    if not is_guess:  # they still tell whether the likeliest sense is one that is much meant
-        usages, typicals = ((values[candidates.best + 1],) * (count + 1) for values in (usages, typicals))
-    trust = entry.has_primal * names * is_guess
+    own, *described = map(Traits._make, _read_traits(records))
+    names = sum([traits.is_name for traits in described]) / count
+    best_typical = max([traits.typical for traits in described])
+    link = EntrySignals(
+        bias=1,
+        listed_senses=log(count) * (1 - names),
+        has_primal=entry.has_primal * (count > 1),
+        phrase=own.word_count > 1,
+        only_names=min([traits.is_name for traits in described]) * (1 - own.is_name) * (candidates.capital <= 0),
+        lost_capital=(candidates.capital < 0 and not candidates.is_common) * (1 - best_typical) * (1 - own.is_name),
+        rarity=own.rarity,
+        best_typical=best_typical,
+    )
+    titles = [(0.0, 0.0)] * count
+    if source != "model":  # the guesses still tell whether the likeliest sense is one that is much meant
+        described = [described[candidates.best]] * count
+    elif any(sense.title for sense in entry.senses):
+        titles = _title_signals(candidates)
+    trust = entry.has_primal * names * (source == "model")
     is_counted, is_labelled = source == "counts", source in ("label", "corpus")
     senses = []
-    for sense, spelled, usage, typical, title in zip(
-        entry.senses, candidates.priors, usages[1:], typicals[1:], titles, strict=True
-    ):
+    for sense, spelled, traits, title in zip(entry.senses, candidates.priors, described, titles, strict=True):
         prior = log(count * (sense.prior + _LEAST_PRIOR))
-        spelling = log(count * (spelled + _LEAST_PRIOR)) - prior
-        senses.append(
-            SenseSignals(usage, typical, *title, trust * prior, is_labelled * prior, is_counted * prior + spelling)
-        )
-    only_names = min(is_names[1:]) * (1 - is_names[0]) * (candidates.capital <= 0)
-    return EntrySignals(1, log(count) * (1 - names), entry.has_primal * (count > 1), is_phrase, only_names), senses
+        known = is_counted * prior + log(count * (spelled + _LEAST_PRIOR)) - prior
+        senses.append(SenseSignals(traits.usage, traits.typical, *title, trust * prior, is_labelled * prior, known))
+    return link, senses
 
 
 def _title_signals(candidates: Candidates) -> list[tuple[float, float]]:
     """`bare_title` and `in_title`, each less the entry's highest, since titles only choose among senses."""
     senses, key = candidates.entry.senses, candidates.key
-    if not any(sense.title for sense in senses):
-        return [(0.0, 0.0)] * len(senses)
     titles, words = [expression_key(sense.title or "") for sense in senses], key.split()
     shares = [sum(word in title for word in words) / len(words) if title else 1.0 for title in titles]
     has_bare, highest = key in titles, max(shares)

@@ -15,14 +15,13 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import ContextModel, ContextOptions, Odds, prior_odds
 from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast.entry_signals import EntrySignals, SenseSignals, entry_signals
-from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, field_of
+from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, FieldSignals, field_of
 from spacy_primal.linking.fast.senses import SENSE, SenseReader, bundled_reader
-from spacy_primal.linking.fast.surroundings import Stretch, Surroundings, read_surroundings
-from spacy_primal.linking.fast.text_signals import LinkSignals, TextSignals, text_signals, word_weights
+from spacy_primal.linking.fast.surroundings import Stretch, read_surroundings
+from spacy_primal.linking.fast.text_signals import TextSignals, text_signals
 from spacy_primal.linking.fast.weights import Weights, bundled_weights
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.mentions.passage import Mention, Passage
-from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.linking.space.model import SpaceModel, WithSpace
 
 CORE_WORDS, MARGIN_WORDS = 200, 70
@@ -31,13 +30,24 @@ CORE_WORDS, MARGIN_WORDS = 200, 70
 _CACHED_LANGUAGES = 16
 
 
+class FitSignals(NamedTuple):
+    """How well an entry suits a text, which speaks for or against any link."""
+
+    fit: float
+    """The log of the senses' mean odds, by all of their signals."""
+    everyday_fit: float
+    """How well the bare word suits the sentence: its everyday meaning is the rival that a KB may lack."""
+
+
 class Signals(NamedTuple):
     """All that the model reads of one mention, before it is weighed."""
 
     senses: dict[str, FloatArray]
     """By name, a number for each sense."""
     link: dict[str, float]
-    """By name, what speaks for any link, but for `fit`, which depends on the weights."""
+    """By name, what speaks for any link. `fit` is 0, since it depends on the weights."""
+    has_context: bool
+    """Whether the text has other words. If not, the prior decides."""
 
 
 class _Entry(NamedTuple):
@@ -49,18 +59,6 @@ class _Entry(NamedTuple):
     size: int
     link_score: float
     """The weighed `EntrySignals`."""
-
-
-class Reading(NamedTuple):
-    """What the model reads from a stretch of text."""
-
-    around: Surroundings
-    signals: TextSignals
-    told: list[float]
-    """For each mention, how much the text's other words tell. It is 0 where there are none."""
-    field_scores: list[float]
-    """For each mention, the sum of the words' `Field.log_ratios`, by how much they tell."""
-    field: Field
 
 
 class FastContext:
@@ -76,9 +74,10 @@ class FastContext:
         self.weights = weights
         self.reader = reader or bundled_reader()
         self._kb = kb
-        self._text_weights, self._sense_weights, self._entry_weights, self._link_weights = (
+        self._has_records = kb.tables.sense_vectors_fingerprint() == self.reader.fingerprint
+        self._text_weights, self._sense_weights, self._entry_weights, self._fit_weights, self._field_weights = (
             [weights[name] for name in signals._fields]
-            for signals in (TextSignals, SenseSignals, EntrySignals, LinkSignals)
+            for signals in (TextSignals, SenseSignals, EntrySignals, FitSignals, FieldSignals)
         )
         self.records = EntryCache(self._find_records)
         """Each entry's `SENSE` records."""
@@ -86,31 +85,30 @@ class FastContext:
         self._fields: Memo[str, Field] = Memo(self._field, _CACHED_LANGUAGES)
 
     def _find_records(self, wanted: Sequence[Candidates]) -> list[bytes]:
-        return self.reader([candidates.entry for candidates in wanted])
+        stored = [self._kb.tables.sense_vectors(*each.name) if self._has_records else b"" for each in wanted]
+        lacking = [at for at, each in enumerate(wanted) if len(stored[at]) != (len(each.priors) + 1) * SENSE.itemsize]
+        if lacking:
+            for at, records in zip(lacking, self.reader([wanted[at].entry for at in lacking]), strict=True):
+                stored[at] = records
+        return stored
 
     def _field(self, language: str) -> Field:
         return field_of(self._kb.tables.sample(language, SAMPLED_ENTRIES), self.reader)
 
-    def _entry_signals(self, candidates: Candidates, records: bytes) -> tuple[EntrySignals, list[SenseSignals]]:
-        key = candidates.key
-        return entry_signals(candidates, records, not (key.isascii() and key.isalpha()) and len(split_words(key)[0]) > 1)
-
     def _entry(self, candidates: Candidates) -> _Entry:
         (records,) = self.records.of([candidates])
-        entry, senses = self._entry_signals(candidates, records)
+        entry, senses = entry_signals(candidates, records)
         scores = array("d", [0, *[sum(map(mul, self._sense_weights, sense)) for sense in senses]])
         return _Entry(records, scores.tobytes(), len(scores), sum(map(mul, self._entry_weights, entry)))
 
-    def read(self, stretch: Stretch) -> Reading:
-        """Compare the senses of a stretch's mentions with its text."""
+    def _read(self, stretch: Stretch) -> tuple[list[_Entry], TextSignals, list[FieldSignals | None]]:
+        """Compare the senses of a stretch's mentions, and the KB's field, with its text."""
         entries = [self._entries[mention.candidates] for mention in stretch.mentions]
         around = read_surroundings(self.reader.networks.context, self.reader.words, stretch)
-        weights = word_weights(around)
         records = np.frombuffer(b"".join([entry.records for entry in entries]), SENSE)
-        signals = text_signals(around, records, [entry.size for entry in entries], weights)
-        field = self._fields[stretch.mentions[0].candidates.name[1]]
-        field_scores = weights @ field.log_ratios.take(around.words["term"])
-        return Reading(around, signals, np.add.reduce(weights, axis=1).tolist(), field_scores.tolist(), field)
+        _, language = stretch.mentions[0].candidates.name
+        text = text_signals(around, records, [entry.size for entry in entries])
+        return entries, text, self._fields[language].signals(around)
 
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
@@ -125,42 +123,36 @@ class FastContext:
         return [odds[mention] for mention in mentions]
 
     def _odds(self, stretch: Stretch, added: dict[Mention, FloatArray]) -> Iterator[Odds]:
-        reading = self.read(stretch)
-        entries = [self._entries[mention.candidates] for mention in stretch.mentions]
-        scores = np.dot(self._text_weights, reading.signals)
-        scores += np.frombuffer(b"".join([entry.scores for entry in entries]))
+        entries, text, fields = self._read(stretch)
+        scores = np.dot(self._text_weights, text) + np.frombuffer(b"".join([entry.scores for entry in entries]))
         if added:
             scores += np.concatenate([np.append(0, added[mention]) for mention in stretch.mentions])
-        flat, start, focus = np.exp(scores).tolist(), 0, reading.field.focus
-        fit_weight, everyday_weight, narrow_weight, field_weight = self._link_weights
-        for mention, entry, told, field_score in zip(
-            stretch.mentions, entries, reading.told, reading.field_scores, strict=True
-        ):
-            everyday, senses = flat[start], flat[start + 1 : (start := start + entry.size)]
-            if told:
-                total = sum(senses)
-                link_score = entry.link_score + fit_weight * log(total / len(senses)) + everyday_weight * log(everyday)
-                link_score += focus * (narrow_weight * told + field_weight * field_score) / (told + 1)
-                yield Odds(senses, total * exp(-link_score))
-            else:
+        odds, sentence_scores, start = np.exp(scores).tolist(), text.sentence.tolist(), 0
+        fit_weight, everyday_weight = self._fit_weights
+        for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
+            everyday_fit, senses = sentence_scores[start], odds[start + 1 : (start := start + entry.size)]
+            if field is None:
                 yield prior_odds(mention.candidates.priors)
+                continue
+            total = sum(senses)
+            link_score = fit_weight * log(total / len(senses)) + everyday_weight * everyday_fit
+            link_score += entry.link_score + sum(map(mul, self._field_weights, field))
+            yield Odds(senses, total * exp(-link_score))
 
     def signals(self, passage: Passage) -> list[Signals]:
         """What `odds` weighs, for each mention of a passage."""
         found = {}
         self.records.of([mention.candidates for mention in passage.mentions])
         for stretch in stretches(passage):
-            reading, start = self.read(stretch), 0
-            for mention, told, field_score in zip(stretch.mentions, reading.told, reading.field_scores, strict=True):
-                entry, senses = self._entry_signals(mention.candidates, self._entries[mention.candidates].records)
-                text = np.array([signal[start : start + 1 + len(senses)] for signal in reading.signals])
-                start += 1 + len(senses)
-                focus = reading.field.focus / (told + 1)
-                link = LinkSignals(0, float(self._text_weights @ text[:, 0]), focus * told, focus * field_score)
-                names = TextSignals._fields + SenseSignals._fields
-                found[mention] = Signals(
-                    dict(zip(names, [*text[:, 1:], *np.array(senses).T], strict=True)), entry._asdict() | link._asdict()
-                )
+            (entries, text, fields), start = self._read(stretch), 0
+            for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
+                of_entry, of_senses = entry_signals(mention.candidates, entry.records)
+                fit = FitSignals(0, float(text.sentence[start]))
+                senses = {name: values[start + 1 : start + entry.size] for name, values in text._asdict().items()}
+                senses.update(zip(SenseSignals._fields, np.array(of_senses).T, strict=True))
+                link = of_entry._asdict() | fit._asdict() | (field or FieldSignals(0, 0, 0))._asdict()
+                found[mention] = Signals(senses, link, field is not None)
+                start += entry.size
         return [found[mention] for mention in passage.mentions]
 
 

@@ -1,6 +1,5 @@
 """The trained weights, which `bundle.linking` writes."""
 
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +10,8 @@ from numpy.typing import NDArray
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._files.paths import PACKAGE_DATA
-from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.errors import PrimalError, check_format_version
 
 BUNDLED_NETWORKS = PACKAGE_DATA / "linking.safetensors"
 FORMAT_VERSION = 2
@@ -31,8 +30,8 @@ class WordWeights(NamedTuple):
     """What each row of codes is multiplied by."""
     rarities: FloatArray
     """From 0 for the commonest word to 1 for one that the training text lacks."""
-    commonest_share: FloatArray
-    """The commonest word's share of the training text."""
+    counts: FloatArray
+    """How often the commonest word stands in the training text, and how many words that has."""
     piece_scale: FloatArray
     """What the piece embeddings of any other word are multiplied by."""
     hidden: FloatArray
@@ -110,7 +109,7 @@ def load_networks(path: Path, pieces_path: Path = BUNDLED_PIECES) -> Networks:
         )
 
 
-@cache
-def bundled_networks() -> Networks:
-    """The networks that all linkers in a process share."""
-    return load_networks(BUNDLED_NETWORKS)
+def networks_fingerprint(path: Path) -> str:
+    """`Networks.fingerprint`, from the file's header alone."""
+    with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        return str((file.metadata() or {}).get("fingerprint"))

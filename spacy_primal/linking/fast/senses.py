@@ -1,15 +1,16 @@
-"""What the model keeps of each sense. A build stores these records in the KB, and a linker makes those that it lacks."""
+"""What the model keeps of each sense. A build stores these records in the KB, and a linker makes any it lacks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.entries import RankedEntry, Sense
 from spacy_primal.linking.fast.descriptions import describe
-from spacy_primal.linking.fast.networks import Networks, bundled_networks
+from spacy_primal.linking.fast.networks import BUNDLED_NETWORKS, Networks, load_networks, networks_fingerprint
 from spacy_primal.linking.fast.shapes import DESCRIPTION_WORDS, FIT, NAME_WORDS, TOPIC
 from spacy_primal.linking.fast.spelling import EDGE, MASK
 from spacy_primal.linking.fast.word_vectors import WordVectors
@@ -20,11 +21,25 @@ TERMS = 24
 VECTOR_SCALE = 200
 """A vector of length 1 is multiplied by this and kept as bytes."""
 
-TRAITS = np.dtype([("usage", "<f2"), ("is_name", "<f2"), ("typical", "<f2"), ("term_count", "<f2")])
-"""See `Described`. `typical` is the cosine of the description's topic with the expression's own."""
+
+class Traits(NamedTuple):
+    """The single numbers of a description."""
+
+    usage: float
+    """See `Described`, for the next too."""
+    is_name: float
+    typical: float
+    """The cosine of its topic with that of the bare expression."""
+    rarity: float
+    """That of its rarest word."""
+    word_count: float
+    term_count: float
+
+
+TRAITS = np.dtype([(name, "<f2") for name in Traits._fields])
 
 SENSE = np.dtype([("vector", np.int8, TOPIC + FIT), ("terms", "<u2", TERMS), ("traits", TRAITS)])
-"""The topic and then the fit, the description's rarest terms in their low 16 bits, and `TRAITS`.
+"""The topic and then the fit, the description's rarest terms in their low 16 bits, and its `Traits`.
 
 An entry's first record is of its bare expression, which stands for the word's everyday meaning. Its senses follow.
 """
@@ -39,7 +54,7 @@ _WORDS_AT_ONCE = 768
 """Their records and features fit in a processor's cache."""
 
 
-def sense_text(sense: RankedSense) -> str:
+def sense_text(sense: Sense) -> str:
     """The start of the description, after the title if it does not say that itself."""
     description = sense.description[: 7 * DESCRIPTION_WORDS]
     text = f"{sense.title}: {description}" if sense.title and sense.title not in description else description
@@ -60,7 +75,7 @@ class SenseReader:
     def __init__(self, networks: Networks) -> None:
         self.networks = networks
         self.words = WordVectors(networks)
-        self.fingerprint = f"{networks.fingerprint}-{_LAYOUT}"
+        self.fingerprint = _fingerprint(networks.fingerprint)
         """Stored records are of use only if they were made under the same."""
 
     def __call__(self, entries: Sequence[RankedEntry]) -> list[bytes]:
@@ -83,7 +98,7 @@ class SenseReader:
         topics = records["vector"][:, :TOPIC].astype(np.float32)
         own_topics = topics[np.repeat(starts[:-1], np.diff(starts))]
         records["traits"]["typical"] = np.vecdot(topics, own_topics) / VECTOR_SCALE**2
-        return [records[start:stop].tobytes() for start, stop in zip(starts, starts[1:], strict=False)]
+        return [records[start:stop].tobytes() for start, stop in pairwise(starts)]
 
     def _records(self, texts: list[_Text], length: int) -> np.ndarray:
         padded: list[str] = []
@@ -101,18 +116,28 @@ class SenseReader:
         rarest = np.argsort(np.where(is_term, -words["rarity"], 1), axis=1, kind="stable")[:, :TERMS]
         records = np.zeros(len(texts), SENSE)
         records["terms"][:, : rarest.shape[1]] = np.take_along_axis(terms * is_term, rarest, axis=1)
+        traits = records["traits"]
+        traits["rarity"] = words["rarity"].max(axis=1)
+        traits["word_count"], traits["term_count"] = is_word.sum(axis=1), is_term.sum(axis=1)
 
         words[is_masked & is_kept.any(axis=1, keepdims=True)] = self.words([MASK])
         described = describe(self.networks.description, words)
         vectors = np.concatenate([described.topics, described.fits], axis=1)
         records["vector"] = np.rint(vectors * VECTOR_SCALE).clip(-127, 127)
-        traits = records["traits"]
         traits["usage"], traits["is_name"] = described.usage, described.is_name
-        traits["term_count"] = is_term.sum(axis=1)
         return records
+
+
+def _fingerprint(of_networks: str) -> str:
+    return f"{of_networks}-{_LAYOUT}"
+
+
+def bundled_fingerprint() -> str:
+    """That of `bundled_reader`, without loading it."""
+    return _fingerprint(networks_fingerprint(BUNDLED_NETWORKS))
 
 
 @cache
 def bundled_reader() -> SenseReader:
     """The reader that all linkers and builds in a process share."""
-    return SenseReader(bundled_networks())
+    return SenseReader(load_networks(BUNDLED_NETWORKS))

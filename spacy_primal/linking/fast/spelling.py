@@ -50,5 +50,7 @@ def spelled_vector(pieces: PieceEmbeddings, form: str) -> FloatArray:
     text = form.encode(errors="replace")
     # The mark of a word's start is a piece of its own before Chinese, and running Chinese does not have it.
     ids = pieces.tokenizer.encode(b"|" + text)[2:] if has_han(form) else pieces.tokenizer.encode(text)
-    vector: FloatArray = pieces.scales.take(ids) @ pieces.codes.take(ids, axis=0) if ids else pieces.vectors(np.array(0))
+    vector: FloatArray = (
+        pieces.scales.take(ids) @ pieces.codes.take(ids, axis=0) if ids else pieces.vectors(np.array(0))
+    )
     return vector

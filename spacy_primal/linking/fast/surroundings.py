@@ -92,4 +92,6 @@ def read_surroundings(weights: ContextWeights, vectors: WordVectors, stretch: St
     near, wide = topics[: len(mentions)], topics[len(mentions) :]
     inputs = np.concatenate([words["role"][neighbours].reshape(len(mentions), -1), near], axis=1)
     fit = np.maximum(inputs @ weights.hidden + weights.cases.take(cases, axis=0), 0) @ weights.fit + weights.fit_bias
-    return Surroundings(spellings, words, np.concatenate([near * weights.near_scale, fit], axis=1), wide, nearness, reach)
+    return Surroundings(
+        spellings, words, np.concatenate([near * weights.near_scale, fit], axis=1), wide, nearness, reach
+    )

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_primal._compute.arrays import FloatArray
-from spacy_primal.linking.fast.field import telling
 from spacy_primal.linking.fast.senses import VECTOR_SCALE
 from spacy_primal.linking.fast.shapes import TOPIC
 from spacy_primal.linking.fast.surroundings import Surroundings
@@ -24,27 +23,13 @@ class TextSignals(NamedTuple):
     """The rare words that it shares with the text."""
 
 
-class LinkSignals(NamedTuple):
-    """What a text says for any link to a mention's entry."""
-
-    fit: float
-    """The log of the senses' mean odds, by all of their signals."""
-    everyday_fit: float
-    """How well the bare word suits the text: its everyday meaning is the rival that a KB may lack."""
-    narrow_kb: float
-    """The KB's `focus`, as far as there is text to show whether that is in the KB's field."""
-    in_field: float
-    """How much commoner the text's words are in the KB than in general text, times the KB's `focus`."""
-
-
-def text_signals(around: Surroundings, records: np.ndarray, sizes: list[int], weights: FloatArray) -> TextSignals:
+def text_signals(around: Surroundings, records: np.ndarray, sizes: list[int]) -> TextSignals:
     """Compare senses with their mentions' surroundings.
 
     Args:
         around: The surroundings of some mentions.
         records: The `SENSE` records of each mention's entry, one mention after another.
         sizes: How many records each mention has.
-        weights: (mentions, words): how much each word tells of each mention.
     """
     owners = np.arange(len(sizes)).repeat(sizes)
     vectors = records["vector"].astype(np.float32)
@@ -54,12 +39,8 @@ def text_signals(around: Surroundings, records: np.ndarray, sizes: list[int], we
     # Any term that the text lacks is taken to stand at its first word, an edge, which tells nothing.
     places = np.zeros(_SHORT_TERMS, np.int16)
     places[around.words["term"].astype(np.uint16)] = np.arange(len(around.words))
+    weights = around.reach * around.words["rarity"] ** 3
     shared = np.add.reduce(weights[owners[:, None], places.take(records["terms"])], axis=1)
     lengths = np.add.reduce(around.reach, axis=1).take(owners) * (records["traits"]["term_count"] + np.float32(5))
     # The root lets the first shared word count most.
     return TextSignals(sentence / VECTOR_SCALE, topic / VECTOR_SCALE, np.sqrt(shared / np.sqrt(lengths + 1)))
-
-
-def word_weights(around: Surroundings) -> FloatArray:
-    """(mentions, words): how much each word tells of each mention, by its rarity and its distance."""
-    return around.reach * telling(around.words)

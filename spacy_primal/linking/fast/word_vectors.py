@@ -6,10 +6,11 @@ from math import exp, log1p
 import numpy as np
 from marisa_trie import Trie
 
+from spacy_primal._compute.arrays import FloatArray
+from spacy_primal._compute.memo import Memo
 from spacy_primal.linking.fast.networks import Networks
 from spacy_primal.linking.fast.shapes import LEAST_DISTANCE, ROLE, TOPIC
 from spacy_primal.linking.fast.spelling import spelled_vector, term_hash, vocabulary_form
-from spacy_primal._compute.memo import Memo
 
 WORD = np.dtype(
     [
@@ -31,18 +32,26 @@ class WordVectors:
     def __init__(self, networks: Networks) -> None:
         self._weights, self._pieces = networks.words, networks.pieces
         self._forms = Trie().frombytes(networks.words.forms.tobytes())
-        self._records: Memo[str, bytes] = Memo(self._record, CACHED_WORDS)
+        self.cache: Memo[str, bytes] = Memo(self._record, CACHED_WORDS)
 
     def __call__(self, words: Iterable[str]) -> np.ndarray:
         """A `WORD` record for each word."""
-        return np.frombuffer(bytearray().join(map(self._records.__getitem__, words)), WORD)
+        return np.frombuffer(bytearray().join(map(self.cache.__getitem__, words)), WORD)
+
+    def shares(self, rarities: FloatArray) -> FloatArray:
+        """How much of the training text a word of each rarity makes up."""
+        commonest, total = self._weights.counts
+        shares: FloatArray = commonest ** (1 - rarities) / total
+        return shares
 
     def _record(self, word: str) -> bytes:
         weights, form = self._weights, vocabulary_form(word)
         row = self._forms.get(form)
         if row is None:
             spelled = spelled_vector(self._pieces, form) * weights.piece_scale
-            added = np.maximum(spelled @ weights.hidden + weights.hidden_bias, 0) @ weights.outputs + weights.outputs_bias
+            added = (
+                np.maximum(spelled @ weights.hidden + weights.hidden_bias, 0) @ weights.outputs + weights.outputs_bias
+            )
             topic, role, rarity = spelled + added[:TOPIC], spelled[:ROLE] + added[TOPIC:], 1.0
         else:
             vector = weights.codes[row] * weights.scales[row]

@@ -72,9 +72,7 @@ class Lexicon:
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         stands_out = _stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
-        return Candidates(
-            key, (key, language), entry, priors, source, priors.index(max(priors)), capital, stands_out
-        )
+        return Candidates(key, (key, language), entry, priors, source, priors.index(max(priors)), capital, stands_out)
 
 
 def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:

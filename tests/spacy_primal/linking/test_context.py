@@ -1,14 +1,10 @@
-import numpy as np
 import pytest
-import safetensors.numpy
 
-from kb_builder.io.documents import read_documents
+from benchmarks.linking_sets import joined, linking_set
 from kb_builder.linking.figures import marked_figures
-from spacy_primal import KnowledgeBase, PrimalError
-from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal import KnowledgeBase
 from spacy_primal.linking import entry_cache
-from spacy_primal.linking.fast.model import STRETCH_WORDS
-from spacy_primal.linking.fast.tables import BUNDLED_TABLES, MEANING, TOPIC, Tables, bundled_tables, packed, unpacked
+from spacy_primal.linking.fast.model import CORE_WORDS
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions.passage import Passage
 from spacy_primal.linking.pipe.resources import STARTER_KB
@@ -65,8 +61,9 @@ def test_with_no_context_the_prior_decides(linker_of, ranked, order):
 
 def test_counted_priors_weigh_more_against_context_than_guessed_ones(linker_of, ranked):
     def confidence(count):
-        entry = ranked("bank", {"id": "a", "prior": 0.95, "count": count}, {"id": "b", "prior": 0.05})
-        return linker_of(entry)("bank")[0].confidence
+        senses = [{"id": "a", "prior": 0.95, "count": count}, {"id": "b", "prior": 0.05}]
+        entry = ranked("bank", *(sense | {"description": "a slope"} for sense in senses))
+        return linker_of(entry)("we sat on the bank")[0].confidence
 
     assert confidence(1000) > 0.85 > 0.7 > confidence(None)
 
@@ -110,7 +107,7 @@ def test_below_the_threshold_there_is_no_link(apple_kb, context):
 
 def test_each_part_of_a_long_text_is_its_own_context(apple_kb):
     river, money = "They fished from the bank of the river. ", "The bank lent them money for a loan. "
-    repeats = STRETCH_WORDS // 9
+    repeats = CORE_WORDS // 4
     found = links(Linker(KnowledgeBase.open(apple_kb)), river * 2 * repeats + money * 2 * repeats)
     assert found[:repeats] == ["shore"] * repeats
     assert found[-repeats:] == ["lender"] * repeats
@@ -141,32 +138,45 @@ def test_everyday_sentences_come_out_right_on_the_starter_kb(text, sense):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_most_of_the_model_written_sentences_do(root, lang):
-    documents = list(read_documents(root / "assets" / "documents" / f"everyday-{lang}.jsonl"))
-    assert marked_figures(documents, Linker(KnowledgeBase.open(STARTER_KB)))["accuracy"] > 0.85
+def test_most_of_the_model_written_sentences_do_also_when_two_senses_are_joined(lang):
+    everyday = linking_set(f"everyday-{lang}")
+    apart, together = (marked_figures(docs, Linker(kb))["accuracy"] for _, kb, docs in (everyday, joined(everyday)))
+    assert apart > 0.92 and together > 0.84
 
 
-def test_vectors_keep_their_direction_in_four_bits():
-    vectors = np.random.default_rng(0).normal(size=(20, 64)).astype(np.float32)
-    assert np.abs(np.multiply(*unpacked("v", packed("v", vectors))) - vectors).max() < np.abs(vectors).max() / 15
+@pytest.mark.parametrize(
+    ("text", "senses"),
+    [
+        ("Apple unveiled a new phone, and I ate an apple", ["apple-company", "apple-fruit"]),
+        ("苹果发布了新手机，我吃了一个苹果", ["苹果-公司", "苹果-水果"]),
+    ],
+)
+def test_one_word_can_have_two_senses_in_one_sentence(text, senses):
+    assert links(Linker(KnowledgeBase.open(STARTER_KB)), text) == senses
 
 
-def test_tables_refuse_other_piece_embeddings(tmp_path):
-    (tmp_path / "pieces").write_bytes(b"other")
-    with pytest.raises(PrimalError, match="was not trained with"):
-        Tables(tmp_path / "pieces", BUNDLED_TABLES)
+def test_the_rest_of_a_chinese_word_tells_what_its_part_means(apple_kb):
+    linker = Linker(KnowledgeBase.open(apple_kb))
+    for text, sense in (("苹果公司", "公司"), ("苹果树", "水果")):
+        passage = Passage.of(text)
+        passage.mentions = [linker.finder.at(passage, 0, 2, ["苹果"])]
+        linker.choose([passage])
+        assert (len(passage.words), passage.mentions[0].sense.id) == (1, sense)
 
 
-def test_a_piece_means_to_the_linker_what_it_does_to_the_ranker():
-    pieces = PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())
-    ids = pieces.split(["a river and its bank"])[0]
-    assert bundled_tables().embed(ids)[:, :MEANING] == pytest.approx(pieces.vectors(ids))
+def test_a_glossary_of_three_rows_links_in_bare_sentences(linker_of, ranked):
+    linker = linker_of(
+        ranked("churn", ("churn", "The share of customers who leave in a period.")),
+        ranked("sprint", ("sprint", "Two weeks of planned work.")),
+        ranked("SKU", ("sku", "")),
+    )
+    texts = ["Churn went up again.", "Let us discuss it in the next sprint.", "Please check the SKU."]
+    assert [links(linker, text) for text in texts] == [["churn"], ["sprint"], ["sku"]]
 
 
-def test_a_whole_words_topic_is_half_its_pieces_and_half_its_own():
-    tables, arrays = bundled_tables(), safetensors.numpy.load_file(BUNDLED_TABLES)
-    for number in (0, 12_345, len(arrays["word_pieces"]) - 1):
-        (word,) = tables.embed(np.array([len(arrays["rows"]) + number]))
-        pieces = tables.embed(np.trim_zeros(arrays["word_pieces"][number]))[:, MEANING:]
-        expected = (pieces.mean(axis=0) + word[:TOPIC]) / 2
-        assert word[MEANING:] == pytest.approx(expected, abs=float(np.abs(expected).max()) / 100)
+@pytest.mark.parametrize(
+    "text", ["\ud800 apple \x00 bank", "apple " + "x" * 5000, ". " * 900 + "apple", "apple " * 900]
+)
+def test_odd_text_gives_probabilities(apple_kb, text):
+    confidences = [mention.confidence for mention in Linker(KnowledgeBase.open(apple_kb))(text)]
+    assert confidences and all(0 < confidence < 1 for confidence in confidences)

@@ -181,7 +181,9 @@ class Examples:
             others = np.where(distractions >= 0, distractions, others)
         other_text = words.take(others[:, None, None] + _SIDES * (beyond - 5), mode="clip")
         window = np.where(is_cut & (beyond >= 0), np.where(is_joined, other_text, _EDGE), window)
-        window = np.where(is_cut & ~is_joined & some(0.25) & (random.integers(1, 6, (BATCH, 2, 1)) <= _STEPS), 0, window)
+        window = np.where(
+            is_cut & ~is_joined & some(0.25) & (random.integers(1, 6, (BATCH, 2, 1)) <= _STEPS), 0, window
+        )
 
         low, high = np.maximum(low, first - WIDE_REACH), np.minimum(high, stop + WIDE_REACH)
         far = random.integers(low[:, None], high[:, None], (BATCH, WIDE_SAMPLE))

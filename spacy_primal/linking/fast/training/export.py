@@ -10,6 +10,7 @@ from marisa_trie import Trie
 from torch import Tensor
 
 from spacy_primal._compute.arrays import FloatArray
+from spacy_primal.embeddings.pieces import quantize
 from spacy_primal.linking.fast.networks import (
     FORMAT_VERSION,
     ContextWeights,
@@ -20,7 +21,6 @@ from spacy_primal.linking.fast.networks import (
 from spacy_primal.linking.fast.shapes import TOPIC
 from spacy_primal.linking.fast.spelling import EDGE
 from spacy_primal.linking.fast.training.loop import Trainer
-from spacy_primal.embeddings.pieces import quantize
 
 
 def _arrays(*tensors: Tensor) -> list[FloatArray]:
@@ -41,7 +41,7 @@ def _words(trainer: Trainer) -> WordWeights:
         np.frombuffer(trie.tobytes(), np.uint8),
         *quantize(vectors),
         (1 - np.log(counts[order]) / np.log(counts.max())).astype(np.float32),
-        np.array([counts.max() / counts.sum()], np.float32),
+        np.array([counts.max(), counts.sum()], np.float32),
         np.array([trainer.scale], np.float32),
         *_arrays(hidden.weight.T, hidden.bias, outputs.weight.T, outputs.bias),
         *_arrays(towers.capital, towers.context.distance.weight[0], towers.context.distance.bias),

@@ -30,7 +30,6 @@ class Trainer:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         torch.manual_seed(0)
-        torch.set_flush_denormal(True)
         self.vocabulary = vocabulary
         self.towers = Towers()
         self.scale = float(1 / np.median(np.linalg.norm(vocabulary.vectors[: vocabulary.known], axis=1)))
@@ -124,7 +123,11 @@ class Trainer:
         topics, fits, usage, name_logits = towers.description(table, descriptions)
         near = towers.context.near_topic(table, window, near_read)
         fit_scale, near_scale, wide_scale = towers.log_scales.exp()
-        queries, keys, offset = near_scale * near + wide_scale * pooled(table, wide, wide_read), topics, towers.offsets[1]
+        queries, keys, offset = (
+            near_scale * near + wide_scale * pooled(table, wide, wide_read),
+            topics,
+            towers.offsets[1],
+        )
         if batch.case is not None:
             fit = fit_scale * towers.context(table, window, near, torch.from_numpy(batch.case))
             queries, keys, offset = torch.cat([queries, fit], 1), torch.cat([topics, fits], 1), towers.offsets.sum()

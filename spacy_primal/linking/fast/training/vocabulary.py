@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_primal._compute.arrays import FloatArray, IntArray, unit
+from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.linking.fast.spelling import spelled_vector, term_hash, vocabulary_form
 from spacy_primal.linking.fast.training.corpus import Corpus
-from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.text import has_han
 
 WORDS_OF_A_SCRIPT = 46_000

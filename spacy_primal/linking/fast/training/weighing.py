@@ -49,7 +49,7 @@ class LabelledSignals:
         return self.sizes.cumsum() - self.sizes
 
     def sense_probabilities(self, weights: Weights) -> tuple[FloatArray, FloatArray]:
-        """The probability of each sense, given a link; and each mention's `LinkSignals.fit`."""
+        """The probability of each sense, given a link; and each mention's `FitSignals.fit`."""
         scores = _weighed(self.senses, weights)
         totals = np.logaddexp.reduceat(scores, self.starts)
         return np.exp(scores - totals.repeat(self.sizes)), totals - np.log(self.sizes)

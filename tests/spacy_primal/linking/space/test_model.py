@@ -41,9 +41,9 @@ def test_a_context_beyond_the_threshold_activates_its_nearest_cluster_in_the_imp
 def test_a_space_given_to_fast_adds_its_evidence_and_a_published_one_is_refused(kb, improved, published):
     passage = Passage.of(RIVER)
     passage.mentions = Linker(kb).finder.find(passage)
-    alone, beside = (Linker(kb, context="fast", space=s).model.evidence([passage]) for s in (None, improved))
-    money, river = beside - alone
-    assert river > 0 > money
+    alone, beside = (Linker(kb, context="fast", space=s).model.odds([passage])[0] for s in (None, improved))
+    money, river = (moved / own for moved, own in zip(beside.senses, alone.senses, strict=True))
+    assert river > 1 > money
     with pytest.raises(PrimalError, match="published form"):
         Linker(kb, context="fast", space=published)
 
