@@ -33,8 +33,8 @@ FIELD_SIGNALS = FieldSignals._fields
 """No training text has a KB of one field, so only the dev sets can weigh these."""
 
 FITTED_ON_DEV = (
-    *("sentence", "topic", "shared_words", "usage", "in_title", "guessed_prior", "typical"),
-    *("bias", "has_primal", *FIELD_SIGNALS),
+    *("sentence", "shared_words", "usage", "in_title", "guessed_prior", "typical"),
+    *("bias", "has_primal", "rarity", *FIELD_SIGNALS),
 )
 FITTED_FOR_ENCODER = (*EncoderSignals._fields, "sentence", "topic", "typical", "bias")
 

@@ -11,7 +11,7 @@ from spacy_primal.entries import RankedEntry
 from spacy_primal.linking.fast.senses import SENSE, VECTOR_SCALE, SenseReader, sense_text
 from spacy_primal.linking.fast.shapes import TOPIC
 from spacy_primal.linking.fast.spelling import TERM_COUNT
-from spacy_primal.linking.fast.surroundings import Surroundings
+from spacy_primal.linking.fast.surroundings import Surroundings, product
 from spacy_primal.linking.mentions.words import split_words
 
 SAMPLED_ENTRIES = 400
@@ -50,7 +50,7 @@ class Field(NamedTuple):
         weights, focus = around.reach * around.words["rarity"], self.focus
         sums = np.add.reduce(weights, axis=1).tolist()
         ratios = (weights @ self.log_ratios.take(around.words["term"])).tolist()
-        cosines = np.maximum.reduce(around.wide @ self.topics, axis=1).tolist()
+        cosines = np.maximum.reduce(product(around.wide, self.topics), axis=1).tolist()
         return [
             FieldSignals(focus * told / (told + HALF_TOLD), focus * ratio / (told + HALF_TOLD), focus * cosine)
             if told

@@ -113,8 +113,8 @@ class FastContext:
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
         mentions = [mention for passage in passages for mention in passage.mentions]
-        if len(passages) > 1:  # records are quicker to find for many entries at once
-            self.records.of([mention.candidates for mention in mentions])
+        if new := [mention.candidates for mention in mentions if mention.candidates not in self._entries]:
+            self.records.of(new)  # they are quicker to make for many entries at once
         added = dict(zip(mentions, further, strict=False))
         odds: dict[Mention, Odds] = {}
         for passage in passages:

@@ -33,23 +33,26 @@ class Case(IntEnum):
     CAPITAL = 2
 
 
-def vocabulary_form(word: str) -> str:
-    """The form under which a word has a vector: folded, with every digit as a zero."""
-    folded = fold(word[:_LONGEST_WORD])
+def folded_word(word: str) -> str:
+    """As much of a word as is read, with case, width and Chinese script folded."""
+    return fold(word[:_LONGEST_WORD]).encode(errors="replace").decode()  # the tokenizer takes no lone surrogates
+
+
+def vocabulary_form(folded: str) -> str:
+    """The form under which a folded word has a vector: with every digit as a zero."""
     return folded if folded.isalpha() else _DIGIT.sub("0", folded)
 
 
-def term_hash(word: str) -> int:
-    """A number that the forms of one word mostly share, by which words are matched exactly. `EDGE` has 0."""
-    stem = fold(word[:_LONGEST_WORD]).removesuffix("s")[:_STEM_LETTERS]
-    return 1 + crc32(stem.encode(errors="replace")) % (TERM_COUNT - 1) if word else 0
+def term_hash(folded: str) -> int:
+    """A number that the folded forms of one word mostly share, by which words are matched exactly. `EDGE` has 0."""
+    stem = folded.removesuffix("s")[:_STEM_LETTERS]
+    return 1 + crc32(stem.encode()) % (TERM_COUNT - 1) if folded else 0
 
 
 def spelled_vector(pieces: PieceEmbeddings, form: str) -> FloatArray:
     """The sum of a word's piece embeddings, which stands for a word that has no vector of its own."""
-    text = form.encode(errors="replace")
     # The mark of a word's start is a piece of its own before Chinese, and running Chinese does not have it.
-    ids = pieces.tokenizer.encode(b"|" + text)[2:] if has_han(form) else pieces.tokenizer.encode(text)
+    ids = pieces.tokenizer.encode("|" + form)[2:] if has_han(form) else pieces.tokenizer.encode(form)
     vector: FloatArray = (
         pieces.scales.take(ids) @ pieces.codes.take(ids, axis=0) if ids else pieces.vectors(np.array(0))
     )

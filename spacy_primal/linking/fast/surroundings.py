@@ -17,6 +17,7 @@ WORDS_FOR_A_REPEAT = 100
 this many words, the whole text counts half and the near words make up for it.
 """
 
+_FEW_ROWS = 9
 _EDGES = [EDGE] * NEIGHBOURS
 
 
@@ -32,18 +33,19 @@ class Stretch(NamedTuple):
 class Surroundings(NamedTuple):
     """What the network makes of the text around some mentions."""
 
-    spellings: list[str]
-    """The stretch's words between edges, and then the other parts of words of which a mention is only a part."""
     words: np.ndarray
-    """Their `WORD` records."""
+    """The `WORD` records of the stretch between edges, and then of the other parts of words that hold a mention."""
     local: FloatArray
     """(mentions, TOPIC + FIT): the topic of the near words, and the kind of thing that the sentence calls for."""
     wide: FloatArray
     """(mentions, TOPIC): the topic of the whole stretch."""
-    nearness: FloatArray
-    """(mentions, words): what each word counts for in the near topic."""
     reach: FloatArray
-    """The same for the wide topic."""
+    """(mentions, words): what each word counts for in the wide topic."""
+
+
+def product(rows: FloatArray, matrix: FloatArray) -> FloatArray:
+    """`rows @ matrix`. BLAS copies the matrix for such a product, which a few rows are quicker without."""
+    return (rows[:, None] @ matrix)[:, 0] if len(rows) < _FEW_ROWS else rows @ matrix
 
 
 def case_of(mention: Mention, is_cased: bool) -> Case:
@@ -76,22 +78,22 @@ def read_surroundings(weights: ContextWeights, vectors: WordVectors, stretch: St
     words = vectors(spellings)
     distances, terms = words["distance"], words["term"]
     ends = distances.cumsum()
-    gaps = np.maximum(ends[before] - ends, ends - distances - ends[last])
-    is_repeat = terms == terms[own]
+    gaps = np.maximum(ends.take(before) - ends, ends - distances - ends.take(last))
+    is_repeat = terms == terms.take(own)
     is_read = (gaps > -LEAST_DISTANCE / 2) > is_repeat  # outside the mention, and not the same word again
     if word_parts:
         parts = tuple(np.array(word_parts).T)
         is_read[:, size:] = False
         is_read[parts], gaps[parts] = True, 0
     nearness = np.exp(-np.abs(gaps)) * is_read
-    repeats = np.add.reduce(is_repeat[:, :size], axis=1, keepdims=True, dtype=np.float32) - 1
-    share = size / (size + WORDS_FOR_A_REPEAT * repeats)
-    reach = nearness + share * (is_read - nearness)
+    reach = is_read.astype(np.float32)
+    if np.count_nonzero(is_repeat) > len(mentions):
+        repeats = np.add.reduce(is_repeat[:, :size], axis=1, keepdims=True, dtype=np.float32) - 1
+        reach += (nearness - reach) * (repeats / (repeats + size / WORDS_FOR_A_REPEAT))
 
     topics = shortened(np.concatenate([nearness, reach]) @ words["topic"])
     near, wide = topics[: len(mentions)], topics[len(mentions) :]
     inputs = np.concatenate([words["role"][neighbours].reshape(len(mentions), -1), near], axis=1)
-    fit = np.maximum(inputs @ weights.hidden + weights.cases.take(cases, axis=0), 0) @ weights.fit + weights.fit_bias
-    return Surroundings(
-        spellings, words, np.concatenate([near * weights.near_scale, fit], axis=1), wide, nearness, reach
-    )
+    hidden = np.maximum(product(inputs, weights.hidden) + weights.cases.take(cases, axis=0), 0)
+    fit = product(hidden, weights.fit) + weights.fit_bias
+    return Surroundings(words, np.concatenate([near * weights.near_scale, fit], axis=1), wide, reach)

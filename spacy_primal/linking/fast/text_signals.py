@@ -40,7 +40,7 @@ def text_signals(around: Surroundings, records: np.ndarray, sizes: list[int]) ->
     places = np.zeros(_SHORT_TERMS, np.int16)
     places[around.words["term"].astype(np.uint16)] = np.arange(len(around.words))
     weights = around.reach * around.words["rarity"] ** 3
-    shared = np.add.reduce(weights[owners[:, None], places.take(records["terms"])], axis=1)
+    shared = np.add.reduce(weights.take(places.take(records["terms"]) + owners[:, None] * len(around.words)), axis=1)
     lengths = np.add.reduce(around.reach, axis=1).take(owners) * (records["traits"]["term_count"] + np.float32(5))
     # The root lets the first shared word count most.
     return TextSignals(sentence / VECTOR_SCALE, topic / VECTOR_SCALE, np.sqrt(shared / np.sqrt(lengths + 1)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import exp, log1p
+from struct import Struct
 
 import numpy as np
 from marisa_trie import Trie
@@ -10,7 +11,7 @@ from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
 from spacy_primal.linking.fast.networks import Networks
 from spacy_primal.linking.fast.shapes import LEAST_DISTANCE, ROLE, TOPIC
-from spacy_primal.linking.fast.spelling import spelled_vector, term_hash, vocabulary_form
+from spacy_primal.linking.fast.spelling import folded_word, spelled_vector, term_hash, vocabulary_form
 
 WORD = np.dtype(
     [
@@ -24,6 +25,9 @@ WORD = np.dtype(
 """`distance` is how far the word puts its two sides apart: much for a full stop, little for an article."""
 
 CACHED_WORDS = 60_000
+
+_pack_numbers = Struct("=ffI").pack
+"""The fields of `WORD` after the vectors."""
 
 
 class WordVectors:
@@ -45,18 +49,19 @@ class WordVectors:
         return shares
 
     def _record(self, word: str) -> bytes:
-        weights, form = self._weights, vocabulary_form(word)
-        row = self._forms.get(form)
+        weights, folded = self._weights, folded_word(word)
+        row = self._forms.get(form := vocabulary_form(folded))
         if row is None:
             spelled = spelled_vector(self._pieces, form) * weights.piece_scale
-            added = (
-                np.maximum(spelled @ weights.hidden + weights.hidden_bias, 0) @ weights.outputs + weights.outputs_bias
-            )
-            topic, role, rarity = spelled + added[:TOPIC], spelled[:ROLE] + added[TOPIC:], 1.0
+            hidden = np.maximum(spelled.dot(weights.hidden) + weights.hidden_bias, 0)
+            vector, rarity = hidden.dot(weights.outputs) + weights.outputs_bias, 1.0
+            vector += np.concatenate([spelled, spelled[:ROLE]])
         else:
-            vector = weights.codes[row] * weights.scales[row]
-            topic, role, rarity = vector[:TOPIC], vector[TOPIC:], weights.rarities[row]
+            vector, rarity = weights.codes[row].astype(np.float32), weights.rarities.item(row)
+            vector *= weights.scales.item(row)
+        role = vector[TOPIC:]
         if word[:1].isupper():
-            role = role + weights.capital
-        distance = LEAST_DISTANCE + log1p(exp(role.dot(weights.distance) + weights.distance_bias[0]))
-        return np.array((topic, role, distance, rarity, term_hash(word)), WORD).tobytes()
+            role += weights.capital
+        distance = LEAST_DISTANCE + log1p(exp(float(role.dot(weights.distance)) + weights.distance_bias.item()))
+        record: bytes = vector.tobytes() + _pack_numbers(distance, rarity, term_hash(folded))
+        return record

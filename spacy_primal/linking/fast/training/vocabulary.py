@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_primal._compute.arrays import FloatArray, IntArray, unit
 from spacy_primal.embeddings.pieces import PieceEmbeddings
-from spacy_primal.linking.fast.spelling import spelled_vector, term_hash, vocabulary_form
+from spacy_primal.linking.fast.spelling import folded_word, spelled_vector, term_hash, vocabulary_form
 from spacy_primal.linking.fast.training.corpus import Corpus
 from spacy_primal.text import has_han
 
@@ -45,7 +45,8 @@ def make_vocabulary(
             pieces does ("parked" is no park), so it gives half of a trained word's direction.
     """
     numbers: dict[str, int] = {}
-    form_of = np.array([numbers.setdefault(vocabulary_form(word), len(numbers)) for word in corpus.spellings])
+    folded = list(map(folded_word, corpus.spellings))
+    form_of = np.array([numbers.setdefault(vocabulary_form(word), len(numbers)) for word in folded])
     counts = np.bincount(form_of[np.concatenate([corpus.words, corpus.descriptions.ravel()])], minlength=len(numbers))
     forms = list(numbers)
     by_count = np.argsort(-counts[2:], kind="stable") + 2
@@ -67,6 +68,6 @@ def make_vocabulary(
         counts=counts[order],
         vectors=vectors,
         form_of=np.argsort(order)[form_of],
-        term_of=np.array(list(map(term_hash, corpus.spellings))),
+        term_of=np.array(list(map(term_hash, folded))),
         capital_of=np.array([word[:1].isupper() for word in corpus.spellings], np.int64),
     )
