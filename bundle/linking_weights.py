@@ -33,10 +33,11 @@ FIELD_SIGNALS = FieldSignals._fields
 """No training text has a KB of one field, so only the dev sets can weigh these."""
 
 FITTED_ON_DEV = (
-    *("sentence", "shared_words", "usage", "in_title", "guessed_prior", "typical"),
-    *("bias", "has_primal", "rarity", *FIELD_SIGNALS),
+    *("sentence", "shared_words", "usage", "in_title", "guessed_prior"),
+    *("bias", "has_primal", "only_names", "rarity", *FIELD_SIGNALS),
 )
 FITTED_FOR_ENCODER = (*EncoderSignals._fields, "sentence", "topic", "typical", "bias")
+"""The encoder's signals overlap with these others."""
 
 IMPORTANCE = dict.fromkeys((*DEV_SETS, "en-diseases"), 1.0) | dict.fromkeys(NO_LINK_SETS, 2.0)
 """What each dev set counts for. Few of them have mentions that deserve no link, though most real text does."""

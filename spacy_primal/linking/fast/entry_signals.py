@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from spacy_primal.linking.fast.senses import SENSE, TRAITS, Traits
 from spacy_primal.linking.mentions.candidates import Candidates
-from spacy_primal.text import expression_key
+from spacy_primal.linking.mentions.grammar import is_common_chinese
+from spacy_primal.text import expression_key, has_han
+
+NAMES_IN_LOWER_CASE = 0.05
+"""How often a name is taken to be typed without its capital. The training texts are too well edited to tell."""
+
+NAME_ENOUGH = 0.05
+"""Many glossaries give every term a capital. One counts half where its description is this likely to be of a name."""
 
 _read_traits = Struct(f"<{SENSE.itemsize - TRAITS.itemsize}x{len(TRAITS)}e").iter_unpack
 _LEAST_PRIOR = 1e-9
@@ -49,10 +56,12 @@ class EntrySignals(NamedTuple):
     """Whether every sense is a proper name, while the expression is an ordinary word and is written with no capital."""
     lost_capital: float
     """Whether the text lacks a capital that the KB gives every sense, and none is like the word's everyday meaning."""
+    has_bare_title: float
+    """Whether a sense's title is the expression itself, and the text does not have that in lower case."""
     rarity: float
     """How rare the expression's rarest word is. A rare one seldom has another meaning."""
-    best_typical: float
-    """The highest `typical`: whether some sense could be the word's everyday meaning."""
+    general_sense: float
+    """The highest `Traits.generality`, times how common the word is: whether a sense could be its everyday meaning."""
 
 
 def entry_signals(candidates: Candidates, records: bytes) -> tuple[EntrySignals, list[SenseSignals]]:
@@ -61,35 +70,48 @@ def entry_signals(candidates: Candidates, records: bytes) -> tuple[EntrySignals,
     own, *described = map(Traits._make, _read_traits(records))
     names = sum([traits.is_name for traits in described]) / count
     best_typical = max([traits.typical for traits in described])
+    is_ordinary, all_names = _is_ordinary(candidates, own.is_name), min([traits.is_name for traits in described])
+    has_lost_capital = is_ordinary * (candidates.capital < 0 and not candidates.is_common)
+    titles = [expression_key(sense.title) if sense.title else "" for sense in entry.senses]
     link = EntrySignals(
         bias=1,
         listed_senses=log(count) * (1 - names),
         has_primal=entry.has_primal * (count > 1),
         phrase=own.word_count > 1,
-        only_names=min([traits.is_name for traits in described]) * (1 - own.is_name) * (candidates.capital <= 0),
-        lost_capital=(candidates.capital < 0 and not candidates.is_common) * (1 - best_typical) * (1 - own.is_name),
+        only_names=all_names * is_ordinary,
+        lost_capital=has_lost_capital * (1 - max(best_typical, 0)) * all_names / (all_names + NAME_ENOUGH),
+        has_bare_title=candidates.key in titles and candidates.capital >= 0,
         rarity=own.rarity,
-        best_typical=best_typical,
+        general_sense=max([traits.generality for traits in described]) * (1 - own.rarity),
     )
-    titles = [(0.0, 0.0)] * count
+    title_signals = [(0.0, 0.0)] * count
     if source != "model":  # the guesses still tell whether the likeliest sense is one that is much meant
         described = [described[candidates.best]] * count
-    elif any(sense.title for sense in entry.senses):
-        titles = _title_signals(candidates)
+    elif any(titles):
+        title_signals = _title_signals(candidates.key, titles)
     trust = entry.has_primal * names * (source == "model")
     is_counted, is_labelled = source == "counts", source in ("label", "corpus")
     senses = []
-    for sense, spelled, traits, title in zip(entry.senses, candidates.priors, described, titles, strict=True):
+    for sense, spelled, traits, title in zip(entry.senses, candidates.priors, described, title_signals, strict=True):
         prior = log(count * (sense.prior + _LEAST_PRIOR))
         known = is_counted * prior + log(count * (spelled + _LEAST_PRIOR)) - prior
         senses.append(SenseSignals(traits.usage, traits.typical, *title, trust * prior, is_labelled * prior, known))
     return link, senses
 
 
-def _title_signals(candidates: Candidates) -> list[tuple[float, float]]:
+def _is_ordinary(candidates: Candidates, is_name: float) -> float:
+    """The probability that a mention is an ordinary word, from its spelling and how often its expression is a name."""
+    if candidates.capital < 0:
+        return (1 - is_name) / (1 - is_name + is_name * NAMES_IN_LOWER_CASE)
+    # The networks learn what is a name from English capitals, so for Chinese jieba's dictionary has a say too.
+    if candidates.capital > 0 or (has_han(candidates.key) and not is_common_chinese(candidates.key)):
+        return 0.0
+    return 1 - is_name
+
+
+def _title_signals(key: str, titles: list[str]) -> list[tuple[float, float]]:
     """`bare_title` and `in_title`, each less the entry's highest, since titles only choose among senses."""
-    senses, key = candidates.entry.senses, candidates.key
-    titles, words = [expression_key(sense.title or "") for sense in senses], key.split()
+    words = key.split()
     shares = [sum(word in title for word in words) / len(words) if title else 1.0 for title in titles]
     has_bare, highest = key in titles, max(shares)
     return [((title == key) - has_bare, share - highest) for title, share in zip(titles, shares, strict=True)]

@@ -58,6 +58,8 @@ class DescriptionWeights(NamedTuple):
     outputs: FloatArray
     """Side by side: the topic, the fit, the usage and the odds of a name."""
     outputs_bias: FloatArray
+    common_topics: FloatArray
+    """(directions, TOPIC): what the topics of ordinary words share. The first is the direction of their mean."""
 
 
 class ContextWeights(NamedTuple):

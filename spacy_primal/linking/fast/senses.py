@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spacy_primal._compute.arrays import unit
 from spacy_primal.entries import RankedEntry, Sense
 from spacy_primal.linking.fast.descriptions import describe
 from spacy_primal.linking.fast.networks import BUNDLED_NETWORKS, Networks, load_networks, networks_fingerprint
@@ -29,7 +30,9 @@ class Traits(NamedTuple):
     """See `Described`, for the next too."""
     is_name: float
     typical: float
-    """The cosine of its topic with that of the bare expression."""
+    """The cosine of its topic with that of the bare expression, apart from what all ordinary words share."""
+    generality: float
+    """How much of that shared topic it has: much for a general concept, little for a particular thing."""
     rarity: float
     """That of its rarest word."""
     word_count: float
@@ -95,9 +98,13 @@ class SenseReader:
             for start in range(0, len(numbers), _WORDS_AT_ONCE // length):
                 some = numbers[start : start + _WORDS_AT_ONCE // length]
                 records[some] = self._records([texts[number] for number in some], length)
-        topics = records["vector"][:, :TOPIC].astype(np.float32)
+        topics = records["vector"][:, None, :TOPIC] / np.float32(VECTOR_SCALE)
+        common = self.networks.description.common_topics
+        shared = topics @ common.T
+        topics = unit(topics - shared @ common)[:, 0]
         own_topics = topics[np.repeat(starts[:-1], np.diff(starts))]
-        records["traits"]["typical"] = np.vecdot(topics, own_topics) / VECTOR_SCALE**2
+        records["traits"]["typical"] = np.vecdot(topics, own_topics)
+        records["traits"]["generality"] = shared[:, 0, 0]
         return [records[start:stop].tobytes() for start, stop in pairwise(starts)]
 
     def _records(self, texts: list[_Text], length: int) -> np.ndarray:

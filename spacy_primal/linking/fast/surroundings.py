@@ -14,7 +14,7 @@ from spacy_primal.linking.mentions.passage import Mention, Passage
 
 WORDS_FOR_A_REPEAT = 100
 """The whole text says the same of every mention of a word, so it cannot tell them apart. Where the word recurs once in
-this many words, the whole text counts half and the near words make up for it.
+this many words, the whole text counts half and the nearest words make up for it.
 """
 
 _FEW_ROWS = 9
@@ -89,7 +89,7 @@ def read_surroundings(weights: ContextWeights, vectors: WordVectors, stretch: St
     reach = is_read.astype(np.float32)
     if np.count_nonzero(is_repeat) > len(mentions):
         repeats = np.add.reduce(is_repeat[:, :size], axis=1, keepdims=True, dtype=np.float32) - 1
-        reach += (nearness - reach) * (repeats / (repeats + size / WORDS_FOR_A_REPEAT))
+        reach += (nearness * nearness - reach) * (repeats / (repeats + size / WORDS_FOR_A_REPEAT))
 
     topics = shortened(np.concatenate([nearness, reach]) @ words["topic"])
     near, wide = topics[: len(mentions)], topics[len(mentions) :]

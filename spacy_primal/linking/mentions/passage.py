@@ -30,17 +30,25 @@ class Mention(Struct, eq=False, gc=False):
 
 
 class Passage(Struct, gc=False):
-    """A text, split into words, with the mentions to link."""
+    """A text, split into words, with the mentions to link.
+
+    Attributes:
+        text: The whole text.
+        words: Its words and punctuation marks; Chinese in simplified script.
+        starts: The offset of each word.
+        mentions: They may overlap, and stand in any order.
+    """
 
     text: str
     words: list[str]
-    """Words and punctuation marks; Chinese in simplified script."""
     starts: list[int]
-    """The offset of each word."""
     mentions: list[Mention]
-    """They may overlap, and stand in any order."""
 
     @classmethod
     def of(cls, text: str) -> "Passage":
-        """The text with no mentions yet."""
+        """The text with no mentions yet.
+
+        Args:
+            text: What to split into words.
+        """
         return cls(text, *split_words(text), [])

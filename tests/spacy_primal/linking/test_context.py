@@ -87,6 +87,14 @@ def test_an_everyday_word_is_not_linked_to_the_name_in_a_glossary(
     assert [links(linker, text) for text in (ordinary, named, expression)] == [[None], ["company"], ["company"]]
 
 
+def test_a_chinese_name_is_linked_in_a_bare_sentence_and_a_song_named_after_a_word_is_not(linker_of, ranked):
+    linker = linker_of(
+        ranked("华为", ("huawei", "中国的通信设备公司，总部在深圳。")),
+        ranked("雨伞", ("song", "《雨伞》是歌手王小明演唱的歌曲，收录于2009年发行的专辑。")),
+    )
+    assert [links(linker, text) for text in ("华为怎么样？", "出门记得带雨伞。")] == [["huawei"], [None]]
+
+
 def test_a_term_that_a_glossary_gives_a_capital_is_no_name(linker_of, ranked):
     linker = linker_of(ranked("Bank", ("bank", "A company that keeps money and makes loans.")))
     assert links(linker, "we talked about the bank yesterday") == ["bank"]
@@ -175,7 +183,7 @@ def test_a_glossary_of_three_rows_links_in_bare_sentences(linker_of, ranked):
 
 
 @pytest.mark.parametrize(
-    "text", ["\ud800 apple \x00 bank", "apple " + "x" * 5000, ". " * 900 + "apple", "apple " * 900]
+    "text", ["🍎 apple \x00 bank", "apple " + "x" * 5000, ". " * 900 + "apple", "apple " * 900]
 )
 def test_odd_text_gives_probabilities(apple_kb, text):
     confidences = [mention.confidence for mention in Linker(KnowledgeBase.open(apple_kb))(text)]

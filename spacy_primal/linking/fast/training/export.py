@@ -21,6 +21,11 @@ from spacy_primal.linking.fast.networks import (
 from spacy_primal.linking.fast.shapes import TOPIC
 from spacy_primal.linking.fast.spelling import EDGE
 from spacy_primal.linking.fast.training.loop import Trainer
+from spacy_primal.linking.fast.training.towers import WordTable
+
+COMMON_TOPICS = 4
+_ORDINARY_SHARE = 1e-6
+"""A rarer word is most often a name."""
 
 
 def _arrays(*tensors: Tensor) -> list[FloatArray]:
@@ -48,6 +53,18 @@ def _words(trainer: Trainer) -> WordWeights:
     )
 
 
+def _common_topics(trainer: Trainer) -> Tensor:
+    """The principal directions of the topics of the trained words, each read as a description."""
+    counts = trainer.vocabulary.counts[: trainer.vocabulary.known]
+    forms = torch.from_numpy(np.flatnonzero(counts >= _ORDINARY_SHARE * counts[2:].sum()))
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        shared = trainer.shared(forms)
+        table = WordTable(trainer.topics[forms] + shared.topics, trainer.roles[forms] + shared.roles)
+        topics = trainer.towers.description(table, torch.arange(1, len(forms))[:, None])[0]
+    directions: Tensor = torch.linalg.eigh(topics.T @ topics).eigenvectors.flip(1)[:, :COMMON_TOPICS].T
+    return directions * (directions @ topics.mean(dim=0)).sign()[:, None]
+
+
 def _description(trainer: Trainer) -> DescriptionWeights:
     tower = trainer.towers.description
     heads = (tower.topic, tower.fit, tower.traits)
@@ -55,6 +72,7 @@ def _description(trainer: Trainer) -> DescriptionWeights:
         *_arrays(tower.filters.weight.T, tower.positions, tower.gates.weight.T, tower.gates.bias),
         *_arrays(tower.hidden.weight.T, tower.hidden.bias),
         *_arrays(torch.cat([head.weight for head in heads]).T, torch.cat([head.bias for head in heads])),
+        *_arrays(_common_topics(trainer)),
     )
 
 

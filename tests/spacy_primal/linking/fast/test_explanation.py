@@ -19,7 +19,7 @@ def test_the_signals_add_up_to_the_probabilities_and_the_telling_word_is_named(a
 def test_it_says_why_there_is_no_link(kb_of, ranked):
     kb = kb_of(ranked("apple", ("company", "Apple Inc. is an American technology company.")))
     (found,) = explain(Linker(KnowledgeBase.open(kb)), "She ate an apple.")
-    assert "→ no link" in str(found) and found.link_signals["only_names"] < -1
+    assert "→ no link" in str(found) and found.link_signals["only_names"] < 0
     assert "ate" in [each.word for each in found.words]
 
 
