@@ -2,7 +2,7 @@
 
 import gzip
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
@@ -69,7 +69,7 @@ def lead_and_body(article: Text) -> tuple[str, str]:
     return text[:end], text[end:]
 
 
-def title_matches(text: str, titles: set[str] | dict[str, list[str]]) -> Iterator[tuple[int, int, str]]:
+def title_matches(text: str, titles: Container[str]) -> Iterator[tuple[int, int, str]]:
     """The longest runs of up to four Chinese words that are titles, with their offsets."""
     words, starts = split_words(text)
     resume = 0

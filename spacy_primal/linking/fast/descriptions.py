@@ -30,7 +30,7 @@ def sigmoid(logits: FloatArray) -> FloatArray:
 
 def shortened(sums: FloatArray) -> FloatArray:
     """Sums of words' topics at a length below 1, so that a few light words say little."""
-    result: FloatArray = sums / np.sqrt(np.vecdot(sums, sums, keepdims=True) + 1)
+    result: FloatArray = sums / np.sqrt(np.vecdot(sums, sums) + 1)[..., None]
     return result
 
 

@@ -15,7 +15,7 @@ NAMES_IN_LOWER_CASE = 0.05
 NAME_ENOUGH = 0.05
 """Many glossaries give every term a capital. One counts half where its description is this likely to be of a name."""
 
-_read_traits = Struct(f"<{SENSE.itemsize - TRAITS.itemsize}x{len(TRAITS)}e").iter_unpack
+_read_traits = Struct(f"<{SENSE.itemsize - TRAITS.itemsize}x{len(Traits._fields)}e").iter_unpack
 _LEAST_PRIOR = 1e-9
 
 

@@ -93,7 +93,7 @@ def pieces_fingerprint(content: bytes) -> str:
 def load_networks(path: Path, pieces_path: Path = BUNDLED_PIECES) -> Networks:
     """Read the networks at `path`, which must have been trained with the piece embeddings at `pieces_path`."""
     pieces = pieces_path.read_bytes()
-    with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+    with safetensors.safe_open(path, "numpy") as file:
         about = file.metadata() or {}
         check_format_version(path, int(about.get("format_version", 1)), FORMAT_VERSION, _REMAKE)
         if about["pieces"] != pieces_fingerprint(pieces):
@@ -113,5 +113,5 @@ def load_networks(path: Path, pieces_path: Path = BUNDLED_PIECES) -> Networks:
 
 def networks_fingerprint(path: Path) -> str:
     """`Networks.fingerprint`, from the file's header alone."""
-    with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+    with safetensors.safe_open(path, "numpy") as file:
         return str((file.metadata() or {}).get("fingerprint"))

@@ -51,4 +51,6 @@ class Passage(Struct, gc=False):
         Args:
             text: What to split into words.
         """
+        if not text.isascii():  # the matcher takes no lone surrogate, and a question mark keeps the offsets
+            text = text.encode(errors="replace").decode()
         return cls(text, *split_words(text), [])

@@ -1,21 +1,18 @@
 """Why the space prefers a sense: the activated clusters, the distances, and the codes that decided."""
 
-import re
-
 import numpy as np
 from msgspec import Struct
 
 from spacy_primal._wording.quantities import shorten
 from spacy_primal.errors import PrimalError
 from spacy_primal.linking.linker import Linker
-from spacy_primal.linking.mentions.finder import MentionFinder
+from spacy_primal.linking.mentions.named import named_mentions
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.space.bags import Floats
 from spacy_primal.linking.space.forms import Activation
 from spacy_primal.linking.space.model import SpaceModel, tempered_priors
 from spacy_primal.linking.space.neighbours import Neighbours, around, definition
 from spacy_primal.linking.space.space import Space
-from spacy_primal.text import expression_key, has_han, simplify
 
 _SHOWN = 5
 _WORDS_SHOWN = 8
@@ -100,25 +97,12 @@ def explain(linker: Linker, text: str, expression: str | None = None) -> list[Ex
     if not isinstance(model := linker.model, SpaceModel):
         raise PrimalError('Only a semantic space can explain a link.\nMake the linker with context="semantic-space".')
     passage = Passage.of(text)
-    found = linker.finder.find(passage)
     if expression:
-        passage.mentions = _named(linker.finder, passage, expression, found)
+        passage.mentions = named_mentions(linker.finder, passage, expression)
     else:
-        passage.mentions = [mention for mention in found if len(mention.candidates.priors) > 1]
+        passage.mentions = [mention for mention in linker.finder.find(passage) if len(mention.candidates.priors) > 1]
     linker.choose([passage])
     return [_explained(model, passage, mention) for mention in passage.mentions]
-
-
-def _named(finder: MentionFinder, passage: Passage, expression: str, found: list[Mention]) -> list[Mention]:
-    """The mentions of an expression that were found, even inflected, and those that a longer name hides."""
-    key = expression_key(expression)
-    named = {mention.start: mention for mention in found if mention.candidates.key == key}
-    ends = (start + len(word) for start, word in zip(passage.starts, passage.words, strict=True))
-    edges = {*passage.starts, *ends}
-    for place in re.finditer(re.escape(simplify(expression)), simplify(passage.text), re.IGNORECASE):
-        if (has_han(key) or edges.issuperset(place.span())) and (mention := finder.at(passage, *place.span(), [key])):
-            named[mention.start] = mention
-    return [named[start] for start in sorted(named)]
 
 
 def _explained(model: SpaceModel, passage: Passage, mention: Mention) -> Explanation:

@@ -183,7 +183,7 @@ def test_a_glossary_of_three_rows_links_in_bare_sentences(linker_of, ranked):
 
 
 @pytest.mark.parametrize(
-    "text", ["🍎 apple \x00 bank", "apple " + "x" * 5000, ". " * 900 + "apple", "apple " * 900]
+    "text", ["\ud800 🍎 apple \x00 bank", "apple " + "x" * 5000, ". " * 900 + "apple", "apple " * 900]
 )
 def test_odd_text_gives_probabilities(apple_kb, text):
     confidences = [mention.confidence for mention in Linker(KnowledgeBase.open(apple_kb))(text)]

@@ -40,7 +40,7 @@ def _words(trainer: Trainer) -> WordWeights:
     own = torch.cat([trainer.topics[order], trainer.roles[order]], dim=1)
     (vectors,) = _arrays(own + torch.cat(trainer.shared(torch.from_numpy(order)), dim=1))
     vectors[trie[EDGE], :TOPIC] = 0
-    hidden, _, outputs = towers.words
+    hidden, hidden_bias, outputs, outputs_bias = towers.words.parameters()
     counts = vocabulary.counts.clip(1, vocabulary.counts[2])  # the edge, which fills up descriptions, is no word
     return WordWeights(
         np.frombuffer(trie.tobytes(), np.uint8),
@@ -48,7 +48,7 @@ def _words(trainer: Trainer) -> WordWeights:
         (1 - np.log(counts[order]) / np.log(counts.max())).astype(np.float32),
         np.array([counts.max(), counts.sum()], np.float32),
         np.array([trainer.scale], np.float32),
-        *_arrays(hidden.weight.T, hidden.bias, outputs.weight.T, outputs.bias),
+        *_arrays(hidden.T, hidden_bias, outputs.T, outputs_bias),
         *_arrays(towers.capital, towers.context.distance.weight[0], towers.context.distance.bias),
     )
 
@@ -62,7 +62,8 @@ def _common_topics(trainer: Trainer) -> Tensor:
         table = WordTable(trainer.topics[forms] + shared.topics, trainer.roles[forms] + shared.roles)
         topics = trainer.towers.description(table, torch.arange(1, len(forms))[:, None])[0]
     directions: Tensor = torch.linalg.eigh(topics.T @ topics).eigenvectors.flip(1)[:, :COMMON_TOPICS].T
-    return directions * (directions @ topics.mean(dim=0)).sign()[:, None]
+    signs: Tensor = (directions @ topics.mean(dim=0)).sign()
+    return directions * signs[:, None]
 
 
 def _description(trainer: Trainer) -> DescriptionWeights:
@@ -86,8 +87,12 @@ def _context(trainer: Trainer) -> ContextWeights:
 
 def save_networks(trainer: Trainer, pieces: bytes, path: Path) -> None:
     """Write what `load_networks` reads. `pieces` is the file of the piece embeddings that training started from."""
-    parts = {"words": _words(trainer), "description": _description(trainer), "context": _context(trainer)}
-    arrays = {f"{part}.{name}": array for part, weights in parts.items() for name, array in weights._asdict().items()}
+    parts = {
+        "words": _words(trainer)._asdict(),
+        "description": _description(trainer)._asdict(),
+        "context": _context(trainer)._asdict(),
+    }
+    arrays = {f"{part}.{name}": array for part, weights in parts.items() for name, array in weights.items()}
     about = {
         "format_version": str(FORMAT_VERSION),
         "pieces": pieces_fingerprint(pieces),

@@ -136,7 +136,7 @@ class Trainer:
         same = torch.from_numpy(batch.labels[:BATCH, None] == batch.labels[:BATCH]).fill_diagonal_(False)
         totals = (queries @ keys[:BATCH].T).float().masked_fill(same, -50).logsumexp(dim=1) + offset
         # With the second term a score is the log of how much likelier the context is with that sense than with any.
-        loss = (totals - own).mean() + 0.05 * (totals - log(BATCH)).square().mean()
+        loss: Tensor = (totals - own).mean() + 0.05 * (totals - log(BATCH)).square().mean()
         if batch.case is not None:
             case = torch.from_numpy(batch.case)
             errors = softplus(torch.where(case == Case.CAPITAL, -1, 1) * name_logits[:BATCH])

@@ -90,8 +90,8 @@ class Towers(nn.Module):
         self.context = ContextTower()
         self.words = nn.Sequential(nn.Linear(TOPIC, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, TOPIC + ROLE))
         """What a word's piece embeddings add to its vectors. Through it, all words and languages learn from a few."""
-        self.words[2].weight.data.zero_()
-        self.words[2].bias.data.zero_()
+        for parameter in self.words[2].parameters():
+            nn.init.zeros_(parameter)
         self.capital = nn.Parameter(torch.zeros(ROLE))
         """What a capital letter adds to a word's role."""
         self.log_scales = nn.Parameter(torch.tensor([4.0, 4.0, 4.0]).log())

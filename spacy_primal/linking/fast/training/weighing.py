@@ -46,7 +46,8 @@ class LabelledSignals:
     @property
     def starts(self) -> IntArray:
         """Where each mention's senses start."""
-        return self.sizes.cumsum() - self.sizes
+        starts: IntArray = self.sizes.cumsum() - self.sizes
+        return starts
 
     def sense_probabilities(self, weights: Weights) -> tuple[FloatArray, FloatArray]:
         """The probability of each sense, given a link; and each mention's `FitSignals.fit`."""
