@@ -2,7 +2,7 @@ import ast
 import subprocess
 import sys
 
-MAY_WAIT = {"torch", "spacy", "distributed", "sentence_transformers", "transformers", "tokenizers"}
+MAY_WAIT = {"torch", "spacy", "distributed", "sentence_transformers", "transformers", "tokenizers", "pyarrow"}
 
 
 def imports_inside_functions(root):

@@ -3,20 +3,24 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import IO, TypeVar
 
 import msgspec
 
 from kb_builder.io import limits
 from kb_builder.io.reading import Fault, Reading
-from kb_builder.io.streams import HEAD_BYTES, Source, too_long
+from kb_builder.io.streams import HEAD_BYTES, Source, is_too_long, too_long
+from kb_builder.io.trees import Tree, mapping
 from spacy_primal.errors import PrimalError
 
 R = TypeVar("R")
 T = TypeVar("T")
 
 _JSON_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError)
-_NOT_BY_LINE = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n])")
+_ANY = msgspec.json.Decoder()
+_NOT_BY_LINE = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n]|\{.*(?:: *[\[{] *\r?\n|, *\r?\n(?!\{)))")
+"""An array, or an object that goes on after its first line."""
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 
@@ -104,7 +108,9 @@ def _values(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
                 problem = "the JSON is cut short" if cut else f"broken JSON: {error.msg.removesuffix(' at')}"
                 raise PrimalError(f"{source.name}, line {line}: {problem}.\nRepair the file.") from error
         else:
-            yield line, window[at:start]
+            if is_too_long(value := window[at:start]):
+                raise too_long(f"{source.name}, line {line}")
+            yield line, value
             line += window.count("\n", at, start)
 
 
@@ -117,6 +123,24 @@ def _json_fault(error: Exception) -> Fault:
     if isinstance(error, RecursionError):
         return Fault("the JSON is nested too deeply.", "Flatten the record.")
     return Fault(f"{error}.", "Make each record one whole JSON object, with null for NaN.")
+
+
+def json_values(source: Source, reading: Reading) -> Iterator[Tree]:
+    """Each record as plain values. A file's only object may hold all the records, so it keeps repeated keys."""
+    is_array = source.head_text.lstrip().startswith("[")
+    texts = json_texts(source)
+    first = list(islice(texts, 2))
+    is_whole = len(first) == 1 and not is_array
+    decode = _ANY.decode
+    for number, text in chain(first, texts):
+        try:
+            value = decode(text)
+            if is_whole:
+                value = json.loads(text, object_pairs_hook=mapping)
+        except _JSON_ERRORS as error:
+            reading.reject(_json_fault(error).at(f"{source.name}, line {number}"), text)
+        else:
+            yield number, value, is_whole
 
 
 def decode_json(place: str, line: str | bytes, decoder: "msgspec.json.Decoder[T]") -> T:

@@ -3,7 +3,9 @@
 from kb_builder.io.reading import Fault
 
 RECORD_BYTES = 64 * 2**20
-"""A line, a table cell or an element of a JSON array. Wikidata's largest entity has under 5 MB."""
+"""A line, a table cell, or a record of JSON, YAML or Parquet. Wikidata's largest entity has under 5 MB."""
+NESTING = 256
+"""The levels of a YAML file. It is libxml2's limit for XML."""
 SENSES = 100_000
 """The senses of one entry."""
 SHEET_CELLS = 50_000_000

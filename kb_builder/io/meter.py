@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from kb_builder.io.files import STDIN
 from kb_builder.io.streams import Source
 from spacy_primal._compute.progress import Progress
 
@@ -14,7 +13,7 @@ _MEGABYTE = 10**6
 @contextmanager
 def metered(sources: Sequence[Source], progress: Progress) -> Iterator[None]:
     """Show how much of the plain files has been read. Compressed ones count as they are on disk."""
-    files = [source for source in sources if source.path != STDIN and source.path.is_file()]
+    files = [source for source in sources if source.is_file]
     total = sum(source.path.stat().st_size for source in files) // _MEGABYTE
     steps = progress.track(range(total), "Reading megabytes", total)
     reached = [0] * len(files)

@@ -108,9 +108,14 @@ class Source:
         """The start of the text, good enough to tell its format."""
         return self.head.decode(self.unicode_encoding, "replace")
 
+    @property
+    def is_file(self) -> bool:
+        """Whether it can be opened again, unlike a pipe."""
+        return self.path != STDIN and self.path.is_file()
+
     def release(self) -> None:
         """Close the file until it is needed, if it can be opened again."""
-        if self._unpacked is not None and self.path != STDIN and self.path.is_file():
+        if self._unpacked is not None and self.is_file:
             self._unpacked.close()
             self._unpacked = None
 
@@ -152,7 +157,7 @@ class Source:
         """The lines of this source's open stream that are not blank, after their numbers."""
         limit = limits.RECORD_BYTES
         for number, line in enumerate(iter(partial(stream.readline, limit), stream.read(0)), 1):
-            if len(line) == limit:
+            if len(line) > limit // 4 and (len(line) == limit or is_too_long(line)):
                 raise too_long(f"{self.name}, line {number}")
             if not line.isspace():
                 yield number, line
@@ -169,11 +174,18 @@ class Source:
         def batches() -> Iterator[list[str]]:
             while chunk := text.read(2**16):
                 rest = text.readline(limits.RECORD_BYTES)
-                if len(rest) == limits.RECORD_BYTES:
+                if is_too_long(chunk.rpartition("\n")[2] + rest):
                     raise too_long(self.name)
                 yield io.StringIO(chunk + rest, newline="").readlines()
 
         return chain.from_iterable(batches())
+
+
+def is_too_long(record: str | bytes) -> bool:
+    """Whether a record passes the limit. Text counts as UTF-8, in which a character has up to four bytes."""
+    if isinstance(record, str) and len(record) > limits.RECORD_BYTES // 4 and not record.isascii():
+        record = record.encode(errors="replace")
+    return len(record) >= limits.RECORD_BYTES
 
 
 def too_long(place: str) -> PrimalError:

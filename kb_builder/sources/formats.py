@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 
 from kb_builder.io.reading import Reading
@@ -35,14 +36,14 @@ class SourceFormat:
     entity_ids: bool = False
 
 
-def _reader(module: str) -> Reader:
-    """The `read` function of a module of `kb_builder`, which is not imported until a file needs it."""
+def _reader(module: str, function: str = "read") -> Reader:
+    """A function of a module of `kb_builder`, which is not imported until a file needs it."""
+    return partial(_read, module, function)
 
-    def read(sources: list[Source], reading: Reading) -> Iterable[Entry]:
-        reader: Reader = import_module(f"kb_builder.{module}").read
-        return reader(sources, reading)
 
-    return read
+def _read(module: str, function: str, sources: list[Source], reading: Reading) -> Iterable[Entry]:
+    reader: Reader = getattr(import_module(f"kb_builder.{module}"), function)
+    return reader(sources, reading)
 
 
 def _joined_dump(title: str, module: str) -> SourceFormat:
@@ -55,9 +56,14 @@ BUILT_IN_FORMATS = {
     "csv": _TABLE,
     "tsv": _TABLE,
     "xlsx": _TABLE,
-    "json": SourceFormat("flat JSON", _reader("sources.tables.flat_json")),
+    "markdown": SourceFormat("Markdown tables", _reader("sources.tables.spreadsheets", "read_markdown")),
+    "json": SourceFormat("flat JSON", _reader("sources.tables.records")),
+    "yaml": SourceFormat("YAML", _reader("sources.tables.records", "read_yaml")),
+    "parquet": SourceFormat("Parquet", _reader("sources.tables.records", "read_parquet")),
+    "obo": SourceFormat("OBO", _reader("sources.obo"), entity_ids=True),
     "mediawiki": _joined_dump("MediaWiki XML", "sources.wiki.mediawiki"),
     "wikiextractor": _joined_dump("WikiExtractor output", "sources.wiki.wikiextractor"),
+    "wiki-rows": _joined_dump("Wikipedia as rows", "sources.wiki.rows"),
     "wikidata": SourceFormat("Wikidata JSON", _reader("sources.wikidata.items"), entity_ids=True),
     "rdf": _joined_dump("RDF", "sources.rdf.resources"),
     "duel": SourceFormat("DuEL kb_data", _reader("sources.baike.duel"), entity_ids=True),

@@ -74,3 +74,15 @@ def dump(file):
         )
 
     return write
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    """Write dicts as the rows of a Parquet file."""
+    pyarrow, writer = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+
+    def write(rows):
+        writer.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "rows")
+        return tmp_path / "rows"
+
+    return write

@@ -27,7 +27,7 @@ from kb_builder.sources.rdf.texts import (
     one_sense_entry,
 )
 from kb_builder.sources.rdf.usage import UsageCounter, counted_usage
-from kb_builder.sources.wiki.join import joined_entries
+from kb_builder.sources.wiki.join import joined_pages
 from spacy_primal.entries import Entry
 from spacy_primal.languages import base_language
 
@@ -67,7 +67,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         reading.summary.remarks["RDF statements read"] += table.statements
         if table.has_subject(dbpedia.SUBJECTS):
             pages = dbpedia.pages(table.resources(dbpedia.SUBJECTS), reading)
-            yield from joined_entries(pages, reading, sources[0].path.name)
+            yield from joined_pages(pages, reading, sources[0].path.name)
         graph = _Graph(table, reading, usage)
         for subject, facts in table.resources(dbpedia.SUBJECTS, matching=False):
             yield from graph.entries(subject, facts)

@@ -14,10 +14,11 @@ _HEADERS = {
     "expression": "expression term word headword lemma name entry entity entityname concept keyword phrase preflabel "
     "preferredterm termname 词条 词条名 词条名称 词语 词目 词汇 单词 词 术语 术语名称 名称 名词 "
     "实体 实体名 实体名称 中文名 名字 关键词 begriff wort stichwort "
-    "bezeichnung label subject title 标题 titel",
+    "bezeichnung label subject title 标题 titel canonicalname acronym abbreviation abbr 缩写 缩略语 简称 abkürzung",
     "description": "description definition gloss meaning explanation desc def abstract summary "
     "释义 定义 解释 描述 摘要 简介 含义 词义 意思 义项描述 义项 说明 "
-    "beschreibung bedeutung erklärung sense text content 内容 正文",
+    "beschreibung bedeutung erklärung sense text content 内容 正文 "
+    "definitions meanings senses expansion standsfor fullform longform",
     "id": "id senseid entityid kbid qid identifier termid conceptid 编号 义项编号 标识",
     "lang": "lang language langcode languagecode 语言 语种 sprache",
     "title": "title fullname 标题 全称 titel",

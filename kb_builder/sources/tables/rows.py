@@ -79,11 +79,12 @@ class MarkedRow(msgspec.Struct, array_like=True, gc=False):
 
     entry: Entry
     mark: str
-    number: int
+    where: int | str
+    """The number of its row or line, and in nested data the keys that lead to it."""
 
 
 def labelled_entries(
-    rows: Iterable[MarkedRow], place: Callable[[int], str], file_name: str, reading: Reading
+    rows: Iterable[MarkedRow], place: Callable[[int | str], str], file_name: str, reading: Reading
 ) -> Iterator[Entry]:
     """Gather each expression's rows, since a `primal` cell may name a sense on any of them."""
     decode = msgspec.msgpack.Decoder(MarkedRow).decode
@@ -97,7 +98,7 @@ def labelled_entries(
 
 
 def _with_labels(
-    rows: list[MarkedRow], place: Callable[[int], str], file_name: str, reading: Reading
+    rows: list[MarkedRow], place: Callable[[int | str], str], file_name: str, reading: Reading
 ) -> Iterator[Entry]:
     ids = dict.fromkeys(row.entry.senses[0].id for row in rows)
     marks = {row.mark for row in rows}
@@ -111,7 +112,7 @@ def _with_labels(
             if word and row.mark not in named and word not in YES and word not in NO and word not in NONE:
                 raise unknown_sense("primal", row.mark, entry.expression, ids)
         except Fault as fault:
-            reading.reject(fault.at(place(row.number)), [entry.expression, sense.id, sense.description, row.mark])
+            reading.reject(fault.at(place(row.where)), [entry.expression, sense.id, sense.description, row.mark])
             continue
         if sense.id in named or (word in YES and row.mark not in named):
             yield replace(entry, labels=(sense.id,), label_source=file_name)

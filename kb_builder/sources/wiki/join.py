@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
 from kb_builder.io.reading import Reading
 from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.io.streams import Source
 from kb_builder.sources.text.prose import resolve_conversions, without_html
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.list_marks import has_disambiguation_title, is_stand_alone_list
@@ -15,6 +16,8 @@ from kb_builder.sources.wiki.pages import Article, Disambiguation, Links, Page, 
 from spacy_primal.entries import Entry, Sense, derived_id
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key, standardize
+
+PageReader = Callable[[Source, Reading], Iterable[Page]]
 
 MIN_LINKS = 2
 MIN_SHARE = 0.01
@@ -74,7 +77,13 @@ _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Article).decode
 
 
-def joined_entries(pages: Iterable[Page], reading: Reading, label_source: str) -> Iterator[Entry]:
+def joined_entries(pages_of: PageReader, sources: list[Source], reading: Reading) -> Iterator[Entry]:
+    """Stream the senses of the files of a wiki. `pages_of` reads one file."""
+    pages = (page for source in sources for page in pages_of(source, reading))
+    return joined_pages(pages, reading, sources[0].path.name)
+
+
+def joined_pages(pages: Iterable[Page], reading: Reading, label_source: str) -> Iterator[Entry]:
     """Stream a part for each name of each article, in the order in which the articles were created."""
     with scratch_database(_SCHEMA) as db:
         _Tables(db, reading).fill(pages)

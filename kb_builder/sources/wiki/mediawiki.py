@@ -34,8 +34,11 @@ _KANA_OR_HANGUL = re.compile("[ぁ-ヺ가-힣]")
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses of all the parts of a dump."""
-    pages = (page for source in sources for page in _Dump(source, reading).pages())
-    return joined_entries(pages, reading, sources[0].path.name)
+    return joined_entries(_pages, sources, reading)
+
+
+def _pages(source: Source, reading: Reading) -> Iterator[Page]:
+    return _Dump(source, reading).pages()
 
 
 class _Dump:
@@ -102,35 +105,40 @@ class _Dump:
         elif not text.strip():
             self._reading.left_out["pages with no text"] += 1
         else:
-            yield from self._list_or_article(title, int(number) if number else None, text)
+            page = Article(site, title, "", int(number) if number else None)
+            yield from wikitext_pages(page, text, self._markup, self._reading)
 
-    def _list_or_article(self, title: str, number: int | None, text: str) -> Iterator[Page]:
-        site, name = self._site, split_title(title)[0]
-        text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
-        is_marked = has_disambiguation_title(title) or has_disambiguation_template(text, site.lang)
-        lead = "" if is_marked else self._markup.lead(text, name)
-        if is_stand_alone_list(title, lead):
-            yield StandAloneList(site, title)
-        elif is_marked or is_list_of_senses(name, lead, text, self._markup):
-            yield Disambiguation(site, title, list(listed_senses(name, text, self._markup)))
-            return
-        else:
-            article = Article(site, title, "" if lead == title else lead, number)
-            if self._is_unlabelled_chinese(article):
-                # The header is not this page's, so neither is the address that it gives.
-                article.site = site = Site("zh", None, counts_links=True)
-            self._reading.used["articles, as senses"] += 1
-            yield article
-        yield Links(site, (_CHINESE_LINKS if base_language(site.lang) == "zh" else _LINKS).findall(text))
 
-    def _is_unlabelled_chinese(self, article: Article) -> bool:
-        """Pages cut from a dump come with no header, or under a stock English one."""
-        text = article.description
-        if self._reading.default_lang or self._site.lang not in (None, "en") or not _HAN.search(article.title):
-            return False
-        found = 3 * len(_HAN.findall(text)) > len(text) and not _KANA_OR_HANGUL.search(text)
-        self._reading.summary.remarks["Pages taken as Chinese by their text (`lang=` overrides)"] += found
-        return found
+def wikitext_pages(page: Article, text: str, markup: Wikitext, reading: Reading) -> Iterator[Page]:
+    """What a page with this wikitext is, and its links. A page that has no description yet gets its lead."""
+    site, title = page.site, page.title
+    name = split_title(title)[0]
+    text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
+    is_marked = has_disambiguation_title(title) or has_disambiguation_template(text, site.lang)
+    lead = "" if is_marked else page.description or markup.lead(text, name)
+    if is_stand_alone_list(title, lead):
+        yield StandAloneList(site, title)
+    elif is_marked or is_list_of_senses(name, lead, text, markup):
+        yield Disambiguation(site, title, list(listed_senses(name, text, markup)))
+        return
+    else:
+        page.description = "" if lead == title else lead
+        if _is_unlabelled_chinese(page, reading):
+            # The header is not this page's, so neither is the address that it gives.
+            page.site = site = Site("zh", None, counts_links=True)
+        reading.used["articles, as senses"] += 1
+        yield page
+    yield Links(site, (_CHINESE_LINKS if base_language(site.lang) == "zh" else _LINKS).findall(text))
+
+
+def _is_unlabelled_chinese(article: Article, reading: Reading) -> bool:
+    """Pages cut from a dump come with no header, or under a stock English one."""
+    text = article.description
+    if reading.default_lang or article.site.lang not in (None, "en") or not _HAN.search(article.title):
+        return False
+    found = 3 * len(_HAN.findall(text)) > len(text) and not _KANA_OR_HANGUL.search(text)
+    reading.summary.remarks["Pages taken as Chinese by their text (`lang=` overrides)"] += found
+    return found
 
 
 def _recency(revision: Element) -> tuple[bool, str, int, str]:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -11,7 +11,7 @@ import msgspec
 from kb_builder.io import limits
 from kb_builder.io.json_records import json_records
 from kb_builder.io.reading import Fault, Reading
-from kb_builder.io.streams import HEAD_BYTES, Source, too_long
+from kb_builder.io.streams import HEAD_BYTES, Source, is_too_long, too_long
 from kb_builder.sources.text.prose import resolve_conversions, tidy, without_html
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki import gaps
@@ -37,23 +37,29 @@ _HEADING_LENGTH = 40
 _NAMESPACES = tuple(f"{name}:" for name in ("Wikipedia", "Help", "Category", "Template", "Portal", "File", "Draft"))
 
 
-class _Doc(msgspec.Struct, gc=False):
+class Doc(msgspec.Struct, gc=False):
+    """A page in plain text."""
+
     title: str
     text: str
     id: int | None = None
     url: str = ""
 
 
-_DECODER = msgspec.json.Decoder(_Doc, strict=False)  # ids are written as strings
+_DECODER = msgspec.json.Decoder(Doc, strict=False)  # ids are written as strings
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses of all the files of a run."""
-    pages = (page for source in sources for doc in _docs(source, reading) for page in _pages(doc, reading))
-    return joined_entries(pages, reading, sources[0].path.name)
+    return joined_entries(_pages, sources, reading)
 
 
-def _docs(source: Source, reading: Reading) -> Iterator[_Doc]:
+def _pages(source: Source, reading: Reading) -> Iterator[Page]:
+    for doc in _docs(source, reading):
+        yield from text_pages(doc, reading, _unlinked_items)
+
+
+def _docs(source: Source, reading: Reading) -> Iterator[Doc]:
     if not source.head_text.lstrip().startswith("<"):
         yield from json_records(source, reading, _DECODER, lambda doc: doc)
         return
@@ -62,10 +68,12 @@ def _docs(source: Source, reading: Reading) -> Iterator[_Doc]:
         while chunk := text.read(max(HEAD_BYTES, len(rest))):
             *blocks, rest = (rest + chunk).split(_END)
             for block in blocks:
+                if is_too_long(block):
+                    raise too_long(f"{source.name}, line {line}")
                 start = _START.match(block)
                 body = block[start.end() :] if start else ""
                 if start and not _holds(body, "\n<doc id="):
-                    yield _Doc(start[3], body, int(start[1]), start[2])
+                    yield Doc(start[3], body, int(start[1]), start[2])
                 else:
                     fault = Fault("this is not one whole <doc>.", "Correct it.")
                     reading.reject(fault.at(f"{source.name}, line {line + block.startswith(chr(10))}"), block)
@@ -74,6 +82,11 @@ def _docs(source: Source, reading: Reading) -> Iterator[_Doc]:
                 raise too_long(f"{source.name}, line {line}")
     if rest.strip():
         raise PrimalError(f"{source.name} is cut short: the <doc> at line {line + 1} has no end.\nExtract it again.")
+
+
+def site_at(url: str, lang: str | None) -> Site:
+    """The wiki that holds the page at this address. `lang` overrules the language that the address shows."""
+    return _site(url[: url.find("/", len("https://")) + 1], lang)
 
 
 @lru_cache(maxsize=256)
@@ -85,8 +98,9 @@ def _site(address: str, lang: str | None) -> Site:
     return Site(lang or stated, f"{host[0]}wiki/", is_case_sensitive=".wiktionary." in host[0])
 
 
-def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
-    site = _site(doc.url.partition("?")[0], reading.default_lang)
+def text_pages(doc: Doc, reading: Reading, items: Callable[[Doc, Iterator[str]], list[Listed]]) -> Iterator[Page]:
+    """What a page in plain text is. `items` reads a disambiguation page, given its paragraphs after the lead."""
+    site = site_at(doc.url, reading.default_lang)
     title = html.unescape(doc.title).strip() if "&" in doc.title else doc.title.strip()
     if title.startswith(_NAMESPACES):
         reading.left_out["pages outside the main namespace"] += 1
@@ -100,9 +114,7 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
     if is_stand_alone_list(title, lead):
         yield StandAloneList(site, title)
     elif has_disambiguation_title(title) or is_lead_in(name, lead) or _only_introduces_a_list(name, lead, doc.text):
-        # Lists survive only some versions' options, and without their links.
-        items = [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]
-        yield Disambiguation(site, title, items)
+        yield Disambiguation(site, title, items(doc, paragraphs))
     elif not lead or not title:
         reading.left_out["pages with no text, such as redirects"] += 1
     else:
@@ -112,12 +124,17 @@ def _pages(doc: _Doc, reading: Reading) -> Iterator[Page]:
             yield Links(site, [(unquote(to), anchor, trail) for to, anchor, trail in _LINK.findall(doc.text)])
 
 
+def _unlinked_items(_: Doc, paragraphs: Iterator[str]) -> list[Listed]:
+    """Lists survive only some versions' options, and without their links."""
+    return [Listed("", item.lstrip("*-# ")) for item in paragraphs if not _is_heading(item)]
+
+
 def _only_introduces_a_list(name: str, lead: str, text: str) -> bool:
     """Whether the lead announces namesakes, and nothing but headings and items follows it."""
     if not is_all_lead_in(name, lead):
         return False
     rest = re.split(r"[:：] *(?:\n|$)", text, maxsplit=1)[-1]
-    return all(_is_heading(line) or line.startswith(("*", "-")) for line in _LINES.findall(rest))
+    return all(_is_heading(line) or line.startswith(("*", "-", " ")) for line in _LINES.findall(rest))
 
 
 def _holds(text: str, markup: str) -> bool:

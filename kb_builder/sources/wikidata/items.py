@@ -1,7 +1,8 @@
 """Wikidata's JSON dump."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -28,6 +29,7 @@ _WIKI_PAGE_CLASSES = {f"Q{number}": reason for reason, numbers in _WIKI_PAGES.it
 _DESCRIBES_PAGE = re.compile(
     r"Wiki(?:media|pedia|news) (?:[a-z-]+ ){0,3}(?:article|category|list|module|page|portal|template)"
 ).fullmatch
+_ANSWER = re.compile(r'"entities"\s*:\s*[{\[]')
 _DUMP_LAYOUT = re.compile(r'\[\r?\n\{"')
 
 
@@ -64,7 +66,16 @@ class _Entity(Struct, gc=False):
     claims: _Claims | tuple[()] = ()
 
 
-_DECODER = msgspec.json.Decoder(_Entity)
+class _Answer(Struct, gc=False):
+    """What Special:EntityData and `wbgetentities` return."""
+
+    entities: dict[str, _Entity] | list[_Entity]
+
+    def members(self) -> Iterable[_Entity]:
+        return self.entities.values() if isinstance(self.entities, dict) else self.entities
+
+
+_DECODER, _ANSWER_DECODER = msgspec.json.Decoder(_Entity), msgspec.json.Decoder(_Answer)
 
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
@@ -73,8 +84,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     if not reading.options.languages:
         reading.summary.notes.append("Took English and Chinese from Wikidata; `lang=` chooses the languages.")
     for source in sources:
-        texts = _dump_lines(source, reading) if _DUMP_LAYOUT.match(source.head_text) else None
-        for entity in json_records(source, reading, _DECODER, lambda entity: entity, texts):
+        for entity in _entities(source, reading):
             types = _item_ids(entity.claims.P31) if entity.claims else ()
             if reason := _reason_to_leave_out(entity, types):
                 reading.left_out[reason] += 1
@@ -85,6 +95,13 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
                 yield from entries
             else:
                 reading.left_out["items with no label in the chosen languages"] += 1
+
+
+def _entities(source: Source, reading: Reading) -> Iterator[_Entity]:
+    if _ANSWER.search(source.head_text):
+        return chain.from_iterable(json_records(source, reading, _ANSWER_DECODER, _Answer.members))
+    texts = _dump_lines(source, reading) if _DUMP_LAYOUT.match(source.head_text) else None
+    return json_records(source, reading, _DECODER, lambda entity: entity, texts)
 
 
 def _dump_lines(source: Source, reading: Reading) -> Iterator[tuple[int, str | bytes]]:

@@ -16,6 +16,10 @@ SAMPLES = {
     "jsonl": '{"expression": "bank", "senses": ["a slope"]}\n',
     "csv": "term,gloss\nbank,a slope\n",
     "json": '[{"term": "bank", "gloss": "a slope"}]',
+    "yaml": "- term: bank\n  gloss: a slope\n",
+    "markdown": "term | gloss\n-|-\nbank | a slope\n",
+    "obo": '[Term]\nid: X:1\nname: bank\ndef: "a slope" []\n',
+    "wiki-rows": '{"id": "1", "url": "https://en.wikipedia.org/wiki/bank", "title": "bank", "text": "a slope"}',
     "mediawiki": "<page><title>bank</title><id>1</id><revision><text>a slope</text></revision></page>",
     "wikiextractor": '<doc id="1" url="?curid=1" title="bank">\nbank\n\na slope\n</doc>\n',
     "wikidata": '[\n{"id":"Q1","labels":{"en":{"language":"en","value":"bank"}},'
@@ -73,6 +77,14 @@ def test_a_folder_may_mix_formats_and_hold_empty_and_hidden_files(grouped, file)
     assert "empty is empty" in found.text
 
 
+def test_checksums_and_markers_beside_the_data_are_passed_over(grouped, file):
+    beside = ["SHA256SUMS", "_SUCCESS", "enwiki-1-md5sums.txt", "README.md", "terms.csv.sha1"]
+    paths = [file(SAMPLES["markdown"], f"folder/{name}") for name in beside]
+    found = grouped(file("term,gloss\noar,a pole", "folder/terms.csv").parent)
+    assert found.expressions == {"oar"} and all(name in found.text for name in beside)
+    assert grouped(paths[3]).expressions == {"bank"}
+
+
 def test_what_is_no_source_is_named_for_what_it_is(grouped, file):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w:gz") as tar:
@@ -81,8 +93,15 @@ def test_what_is_no_source_is_named_for_what_it_is(grouped, file):
         (archive.getvalue(), "a tar archive"),
         ("<!DOCTYPE html><html><body>Not found", "root <html>"),
         ("just some words\n", "no format that can be read"),
+        ("# Terms\n\n- **oar**: a pole, with a blade\n- **keel**: a spine\n", "no format that can be read"),
+        ("Oars, which are poles.\nKeels.\nMasts, sails, and ropes.\n", "no format that can be read"),
+        ("%PDF-1.7\na,b\n", "a PDF document"),
+        ('<?xml version="1.0"?><martif type="TBX"/>', "a TBX termbase"),
+        ("\\newacronym{a}{b, c}{d}\n", "LaTeX"),
+        ('[oar]\ndefinition = "a pole, with a blade"\n', "TOML"),
+        ("Prefix(:=<urn:a>)\nOntology(", "OWL in functional"),
     ]:
-        with pytest.raises(PrimalError, match=message):
+        with pytest.raises(PrimalError, match=f"{message}.*\nGive a table .*YAML, OBO"):
             grouped(file(content))
 
 
@@ -121,11 +140,12 @@ def test_xml_nested_beyond_the_limit_is_refused(grouped, file):
         grouped(file("<mediawiki>" + "<a>" * 5000))
 
 
-@pytest.mark.parametrize("name", ["jsonl", "csv", "json", "wikiextractor", "cn-dbpedia"])
-def test_a_record_beyond_the_limit_is_refused(grouped, file, monkeypatch, name):
+@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"mediawiki", "rdf", "wn-lmf"}))
+@pytest.mark.parametrize("text", ["a" * (2**20 + 1), "a" * 2**22, "岸" * 2**19], ids=["just", "far", "in bytes"])
+def test_a_record_beyond_the_limit_is_refused(grouped, file, monkeypatch, name, text):
     monkeypatch.setattr(limits, "RECORD_BYTES", 2**20)
     with pytest.raises(PrimalError, match="longer than the limit of 1 MB"):
-        grouped(file(SAMPLES[name].replace("a slope", "a" * 2**22)), skip_bad=True)
+        grouped(file(SAMPLES[name].replace("a slope", text)), skip_bad=True)
 
 
 def test_the_command_takes_the_reading_options_and_prints_the_summary(primal, file, tmp_path):

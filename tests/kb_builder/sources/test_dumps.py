@@ -127,3 +127,10 @@ def test_wikidata_gives_the_chosen_script_under_any_of_its_codes(grouped, jsonl,
     labels |= {"sr-el": "mreža", "sr-ec": "мрежа", "no such code": "?", "mul": "Net"}
     (entry,) = grouped(jsonl([item("Q1", labels, about=labels)]), lang=lang, aliases=False).entries
     assert (entry.expression, entry.senses[0].description) == (expression, expression)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_wikidatas_answer_for_some_entities_is_read_like_its_dump(grouped, file, indent):
+    item = {"id": "Q7", "labels": {"en": {"language": "en", "value": "oar"}}, "aliases": [], "claims": []}
+    answer = {"entities": {"Q7": item, "Q8": {"id": "Q8", "missing": ""}}, "success": 1}
+    assert grouped(file(json.dumps(answer, indent=indent))).senses("oar", "id") == ["Q7"]

@@ -56,6 +56,11 @@ def test_cilin_gives_its_minor_classes_in_any_usual_encoding(tmp_path, encoding)
     assert (len(found), found["人民"], found["群众"], found["苹果"]) == (9, ["Aa01", "Bh07"], ["Aa01"], ["Bh07"])
 
 
+def test_the_headings_of_cilin_give_no_words(tmp_path):
+    (path := tmp_path / "cilin.txt").write_text("A 人\nAa 泛称\nAa01 人类\nAa01A 众人\nAa01A01= 人民 群众\n", "utf-8")
+    assert classes(path) == {"人民": ["Aa01"], "群众": ["Aa01"]}
+
+
 @given(
     st.dictionaries(st.text("人山水火", min_size=1), st.from_regex(r"[A-L][a-n][0-9]{2}", fullmatch=True), min_size=1)
 )

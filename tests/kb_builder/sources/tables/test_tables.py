@@ -79,8 +79,8 @@ def test_a_markdown_table_reads_like_a_clean_file(grouped, file):
 
 
 def test_a_cell_that_spills_under_an_unnamed_last_column_is_not_cut(grouped, file):
-    with pytest.raises(PrimalError, match="row 3: the header has 4 cells, and this row has 5"):
-        grouped(file("| term | definition |\n|-|-|\n| or | written a \\| b |\n"))
+    with pytest.raises(PrimalError, match="row 2: the header has 4 cells, and this row has 5"):
+        grouped(file("| term | definition |\n| or | written a \\| b |\n"))
 
 
 def test_chinese_headers_are_understood(grouped, file):

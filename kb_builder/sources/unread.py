@@ -1,0 +1,51 @@
+"""Files that are no source: formats that have no reader, and what a download has beside its data."""
+
+import re
+
+from kb_builder.io.streams import Source
+from spacy_primal.errors import PrimalError
+
+_READ = (
+    "a table (CSV, TSV, Excel, OpenDocument, Markdown, Parquet), JSON, YAML, OBO, RDF, WN-LMF, "
+    "or a dump of Wikipedia, Wikidata, Wiktionary or Baidu Baike"
+)
+_SIGNATURES = {
+    "a database, such as a KB": rb"SQLite format",
+    "a tar archive, which must be unpacked": rb"(?s:.){257}ustar",
+    "a 7z or RAR archive, which must be unpacked": rb"7z\xbc\xaf|Rar!",
+    "a Word document": rb"PK\x03\x04(?s:.)*?word/(?:_rels/)?document\.xml|\{\\rtf",
+    "a PDF document": rb"%PDF-",
+    "an Arrow or Feather file": rb"ARROW1|\xff\xff\xff\xff",
+    "a Python pickle": rb"\x80[\x02-\x05]",
+    "RDF in the binary form HDT": rb"\$HDT",
+    "a Git LFS pointer, and not the file that it stands for": rb"version https://git-lfs",
+    "OWL in functional or Manchester syntax": rb"(?:\s*#.*\n)*+\s*(?:Prefix|Ontology)(?:\(|: +(?:\w*: +)?<)",
+    "LaTeX": rb"(?:\s*%.*\n)*+\s*\\[a-zA-Z]{3,}[\[{]",
+    "BibTeX": rb"(?:\s*%.*\n)*+\s*@[a-zA-Z]+\{",
+    "a gettext catalogue": rb'(?:\s*#.*\n)*+\s*msg(?:id|ctxt) "',
+    "TOML or INI": rb'(?:\s*[#;].*\n)*+\s*(?:\[\[?[\w. "-]+\]\]?\s*\n\s*)?[\w."-]+ = \S',
+    "an SQL dump": rb"(?:\s*(?:--|/\*).*\n)*+\s*(?:CREATE|DROP|INSERT|BEGIN|PRAGMA) \w+[ =;][^,\t\n]*[(;]",
+}
+_BESIDE_THE_DATA = re.compile(
+    r"_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\d+|(?:dumpstatus|dataset_infos?|dataset_dict)\.json|"
+    r"(?:.*[-_.])?(?:md5|sha\d+|check)sums?(?:\.(?:txt|json))?|.*\.(?:md5|sha\d+|crc|sig|asc)|"
+    r"(?:readme|licen[cs]e|copying)(?:\.(?:md|txt|rst))?",
+    re.IGNORECASE,
+)
+
+
+def is_beside_the_data(file_name: str) -> bool:
+    """Whether a file is named as a download's checksums, markers, licence and README are."""
+    return _BESIDE_THE_DATA.fullmatch(file_name) is not None
+
+
+def refuse_unread_format(source: Source) -> None:
+    """Raise an error that names the file's format, if that is a well-known one with no reader."""
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, source.head):
+            raise unread_format(source, name)
+
+
+def unread_format(source: Source, name: str = "in no format that can be read") -> PrimalError:
+    """The error for a file that has no reader. `name` says what the file is."""
+    return PrimalError(f"{source.name} is {name}.\nGive {_READ}. If it is one of those, name it with `format=`.")
