@@ -122,5 +122,3 @@ class Containers:
             return value
         self._remarks["Keys read as terms"] += 1
         return {"expression": key} | (value if isinstance(value, dict) else {"definition": value})
-
-
