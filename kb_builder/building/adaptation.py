@@ -48,7 +48,7 @@ def adapted_priors(kb: KnowledgeBase, documents: Iterable[Document]) -> Priors:
         repeats = Counter(mention.candidates.name for mention in passage.mentions)
         for mention, odds in linker.odds([passage]):
             name, senses = mention.candidates.name, mention.candidates.entry.senses
-            if len(senses) == 1:
+            if len(senses) == 1 or name[0] != mention.candidates.key:  # the latter has several entries' senses
                 continue
             if name not in counts:
                 worth = OLD_PRIOR_MENTIONS + sum(sense.count or 0 for sense in senses)

@@ -21,13 +21,16 @@ from spacy_primal.entries import Entity, RankedEntry, RankedSense
 from spacy_primal.kb.connection import Connection
 from spacy_primal.kb.entities import Listing, entity_of
 from spacy_primal.kb.format import KbInfo, StoredMark
+from spacy_primal.kb.matcher import Matcher, compile_matcher
 from spacy_primal.kb.rows import SenseRow
-from spacy_primal.kb.tables import Keys, Tables
+from spacy_primal.kb.tables import Tables
 from spacy_primal.languages import base_language
 from spacy_primal.ranking.basis import unlabelled_basis
 
 SENSES_INDEXED_AT_ONCE = 50_000
 """Up to this size, indexing the ids takes a few hundredths of a second, and a lookup or a link may wait for it."""
+ENTRIES_COMPILED_AT_ONCE = 5000
+"""Up to this size, compiling the other forms of the names takes about a hundredth of a second."""
 
 _COLUMNS = {
     "name": "coalesce(title, CASE WHEN NOT by_alias THEN coalesce(spelling, expression) END)",
@@ -154,9 +157,13 @@ class Format1Tables(Tables):
         with self._checked:
             return msgspec.convert(rows, list[StoredMark])
 
-    def keys(self) -> Keys:
-        """The index of the table of entries, since a trie without a checksum is not safe to load."""
-        return _IndexedKeys(self._connection)
+    def matcher(self) -> Matcher:
+        """Compiled anew for a small KB, since a trie without a checksum is not safe to load. Else the keys' index."""
+        if self.info.entries > ENTRIES_COMPILED_AT_ONCE:
+            return Matcher(_IndexedKeys(self._connection), has_forms=False)
+        with self._checked:
+            rows = self._connection.query("SELECT key, language, expression FROM entries")
+            return Matcher(compile_matcher(msgspec.convert(rows, list[tuple[str, str, str]])))
 
     def adapted_entries(self) -> set[tuple[str, str]]:
         """See `Tables`."""
@@ -176,7 +183,7 @@ class _IndexedKeys:
         return self._first_from[key] == key
 
     def iterkeys(self, prefix: str) -> Iterator[str]:
-        """See `Keys`."""
+        """See `Records`."""
         key = self._first_from[prefix]
         while isinstance(key, str) and key.startswith(prefix):
             yield key

@@ -49,7 +49,9 @@ CREATE TABLE senses (
     PRIMARY KEY (entry, rank)
 ) WITHOUT ROWID;
 
--- Every entries.key, compiled for finding mentions: one row, a MARISA trie as marisa-trie saves it.
+-- The names, compiled for finding mentions: one row, a MARISA trie as marisa-trie saves it. It holds every entries.key;
+-- each other form of a key (see name_forms.py), followed by U+001F and that key; and U+001E before each word of the
+-- keys that are neither English nor Chinese.
 CREATE TABLE matcher (trie BLOB NOT NULL, checksum INTEGER NOT NULL);  -- its CRC-32
 
 -- The entries whose priors were estimated again from a corpus.

@@ -1,8 +1,8 @@
 """The queries that depend on a KB's format, for today's format. `format_1` overrides them for the first one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any
 from zlib import crc32
 
 import msgspec
@@ -11,18 +11,10 @@ from marisa_trie import Trie
 from spacy_primal.entries import Entity, RankedEntry, RankedSense
 from spacy_primal.kb.connection import Connection, damage
 from spacy_primal.kb.format import KbInfo, StoredMark
+from spacy_primal.kb.matcher import Matcher
 from spacy_primal.kb.rows import SENSE_COLUMNS, SENSE_VECTORS, SenseRow, details_in, entries_in, sense_rows
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
-
-
-class Keys(Protocol):
-    """A KB's folded expressions, which can be searched by prefix."""
-
-    def __contains__(self, key: str) -> bool: ...
-
-    def iterkeys(self, prefix: str) -> Iterator[str]:
-        """The keys that start with the prefix."""
 
 
 class _Checked(AbstractContextManager[None]):
@@ -165,12 +157,11 @@ class Tables:
         with self._checked:
             return msgspec.convert(self._connection.query("SELECT * FROM marks"), list[StoredMark])
 
-    def keys(self) -> Keys:
+    def matcher(self) -> Matcher:
         """The compiled trie. MARISA would crash the process on a damaged one, so its checksum is compared first."""
         match self._connection.query("SELECT trie, checksum FROM matcher"):
             case [(bytes(compiled), checksum)] if crc32(compiled) == checksum:
-                trie: Keys = Trie().frombytes(compiled)
-                return trie
+                return Matcher(Trie().frombytes(compiled))
         raise damage(self._connection.path, "its list of expressions does not match its checksum")
 
     def adapted_entries(self) -> set[tuple[str, str]]:

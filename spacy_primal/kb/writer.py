@@ -10,7 +10,6 @@ from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
-from marisa_trie import Trie
 
 from spacy_primal._files.outputs import put_in_place, replacing_file, sole_writer, start_draft
 from spacy_primal._files.paths import StrPath
@@ -19,6 +18,7 @@ from spacy_primal.errors import PrimalError
 from spacy_primal.kb.connection import sqlite_uri
 from spacy_primal.kb.entities import UNMERGE, merge_entities
 from spacy_primal.kb.format import APPLICATION_ID, FORMAT_VERSION, KbInfo, StoredMark, is_kb
+from spacy_primal.kb.matcher import compile_matcher
 from spacy_primal.kb.rows import RANKS, SENSE_VECTORS, Rows, as_rows
 from spacy_primal.kb.store import KnowledgeBase
 
@@ -108,7 +108,7 @@ class Draft:
         (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
         info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
         merged = merge_entities(db)
-        trie = Trie(key for (key,) in db.execute("SELECT key FROM entries")).tobytes()
+        trie = compile_matcher(db.execute("SELECT key, language, expression FROM entries")).tobytes()
         db.execute("INSERT INTO matcher VALUES (?, ?)", (trie, crc32(trie)))
         db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -71,15 +71,16 @@ class Lexicon:
         priors = tuple(spelled_priors(entry, written, opens_sentence))
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
-        stands_out = _stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
-        return Candidates(key, (key, language), entry, priors, source, priors.index(max(priors)), capital, stands_out)
+        counts = stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
+        return Candidates(key, (key, language), entry, priors, source, priors.index(max(priors)), capital, counts)
 
 
-def _stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
+def stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
+    """Whether a text counts as a mention of the name with this key and these spellings, where nobody has marked it."""
     if len(key) > 1 and written.islower() and all(map(str.isupper, spellings)):
         return False  # "aids" is not AIDS
     words = [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
-    if not words or (len(key) == 1 and key.isascii()):
+    if not words or (len(key) == 1 and key.isascii() and not (written.isupper() and written in spellings)):
         return False
     if key in grammar or all(word in grammar for word in words):
         # Only capitals that the start of a sentence does not explain make a name of these: US, The Who.

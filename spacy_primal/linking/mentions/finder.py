@@ -1,133 +1,193 @@
-"""Finding the KB's expressions in a text: the longest match that starts and ends at word boundaries."""
+"""Finding the KB's names in a text: of those that start and end at word boundaries, the longest."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 
 from msgspec import Struct
 
 from spacy_primal._compute.memo import Memo
+from spacy_primal.kb.name_forms import loose_form
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.linking.mentions.candidates import Candidates, Lexicon
-from spacy_primal.linking.mentions.grammar import compound_parts, function_words, stems
+from spacy_primal.linking.mentions.boundaries import LINE_END_HYPHEN, is_joined, letter_stands_alone, without_emphasis
+from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Lexicon
+from spacy_primal.linking.mentions.dictionary import lemma
+from spacy_primal.linking.mentions.grammar import compound_parts, function_words
+from spacy_primal.linking.mentions.inflection import Inflector
 from spacy_primal.linking.mentions.passage import Mention, Passage
-from spacy_primal.linking.mentions.words import is_first_word, opens_sentence
+from spacy_primal.linking.mentions.phrases import CACHED_WORDS, Forms, PhraseMatcher, Words
+from spacy_primal.linking.mentions.readings import Change, Needs, Reader, Reading
+from spacy_primal.linking.mentions.words import is_first_word, opens_sentence, split_words
 from spacy_primal.text import expression_key, has_han
 
-CACHED_WORDS = 100_000
+_QUANTITY = re.compile(r"(?i)\b(?:\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|many|several|few|some) \Z")
+_NAME = re.compile(r"\b[A-Z]\w*\.? \Z")
+_LOOK_BACK = 30
 
 
 class _Word(Struct, frozen=True, gc=False):
-    """What the trie says about a word by itself."""
+    """What the matcher says about a word by itself."""
 
-    key: str
-    matches: tuple[tuple[str, int, int, bool], ...]
-    """The keys that it may stand for, best first, with the range of the word that each covers.
+    names: tuple[tuple[Forms, int, int], ...]
+    """The KB's forms that it may stand for, with the range of the word that they cover, best first."""
+    heads: Forms
+    """Those of its forms with which a longer name starts."""
 
-    The flag marks the stem of a word with a capital. That is a name (Steve Jobs), except where a sentence opens.
-    """
-    opens: bool
-    """Whether a longer key starts with it."""
+
+_NO_NAME = _Word((), ())
 
 
 class MentionFinder:
-    """Matches text against the trie that is stored in a KB."""
+    """Matches text against the names of a KB's entries in one base language, or in all if that is empty."""
 
     def __init__(self, kb: KnowledgeBase, language: str) -> None:
-        self._trie = kb.tables.keys()
+        self._matcher = kb.tables.matcher()
         self._lexicon = Lexicon(kb, language)
-        self._words = Memo(self._word, CACHED_WORDS)
-        self._openings: Memo[str, bool] = Memo(lambda text: self._opens(expression_key(text)), CACHED_WORDS)
+        self._inflector = Inflector(self._matcher, language, kb.info.languages)
+        self._phrases = PhraseMatcher(self._matcher, self._inflector, language)
+        reader = Reader(self._matcher, self._lexicon, self._inflector)
+        self._readings: Memo[tuple[Forms, str, bool], Reading | None] = Memo(
+            lambda asked: reader.read(*asked), 2 * CACHED_ENTRIES
+        )
+        self._words: Memo[str, _Word] = Memo(lambda word: self._word(word, self._phrases.forms[word]), CACHED_WORDS)
+        self._openings: Memo[tuple[str, str], bool] = Memo(
+            lambda pair: self._phrases.may_go_on(self._words[pair[0]].heads, pair[1][:-1], pair[1][-1]), CACHED_WORDS
+        )
 
     def find(self, passage: Passage, lemmas: Mapping[int, str] | None = None) -> list[Mention]:
         """The mentions from left to right. `lemmas` holds the lemmas of inflected words, by their offsets."""
-        text, words, starts = passage.text, passage.words, passage.starts
-        known = list(map(self._words.__getitem__, words))
+        words = self._words_of(passage, lemmas or {})
+        text, starts = words.text, words.starts
+        known = list(map(self._words.__getitem__, words.words))
         if lemmas:
-            known = [self._with_lemma(*each, lemmas) for each in zip(known, words, starts, strict=True)]
-        candidates, openings = self._lexicon.candidates, self._openings
-        found = []
-        resume, last = 0, len(words) - 1
-        for first, word in enumerate(known):
-            if first < resume or not (word.matches or word.opens):
-                continue
-            start = starts[first]
-            # The next word's first letter rules out nearly every longer name, and an ending does not change it.
-            if word.opens and first < last and openings[text[start : starts[first + 1] + 1]]:
-                phrase = self._longest_phrase(passage, known, first, lemmas)
-                if phrase is not None:
-                    found.append(phrase)
-                    resume = phrase.stop
-                    continue
-            for key, left, right, must_open in word.matches:
-                written = text[start + left : start + right]
-                match = candidates[key, written, written[0].isupper() and opens_sentence(text, start)]
-                if match is not None and match.stands_out:
-                    if must_open and not (match.is_common and is_first_word(text, start, start + right)):
-                        continue
-                    found.append(Mention(start + left, start + right, first, first + 1, match))
+            for index, start in enumerate(starts):
+                if start in lemmas:
+                    known[index] = self._word(words.words[index], self._phrases.forms_at(words, index))
+        found = self._longest_phrases(words, known)
+        for phrase in found:
+            known[phrase.first : phrase.stop] = [_NO_NAME] * (phrase.stop - phrase.first)
+        if "\n" in text:
+            for index in self._parts_of_broken_words(words):
+                known[index] = _NO_NAME
+        has_phrases = bool(found)
+        for index, word in enumerate(known):
+            for forms, left, right in word.names:
+                if mention := self._mention(text, forms, starts[index] + left, starts[index] + right, index, index + 1):
+                    found.append(mention)
                     break
-        return found
+        return sorted(found, key=lambda mention: mention.start) if has_phrases else found
 
     def at(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:
-        """The marked range as a mention of the first of `names` that the KB knows, as it is or without an ending."""
+        """The marked range as a mention of the first of `names` that the KB knows, as it is or in another form."""
         text = passage.text
         if not passage.words:
             return None  # a mention needs a place among them
-        forms = (*names, *(stem for name in names if name for stem in stems(name, self._lexicon.language)))
-        for key in map(expression_key, forms):
-            if key in self._trie and (match := self._candidates(key, text, start, end)):
+        written, opens = text[start:end], text[start].isupper() and opens_sentence(text, start)
+        named = [(name, self._whole(name)) for name in names if name.strip()]
+        for changed in (False, True):
+            for name, forms in named:
+                own = tuple([form for form in forms if (form[1] != Change.NONE) == changed])
+                reading = self._readings[own, name.strip(), opens] if own else None
+                if reading is None or (reading.needs == Needs.QUANTITY and not _fits_place(reading, text, start, end)):
+                    continue
+                if reading.needs == Needs.FIRST_WORD and not opens:
+                    continue
+                match = reading.candidates
+                if name != written and match.name[0] == match.key:  # the text's own spelling weighs the senses
+                    match = self._lexicon.candidates[match.key, written, opens] or match
                 first = max(bisect_right(passage.starts, start) - 1, 0)
                 return Mention(start, end, first, bisect_left(passage.starts, end), match)
         return None
 
-    def _candidates(self, key: str, text: str, start: int, end: int) -> Candidates | None:
-        return self._lexicon.candidates[key, text[start:end], text[start].isupper() and opens_sentence(text, start)]
+    def _whole(self, name: str) -> Forms:
+        """The forms that a name may stand for as a whole."""
+        words, key = Words(name, *split_words(name), {}), expression_key(name)
+        if not words.words:
+            return ()
+        heads = self._phrases.forms[words.words[0]]
+        forms = heads if len(words.words) == 1 else self._phrases.phrases(words, 0, heads).get(len(words.words), ())
+        return tuple(dict.fromkeys([(key, Change.NONE), (loose_form(key), Change.NONE), *forms]))
 
-    def _opens(self, prefix: str) -> bool:
-        return next(self._trie.iterkeys(prefix), None) is not None
+    def _word(self, word: str, forms: Forms) -> _Word:
+        matcher, language, key = self._matcher, self._lexicon.language, forms[0][0]
+        is_grammar = key in function_words(language)
+        if is_grammar:
+            forms = tuple([form for form in forms if form[1] == Change.NONE])
+        forms = tuple([form for form in forms if matcher.begins(form[0])])
+        names = []
+        # In lower case, a function word could never stand out, and such words are half of a text.
+        if not (is_grammar and language and word == key) and (own := [f for f in forms if matcher.keys(f[0])]):
+            names = [(tuple(own), 0, len(word))]
+        elif len(word) > 3 and has_han(word):
+            parts = [(word[left:right], left, right) for left, right in compound_parts(word)]
+            names = [(((part, Change.NONE),), left, right) for part, left, right in parts if matcher.keys(part)]
+        if not (names or forms):
+            return _NO_NAME
+        heads = [
+            (form, change)
+            for form, change in forms
+            if (matcher.begins(f"{form} of ") if change == Change.NUMBER else matcher.continues(form))
+        ]
+        return _Word(tuple(names), tuple(heads))
 
-    def _word(self, word: str) -> _Word:
-        key, size = expression_key(word), len(word)
-        forms = [key, *stems(word, self._lexicon.language)]
-        if word == key and key in function_words(self._lexicon.language) and self._lexicon.language:
-            forms = []  # it could never stand out, and such words are half of a text
-        matches = [(form, 0, size, False) for form in forms if form in self._trie]
-        if word.istitle() and word.isascii():
-            matches += [(form, 0, size, True) for form in stems(key, self._lexicon.language) if form in self._trie]
-        if not matches and size > 3 and has_han(word):
-            matches = [(word[a:b], a, b, False) for a, b in compound_parts(word) if word[a:b] in self._trie]
-        return _Word(key, tuple(matches), any(longer != key for longer in self._trie.iterkeys(key)))
+    def _words_of(self, passage: Passage, lemmas: Mapping[int, str]) -> Words:
+        words = Words(passage.text, passage.words, passage.starts, lemmas)
+        if "_" in passage.text:
+            words.words, words.starts = passage.words.copy(), passage.starts.copy()
+            for index, word, start in without_emphasis(passage.text, passage.words, passage.starts):
+                if not self._words[passage.words[index]].names:
+                    words.words[index], words.starts[index] = word, start
+        return words
 
-    def _with_lemma(self, known: _Word, word: str, start: int, lemmas: Mapping[int, str]) -> _Word:
-        if start not in lemmas or (lemma := self._words[lemmas[start]].key) not in self._trie:
-            return known
-        own = [match for match in known.matches if match[0] == known.key]
-        return _Word(known.key, (*own, (lemma, 0, len(word), False)), known.opens)
+    def _parts_of_broken_words(self, words: Words) -> list[int]:
+        """The indices of the two halves of each word of the dictionary that a hyphen at a line's end has cut."""
+        parts: list[int] = []
+        for hyphen in LINE_END_HYPHEN.finditer(words.text):
+            left, right = (bisect_right(words.starts, place) - 1 for place in (hyphen.start() - 1, hyphen.end()))
+            if left >= 0 and words.starts[left] + len(words.words[left]) >= hyphen.start():
+                whole = words.words[left] + words.words[right]
+                if "\xad" in hyphen[0] or lemma(whole, self._inflector.language_of(whole)):
+                    parts += (left, right)
+        return parts
 
-    def _longest_phrase(
-        self, passage: Passage, known: list[_Word], first: int, lemmas: Mapping[int, str] | None
-    ) -> Mention | None:
-        """The longest mention of several words that starts at word `first`. Its last word may be inflected."""
-        text, words, starts = passage.text, passage.words, passage.starts
-        longest = None
-        phrase, end = known[first].key, starts[first] + len(words[first])
-        for index in range(first + 1, len(words)):
-            start = starts[index]
-            if start > end:
-                if text.count("\n", end, start) > 1:  # a name may wrap, but not into the next paragraph
-                    break
-                phrase += " "
-            end = start + len(words[index])
-            endings = [known[index].key, *stems(words[index], self._lexicon.language)]
-            if lemmas and start in lemmas:
-                endings.append(expression_key(lemmas[start]))
-            for ending in endings:
-                if phrase + ending in self._trie:
-                    match = self._candidates(phrase + ending, text, starts[first], end)
-                    if match is not None and match.stands_out:
-                        longest = Mention(starts[first], end, first, index + 1, match)
-                        break
-            phrase += known[index].key
-            if not self._opens(phrase):
-                break
-        return longest
+    def _longest_phrases(self, words: Words, known: list[_Word]) -> list[Mention]:
+        """The mentions of several words. Of two that overlap, the longer stays, or else the earlier."""
+        text, written, starts, openings = words.text, words.words, words.starts, self._openings
+        matches = []
+        for first in [index for index, word in enumerate(known[:-1]) if word.heads]:
+            word, start = written[first], starts[first]
+            # The next word's first letter rules out nearly every longer name, and an ending does not change it.
+            if openings[word, text[start + len(word) : starts[first + 1] + 1]] or start in words.lemmas:
+                for stop, forms in self._phrases.phrases(words, first, known[first].heads).items():
+                    matches.append((-len(forms[0][0]), first, stop, forms))
+        found, taken = [], set[int]()
+        for _, first, stop, forms in sorted(matches):
+            end = starts[stop - 1] + len(written[stop - 1])
+            if taken.isdisjoint(range(first, stop)) and (
+                mention := self._mention(text, forms, starts[first], end, first, stop)
+            ):
+                found.append(mention)
+                taken.update(range(first, stop))
+        return found
+
+    def _mention(self, text: str, forms: Forms, start: int, end: int, first: int, stop: int) -> Mention | None:
+        written = text[start:end]
+        reading = self._readings[forms, written, written[0].isupper() and opens_sentence(text, start)]
+        if reading is None or not reading.candidates.stands_out:
+            return None
+        if reading.needs and not _fits_place(reading, text, start, end):
+            return None
+        if (text[start - 1] != " " or text[end : end + 1] != " ") and is_joined(text, start, end):
+            return None
+        if end - start == 1 and written.isascii() and not letter_stands_alone(text, start, self._lexicon.language):
+            return None
+        return Mention(start, end, first, stop, reading.candidates)
+
+
+def _fits_place(reading: Reading, text: str, start: int, end: int) -> bool:
+    before = text[max(start - _LOOK_BACK, 0) : start]
+    if reading.needs == Needs.FIRST_WORD:
+        return is_first_word(text, start, end)
+    if reading.needs == Needs.QUANTITY:
+        return bool(_QUANTITY.search(before))
+    return (name := _NAME.search(before)) is None or name[0].strip().casefold() in function_words("en")

@@ -1,4 +1,4 @@
-"""The little grammar that finding mentions needs: function words, inflections and Chinese compounds."""
+"""The little grammar that finding mentions needs: function words and Chinese compounds."""
 
 from functools import cache
 from importlib import import_module
@@ -32,12 +32,6 @@ _CHINESE = """
     正 只 仅 却 便 皆 亦 均 已经 曾经 正在 非常 十分 一直 一定 能 会 要 可 应 可以 能够 应该 必须 可能 上 下 中 里 内
     外 前 后 时 间 来 去 以上 以下 以前 以后 之前 之后 之间 之中 个 些 第 一 二 两 三 四 五 六 七 八 九 十 乃 矣 乎 者
 """
-_KOREAN_PARTICLES = "에서는 으로는 에서 에게 으로 부터 까지 에는 이다 은 는 이 가 을 를 의 에 와 과 도 로 만"
-_ENDINGS = {
-    "en": [("s", ""), ("ies", "y"), *((f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o")), ("ves", "f")],
-    "ko": [(particle, "") for particle in _KOREAN_PARTICLES.split()],
-}
-_NOT_PLURAL = ("ss", "us", "is", "ics", "news")
 
 
 @cache
@@ -49,19 +43,6 @@ def function_words(language: str) -> frozenset[str]:
         return frozenset(map(fold, import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS))
     except ImportError:
         return frozenset()
-
-
-def stems(word: str, language: str) -> list[str]:
-    """What a word may be without an English plural ending or a Korean particle, for text that has no lemmas."""
-    if word.isascii():
-        if len(word) < 4 or word[-1] != "s" or word.endswith(_NOT_PLURAL):
-            return []
-        if language not in ("", "en") or not word.islower():
-            return []
-        endings = _ENDINGS["en"]
-    else:
-        endings = _ENDINGS["ko"] if "가" <= word[-1] <= "힣" and len(word) > 2 else []
-    return [word.removesuffix(ending) + stem for ending, stem in endings if word.endswith(ending)]
 
 
 def compound_parts(word: str) -> list[tuple[int, int]]:

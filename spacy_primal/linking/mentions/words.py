@@ -6,6 +6,7 @@ from functools import cache
 from itertools import accumulate
 
 from spacy_primal._compute.imports import DeferredModule
+from spacy_primal.kb.name_forms import INVISIBLE
 from spacy_primal.text import HAN, has_han, simplify
 
 jieba = DeferredModule("rjieba")
@@ -25,13 +26,14 @@ def _pattern(letters: str, other_words: str = "") -> re.Pattern[str]:
 
 _ASCII_WORD = _pattern(r"\w+")
 _SENTENCE_ENDED = re.compile(r"(?:^|\n|(?:\w{4}|\b[a-z\d]\w+)[.!?] )\s*\Z")
-_RUNS_ON = re.compile(r" [a-z]")
+_RUNS_ON = re.compile(r" ([^\W\d])")
 
 
 @cache
 def _any_word() -> re.Pattern[str]:
     # `\w` leaves out combining marks, which would cut up Hindi words and decomposed accents.
     marks = "".join(c for c in map(chr, range(0x300, 0x2100)) if unicodedata.category(c)[0] == "M")
+    marks += INVISIBLE
     letter = rf"[^\W{HAN}{_HIRAGANA}{_KATAKANA}{_UNSPACED}]"
     unspaced = f"[{HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_UNSPACED}][{marks}]*|"
     return _pattern(f"{letter}+(?:[{marks}]+{letter}*)*", unspaced)
@@ -69,4 +71,5 @@ def opens_sentence(text: str, start: int) -> bool:
 
 def is_first_word(text: str, start: int, end: int) -> bool:
     """Whether a word surely has its capital from the start of a sentence: not in Mr. Banks, or in Windows 10."""
-    return bool(_SENTENCE_ENDED.search(text, max(start - 30, 0), start) and _RUNS_ON.match(text, end))
+    following = _RUNS_ON.match(text, end)
+    return bool(following and following[1].islower() and _SENTENCE_ENDED.search(text, max(start - 30, 0), start))

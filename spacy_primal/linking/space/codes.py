@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from spacy_primal._compute.memo import Memo
-from spacy_primal.linking.mentions.finder import CACHED_WORDS
+from spacy_primal.linking.mentions.phrases import CACHED_WORDS
 from spacy_primal.linking.space.bags import Bags, Integers
 from spacy_primal.linking.space.neighbours import Neighbours
 from spacy_primal.text import has_han

@@ -1,0 +1,87 @@
+"""The further forms under which an expression is found: without accents and dashes, and the names inside it."""
+
+import re
+import unicodedata
+
+from spacy_primal.text import HAN, expression_key
+
+DASHES = "-‐‑‒–—―−﹘﹣－"
+INVISIBLE = "\xad\u2060"
+"""The soft hyphen and the word joiner."""
+
+_UNSPACED = f"{HAN}\u3041-\u30ff"
+# Only these marks are accents that people leave out. Those of й, ガ and हि make other letters.
+_ACCENTS = re.compile("(?<=[a-zα-ω])[\u0300-\u036f]+|(?<=е)\u0308|(?<=[аеиоуыэюя])\u0301")
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("ıøłđæœ", ("i", "o", "l", "d", "ae", "oe"), strict=True))
+    | dict.fromkeys(DASHES, "-")
+    | dict.fromkeys(INVISIBLE, "")
+)
+_IS_PLAIN = re.compile(f"[\0-\x7f{HAN}]*").fullmatch
+_GAP = re.compile(r"(?<=[^ -])[ -]+(?=[^ -])")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
+_BRACKETED = re.compile(rf"([^()（）]+?)(?: \(|(?<=[{HAN}])\(|\((?=[{HAN}])| ?（)([^()（）]+)[)）]( [^()（）]+)?")
+_CHINESE_TERM = re.compile(f"[{HAN}]{{4,}}").fullmatch
+_WORD = re.compile(r"[^\W_]+")
+_LONGEST_ACRONYM = 12
+_MOST_INVERTED_PARTS = 4
+
+
+def plain(key: str) -> str:
+    """A folded text without accents and soft hyphens, and with every dash as a hyphen."""
+    if key.isascii() or _IS_PLAIN(key):
+        return key
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", key))).translate(_PLAIN_LETTERS)
+
+
+def loose_form(key: str) -> str:
+    """A folded name as `plain` gives it, with a space for each dash inside it and none beside Chinese or kana."""
+    form = plain(key)
+    if "-" in form:
+        form = _GAP.sub(" ", form)
+    return form if form.isascii() or " " not in form else _NEEDLESS_SPACE.sub("", form)
+
+
+def inner_names(expression: str) -> list[str]:
+    """The other names that an expression states: what stands before and in its brackets, and its uninverted order."""
+    names = _unbracketed(expression) if ")" in expression or "）" in expression else []
+    for name in names[:] or [expression]:
+        if ", " in name and "(" not in name and len(parts := name.split(", ")) <= _MOST_INVERTED_PARTS:
+            names.append(" ".join(reversed(parts)))
+    return names
+
+
+def inner_spelling(expression: str, form: str) -> str | None:
+    """The one of `inner_names` that has this loose form."""
+    return next((name for name in inner_names(expression) if loose_form(expression_key(name)) == form), None)
+
+
+def is_qualified(expression: str) -> bool:
+    """Whether the expression ends in brackets that only tell it from its namesakes, as `work (physics)` does."""
+    return len(_unbracketed(expression)) == 1
+
+
+def _unbracketed(expression: str) -> list[str]:
+    if (match := _BRACKETED.fullmatch(expression)) is None:
+        return []
+    term, bracketed, rest = match[1].strip(), match[2].strip(), match[3] or ""
+    if _abbreviates(term, bracketed) or _abbreviates(bracketed, term):
+        return [term + rest, bracketed + rest]
+    return [] if rest else [term]
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Whether `short` is an acronym of `long`, unlike the UK of `Labour Party (UK)`."""
+    capitals = sum(map(str.isupper, short))
+    if capitals < 2 or len(short) > _LONGEST_ACRONYM or short.count(" ") > 1:
+        return False
+    if _CHINESE_TERM(long):
+        return True
+    letters, words = [letter for letter in short.casefold() if letter.isalnum()], _WORD.findall(long.casefold())
+    if len(long) < 2 * len(letters) or not words:
+        return False
+    if sum(letter in {word[0] for word in words} for letter in set(letters)) >= max(2, 2 * capitals / 3):
+        return True
+    # Its letters may also be taken from inside the words, as those of ECG are.
+    remaining = iter(long.casefold())
+    return letters[0] == words[0][0] and len(letters) + len(words) > 3 and all(each in remaining for each in letters)
