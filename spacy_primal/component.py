@@ -209,8 +209,8 @@ class PrimalMeaning(Pipe):
     def _link(self, docs: Sequence[Doc]) -> None:
         read = [self._read(doc) for doc in docs]
         self.linker.choose([passage for passage, _, _ in read])
-        for doc, (passage, found, marked) in zip(docs, read, strict=True):
-            self._annotate(doc, passage.text, found, marked)
+        for doc, (_, found, marked) in zip(docs, read, strict=True):
+            self._annotate(doc, found, marked)
 
     def _group(self, doc: Doc) -> Sequence[Span]:
         """The spans of the group that `mentions` names, if it names one."""
@@ -241,12 +241,12 @@ class PrimalMeaning(Pipe):
         return passage, found, marked
 
     def _annotate(
-        self, doc: Doc, text: str, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
+        self, doc: Doc, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
     ) -> None:
         group = self.spans_key
         if group in doc.spans:
             extensions.forget(doc, group)
-        linked = new_spans(doc, text, found, group)
+        linked = new_spans(doc, found, group)
         spans = [span for span, _ in linked]
 
         def with_link(span: Span) -> Span:

@@ -73,7 +73,7 @@ def _unbracketed(expression: str) -> list[str]:
 def _abbreviates(short: str, long: str) -> bool:
     """Whether `short` is an acronym of `long`, unlike the UK of `Labour Party (UK)`."""
     capitals = sum(map(str.isupper, short))
-    if capitals < 2 or len(short) > _LONGEST_ACRONYM or short.count(" ") > 1:
+    if capitals < max(2, sum(map(str.islower, short))) or len(short) > _LONGEST_ACRONYM or short.count(" ") > 1:
         return False
     if _CHINESE_TERM(long):
         return True

@@ -1,6 +1,6 @@
 """Between a spaCy `Doc` and the linker, which knows only text and offsets."""
 
-import re
+from collections import Counter
 
 from spacy.tokens import Doc, Span
 
@@ -12,11 +12,9 @@ from spacy_primal.linking.pipe import extensions
 LABEL = "SENSE"
 """The label of the spans that the pipe finds itself."""
 
-_LATIN = re.compile("[A-Za-z0-9]")
-
 
 def register_extensions() -> None:
-    """Make `span._.confidence`, `_.entity`, `_.primal` and `_.senses` readable. Adding the pipe does this."""
+    """Make `span._.confidence`, `_.entity`, `_.offsets`, `_.primal` and `_.senses` readable. Adding the pipe does this."""
     extensions.register()
 
 
@@ -37,21 +35,21 @@ def marked_mention(finder: MentionFinder, passage: Passage, span: Span) -> Menti
     return finder.at(passage, span.start_char, span.end_char, [span.text, span.lemma_, core.text])
 
 
-def new_spans(doc: Doc, text: str, mentions: list[Mention], group: str) -> list[tuple[Span, Mention | None]]:
-    """The tokens of the mentions that the pipe found, less those that are a part of a token such as a file name."""
+def new_spans(doc: Doc, mentions: list[Mention], group: str) -> list[tuple[Span, Mention | None]]:
+    """The tokens that hold each of the mentions that the pipe found. They may hold more than the name."""
     linked: list[tuple[Span, Mention | None]] = []
-    label, group_id, char_span, taken = doc.vocab.strings.add(LABEL), doc.vocab.strings.add(group), doc.char_span, 0
+    label, group_id, char_span = doc.vocab.strings.add(LABEL), doc.vocab.strings.add(group), doc.char_span
+    sharing = Counter[tuple[int, int]]()
     for mention in mentions:
-        start, end, sense = mention.start, mention.end, mention.sense
-        if start < taken:  # two mentions can share one token of a Chinese segmenter
-            continue
-        span = char_span(start, end, label, sense.id if sense else 0, span_id=group_id)
+        start, end, kb_id = mention.start, mention.end, mention.sense.id if mention.sense else 0
+        span = char_span(start, end, label, kb_id, span_id=group_id)
         if span is None:
-            # A Chinese segmenter may disagree with ours, and a token may end in a full stop.
-            span = char_span(start, end, label, sense.id if sense else 0, alignment_mode="expand", span_id=group_id)
-            if span is None or _LATIN.search(text[span.start_char : start] + text[end : span.end_char]):
+            # A Chinese segmenter may disagree with ours, and a token may end in a full stop or hold BRCA1/TP53.
+            span = char_span(start, end, label, kb_id, alignment_mode="expand", span_id=group_id)
+            if span is None:
                 continue
-            end = span.end_char
+            sharing[span.start, span.end] += 1
+            if (number := sharing[span.start, span.end]) > 1:
+                span.id_ = f"{group}{extensions.FURTHER}{number}"
         linked.append((span, mention))
-        taken = end
     return linked

@@ -53,7 +53,7 @@ def is_plural_of(plural: str, singular: str) -> bool:
     if _ACRONYM_PLURAL(plural):
         return plural[:-1].casefold() == singular.casefold() and not singular.islower()
     if singular.isupper():
-        return plural.islower() and plural[:-1] == singular.lower() and lemma(plural, "en") is None
+        return False
     plural, singular = plural.casefold(), singular.casefold()
     if len(singular) < _LEAST_LETTERS:
         return False

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from spacy_primal.entries import RankedEntry
 from spacy_primal.kb.matcher import Matcher
 from spacy_primal.kb.name_forms import DASHES, INVISIBLE, inner_spelling, is_qualified, loose_form, plain
 from spacy_primal.linking.mentions.candidates import Candidates, Lexicon, stands_out
@@ -100,6 +101,8 @@ class Reader:
         spellings = sense_spellings(entry)
         inner = None if form == key or form == loose_form(key) else inner_spelling(entry.expression, form)
         if inner is not None:
+            if _is_title(entry) and is_qualified(entry.expression):
+                return None
             key, spellings = expression_key(inner), [inner]
         is_respelled = key != expression_key(written)
         if is_respelled and _PAUSE.search(written) and not _ANY_DASH.search(key):
@@ -121,6 +124,7 @@ class Reader:
         if candidates.stands_out:
             grammar = function_words(language)
             hidden = inner is not None and not stands_out(key, written, spellings, grammar)
+            hidden = hidden or (is_respelled and _is_phrasal_verb(written, key, grammar))
             if hidden or _is_code(written, candidates) or _is_chance_phrase(written, spellings, grammar, opens, change):
                 candidates = replace(candidates, stands_out=False)
         return _Fit(differs_in_accents, inner is not None, is_respelled, Reading(candidates, needs))
@@ -137,8 +141,11 @@ class Reader:
         if len(loose_form(expression_key(written))) <= _LONGEST_CODE:
             return False
         language = language or self._inflector.language_of(written)
-        if language == "en":  # its dictionary has cafe beside café
-            return True
+        if language == "en":
+            # Its dictionary has cafe beside café, so only a verb's past tense shows another word: resume, résumé.
+            if written.isascii():
+                return lemma(f"{ours}d", "en") != ours
+            return (lemma(spelling.lower(), "en") or spelling.upper())[0].isupper()
         if not has_dictionary(language):
             return written[0].isupper()
         lemmas = [lemma(_cased(standardize(each), language), language) for each in (written, spelling)]
@@ -182,6 +189,11 @@ def _merged(first: Candidates, others: list[Candidates]) -> Candidates:
     return replace(first, name=name, entry=entry, priors=priors, best=priors.index(max(priors)))
 
 
+def _is_title(entry: RankedEntry) -> bool:
+    """Whether the expression is only the title of senses that the source lists under the names that they go by."""
+    return all(sense.by_alias and sense.title == (sense.spelling or entry.expression) for sense in entry.senses)
+
+
 def _cased(text: str, language: str) -> str:
     return text.translate(_TURKISH_CAPITALS) if language in ("tr", "az") else text
 
@@ -209,7 +221,7 @@ def _number_needs(written: str, spelling: str) -> Needs | None:
         return None
     [(word, name)] = changed
     if is_plural_of(name, word):
-        if lemma(name.lower(), "en") == name.lower() or lemma(name, "en") == name:  # news, lens, Mars
+        if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
             return None
         if not word.istitle() or name.islower() and len(ours) > 1:
             return Needs.NOTHING
@@ -220,9 +232,12 @@ def _number_needs(written: str, spelling: str) -> Needs | None:
         return Needs.NOTHING
     if name.islower():
         return Needs.FIRST_WORD if len(ours) == 1 else Needs.NOTHING
-    if (lemma(word, "en") or word).casefold() == name.casefold():
-        return Needs.NO_NAME_BEFORE if len(ours) == 1 else Needs.NOTHING
-    return Needs.QUANTITY
+    singular = lemma(word, "en") or word
+    if singular.casefold() != name.casefold():
+        return Needs.QUANTITY
+    if len(ours) > 1:
+        return Needs.NOTHING
+    return Needs.FIRST_WORD if singular.islower() else Needs.NO_NAME_BEFORE
 
 
 def _inflection_needs(written: str, spellings: list[str], language: str) -> Needs | None:
@@ -251,10 +266,16 @@ def _is_code(written: str, candidates: Candidates) -> bool:
     )
 
 
+def _is_phrasal_verb(written: str, key: str, grammar: frozenset[str]) -> bool:
+    """Whether a space before a function word stands for the hyphen of a noun: to make up is not make-up."""
+    last = key.rpartition("-")[2]
+    return last != key and last in grammar and written.split()[-1] == last
+
+
 def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str], opens: bool, change: Change) -> bool:
     """Whether a function word and a noun lack the capital that makes a name of them: Of stars, A stars."""
     first, _, rest = written.partition(" ")
-    if not rest.isalpha() or first.casefold() not in grammar or any(each[0].islower() for each in spellings):
+    if not (rest.isalpha() and rest.islower()) or first.casefold() not in grammar or any(each[0].islower() for each in spellings):
         return False
     if first[0].isupper():
         return opens and change != Change.NONE

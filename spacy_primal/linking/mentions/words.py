@@ -14,7 +14,7 @@ jieba = DeferredModule("rjieba")
 
 
 _HIRAGANA = "\u3041-\u309f"
-_KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+_KATAKANA = "\u3099\u309a\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer: a name may start at any letter
 
 

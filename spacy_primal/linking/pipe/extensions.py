@@ -1,4 +1,4 @@
-"""`span._.confidence`, `_.entity`, `_.primal` and `_.senses`, and how a `Doc` stores them.
+"""`span._.confidence`, `_.entity`, `_.offsets`, `_.primal` and `_.senses`, and how a `Doc` stores them.
 
 spaCy keys an extension's value by the span's offsets alone, so two pipes would share it. Here each pipe keeps a record
 of its own at those offsets, and a span's `id_` names the pipe's group. Records are plain values under a key of spaCy's
@@ -19,9 +19,12 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.mentions.passage import Mention
 
-NAMES = ("confidence", "entity", "primal", "senses")
+NAMES = ("confidence", "entity", "offsets", "primal", "senses")
 ALL_VALUES = "primal_meaning"
 """The extension that gives all of them as a dict, also where another component has taken one of their names."""
+
+FURTHER = "#"
+"""Where the same tokens hold several names, the `id_` of the second span is its group's name, this mark and 2."""
 
 _MIRRORED = ("confidence", "primal")
 """The first pipe's values of these are also kept in spaCy's usual place, which is where `Doc.to_json` looks."""
@@ -32,6 +35,7 @@ _Record = dict[str, Any]
 
 `entry` has the entry's `senses` and the `entities` that were linked, by id. A document holds that once.
 In the records of later mentions, `entry` is the start and end of the first one, counted from their own start.
+Where the tokens hold more than the name, `margins` counts their characters before and after it.
 """
 
 
@@ -87,7 +91,11 @@ def _record(span: Span) -> tuple[str, _Record] | None:
 
 
 def _recorded(name: str, span: Span) -> Any:
-    if (found := _record(span)) is None:
+    found = _record(span)
+    if name == "offsets" and not (found and name in found[1]):
+        before, after = found[1].get("margins", (0, 0)) if found else (0, 0)
+        return span.start_char + before, span.end_char - after
+    if found is None:
         return [] if name == "senses" else None
     group, record = found
     if name in record:
@@ -146,7 +154,11 @@ def forget(doc: Doc, group: str) -> None:
         name, place = key[1], key[2:]
         if name == _RECORDS and group in (records := user_data[key]):
             stale = [n for n in _MIRRORED if _is_mirror(n, user_data.get(("._.", n, *place)), records)]
-            user_data[key] = {other: record for other, record in records.items() if other != group}
+            user_data[key] = {
+                other: record
+                for other, record in records.items()
+                if other != group and not other.startswith(group + FURTHER)
+            }
         elif name == "senses" and all(("._.", n, *place) in user_data for n in _MIRRORED):
             stale = [name, *_MIRRORED]
         else:
@@ -180,15 +192,21 @@ class Recorder:
         for span, mention in linked:
             start, end = span.start_char, span.end_char
             earlier = user_data.get(key := ("._.", _RECORDS, start, end), {})
-            if group in earlier:
+            is_further = group in earlier
+            if is_further and (span.id_ in earlier or not span.id_.startswith(group + FURTHER)):
                 continue
             record: _Record = {"kb_id": span.kb_id, "id": None, "confidence": None, "primal": None}
-            user_data[key] = earlier | {group: record}
+            user_data[key] = earlier | {span.id_ if is_further else group: record}
             if mention is None:
                 record["entry"] = {"senses": (), "entities": {}}
                 continue
             candidates, sense = mention.candidates, mention.sense
-            if first := first_mentions.get(candidates.name):
+            if mention.start != start or mention.end != end:
+                record["margins"] = (mention.start - start, end - mention.end)
+            if is_further:
+                entities: dict[str, Any] = {}
+                record["entry"] = {"senses": self._senses[candidates], "entities": entities}
+            elif first := first_mentions.get(candidates.name):
                 first_start, first_end, entities = first
                 record["entry"] = (first_start - start, first_end - start)
             else:
