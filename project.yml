@@ -38,6 +38,7 @@ workflows:
     - bundle-pieces
     - bundle-model
     - bundle-linking
+    - bundle-near-names
     - bundle-starter
     - bundle-linking-weights
 
@@ -136,6 +137,12 @@ commands:
     no_skip: true
     script:
       - "python -m bundle.linking '${vars.data}'"
+
+  - name: bundle-near-names
+    help: "Fit the odds that a near name is the one meant"
+    no_skip: true
+    script:
+      - "python -m bundle.near_names '${vars.data}'"
 
   - name: bundle-starter
     help: "Build the starter KB"

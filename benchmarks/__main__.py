@@ -16,6 +16,7 @@ PARTS = (
     ["readers"],
     ["rdf"],
     ["linking_speed", "--spacy-load"],
+    ["near_names"],
     ["spaces", SPACES],
     ["space_speed", SPACES],
     ["build"],

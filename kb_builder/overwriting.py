@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_builder.exports.table import ENTITY_COLUMNS, VERSION_1_COLUMNS
+from kb_builder.exports.table import VERSION_2_COLUMNS, VERSION_1_COLUMNS
 from kb_builder.io.files import STDIN
 from kb_builder.io.grids import Grid
 from kb_builder.io.options import ReadOptions
@@ -40,7 +40,7 @@ PAGE = FileKind("report", r"(?i)\A<!doctype html>")
 RANKINGS = FileKind("rankings", r'\A\{"expression":.*"has_primal":')
 LINKS = FileKind("links", r'\A\{"text":.*"spans":\[|' + re.escape(NAMESPACES["nif"]))
 REJECTS = FileKind("rejected records", r'\A\{"format_version": \d+, "place": ')
-_EXPORT_HEADER = f"{','.join(VERSION_1_COLUMNS)}(,{','.join(ENTITY_COLUMNS)})?\r\n"
+_EXPORT_HEADER = f"{','.join(VERSION_1_COLUMNS)}(,{','.join(VERSION_2_COLUMNS)})?\r\n"
 EXPORT = FileKind("export", "|".join((re.escape(NAMESPACES["primal"]), r'\{"export_version":', _EXPORT_HEADER)))
 _SHEET_KEY_HEADER = re.compile(rb"review[^a-z]*key")
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from spacy_primal.linking.context import Odds as Odds
     from spacy_primal.linking.linker import Linker as Linker
     from spacy_primal.linking.mentions.passage import Mention as Mention
+    from spacy_primal.linking.mentions.passage import NearName as NearName
     from spacy_primal.linking.mentions.passage import Passage as Passage
     from spacy_primal.linking.rendering import render as render
     from spacy_primal.linking.space.space import Space as Space
@@ -52,6 +53,7 @@ _MODULES = {
     "KnowledgeBase": "kb.store",
     "Linker": "linking.linker",
     "Mention": "linking.mentions.passage",
+    "NearName": "linking.mentions.passage",
     "Metrics": "evaluation.ranking",
     "Odds": "linking.context",
     "Passage": "linking.mentions.passage",

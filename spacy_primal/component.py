@@ -236,7 +236,9 @@ class PrimalMeaning(Pipe):
                 mention = by_range.get((span.start_char, span.end_char))
                 if mention is None and (mention := marked_mention(finder, passage, span)):
                     by_range[span.start_char, span.end_char] = mention
-                    passage.mentions.append(mention)
+                    passage.mentions += [mention] * mention.may_link
+                elif mention is not None:
+                    mention.is_marked = True
                 marked[span.start, span.end] = mention
         return passage, found, marked
 

@@ -61,6 +61,8 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
             rank.
         types: What the entity is an instance of.
         broader: The ids of broader entities.
+        case_sensitive: Text means this sense only where it has the capitals of the sense's spelling.
+        marked_only: The expression is never found in text as this sense. A marked span may still be linked to it.
     """
 
     id: str
@@ -74,6 +76,8 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     name: str | None = None
     types: tuple[str, ...] = ()
     broader: tuple[str, ...] = ()
+    case_sensitive: bool = False
+    marked_only: bool = False
 
     def other_names(self, spelling: str, name: str) -> list[str]:
         """The title and the expression, as far as they are neither aliases nor the entity's name in another case.
@@ -151,6 +155,10 @@ class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False
             record["types"] = list(self.types)
         if self.broader:
             record["broader"] = list(self.broader)
+        if self.case_sensitive:
+            record["case_sensitive"] = True
+        if self.marked_only:
+            record["marked_only"] = True
         if explain:
             record["votes"] = dict(self.votes)
         return record

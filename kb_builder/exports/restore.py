@@ -11,7 +11,10 @@ from spacy_primal.entries import Basis, Entry, RankedEntry, RankedSense, Sense
 from spacy_primal.errors import check_format_version
 
 EXPORT_VERSION = 2
-"""Version 1 lacks the names, types and broader entities, and its RDF has the title as `rdfs:label`."""
+"""Version 1 lacks the names, types, broader entities, `case_sensitive` and `marked_only`.
+
+Its RDF has the title as `rdfs:label`.
+"""
 
 _BASES: dict[str, Basis] = {basis: basis for basis in get_args(Basis)}
 _ROUNDING = 1e-4

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from kb_builder.exports.restore import EXPORT_VERSION, basis_named, check_export_version, restore
-from kb_builder.io.cells import YES, cell_text, guard, join_aliases, parse_count, split_aliases
+from kb_builder.io.cells import cell_text, guard, join_aliases, parse_count, parse_flag, split_aliases
 from kb_builder.io.grids import Grid
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import scratch_database, sorted_by_key
@@ -21,9 +21,8 @@ VERSION_1_COLUMNS = (
     *("expression", "id", "prior", "rank", "score", "has_primal", "lang", "description", "title", "aliases", "iri"),
     *("count", "derived_from", "spelling", "by_alias", "basis", "label_source", "export_version"),
 )
-ENTITY_COLUMNS = ("name", "types", "broader")
+VERSION_2_COLUMNS = ("name", "types", "broader", "case_sensitive", "marked_only")
 """The columns that version 2 adds after those."""
-_TRUE = YES | {"1.0"}  # as a data frame saves 1
 
 
 def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
@@ -31,7 +30,7 @@ def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(VERSION_1_COLUMNS + ENTITY_COLUMNS)
+        writer.writerow(VERSION_1_COLUMNS + VERSION_2_COLUMNS)
         for entry in entries:
             writer.writerows(_rows(entry))
     finally:
@@ -64,6 +63,8 @@ def _rows(entry: RankedEntry) -> Iterator[tuple[object, ...]]:
             sense.name and guard(sense.name),
             _list_cell(sense.types),
             _list_cell(sense.broader),
+            int(sense.case_sensitive),
+            int(sense.marked_only),
         )
 
 
@@ -100,7 +101,7 @@ def read_grid(grid: Grid, reading: Reading) -> Iterator[Entry]:
 def _packed_rows(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes]]:
     """For each row: its entry's key, its number, and an entry of that one sense, packed."""
     names = _names(grid.header)
-    empty = dict.fromkeys((*names, *ENTITY_COLUMNS), "")
+    empty = dict.fromkeys((*names, *VERSION_2_COLUMNS), "")
     for number, cells in grid.rows:
         if cells == grid.header:
             reading.left_out["repeated headers"] += 1
@@ -112,7 +113,7 @@ def _packed_rows(grid: Grid, reading: Reading) -> Iterator[tuple[str, int, bytes
             version = _whole_number(row, "export_version")
             check_export_version(grid.name, version)
             if version == 1:  # any column with such a header is the user's own
-                row |= dict.fromkeys(ENTITY_COLUMNS, "")
+                row |= dict.fromkeys(VERSION_2_COLUMNS, "")
             part = _one_sense_entry(row, reading)
         except Fault as fault:
             reading.reject(fault.at(grid.place(number)), cells)
@@ -134,7 +135,9 @@ def _one_sense_entry(row: dict[str, str], reading: Reading) -> RankedEntry:
         broader=tuple(split_aliases(row["broader"])),
         count=parse_count(row["count"]) if row["count"] else None,
         spelling=row["spelling"] or None,
-        by_alias=row["by_alias"].casefold() in _TRUE,
+        by_alias=_is_true(row["by_alias"]),
+        case_sensitive=_is_true(row["case_sensitive"]),
+        marked_only=_is_true(row["marked_only"]),
         rank=_whole_number(row, "rank"),
         score=_number(row, "score"),
         prior=_number(row, "prior"),
@@ -148,6 +151,10 @@ def _one_sense_entry(row: dict[str, str], reading: Reading) -> RankedEntry:
         basis=basis_named(row["basis"]),
         label_source=row["label_source"] or None,
     )
+
+
+def _is_true(cell: str) -> bool:
+    return cell != "0" and bool(parse_flag(cell))
 
 
 def _number(row: dict[str, str], name: str) -> float:

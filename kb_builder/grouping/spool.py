@@ -194,7 +194,7 @@ def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[_Ro
             if sense.by_alias or not (sense.aliases or sense.title not in (None, entry.expression)):
                 continue
             # The copy leaves the aliases behind: with them, an entity's records would grow as the square of its names.
-            copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True),)
+            copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True, marked_only=False),)
             for name in (sense.title, *sense.aliases):
                 if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
                     yield (

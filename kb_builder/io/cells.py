@@ -45,6 +45,14 @@ def cell_text(cell: str) -> str:
     return unguard(cell) if "'" in cell else cell
 
 
+def parse_flag(value: object) -> bool | None:
+    """Whether a cell or a JSON value says yes. An empty one says no, and None is for one that says neither."""
+    word = str(value).strip().casefold().removesuffix(".0")  # a data frame saves 1 as 1.0
+    if word in YES:
+        return True
+    return False if word in NO or word in NONE or word in _UNKNOWN else None
+
+
 def join_aliases(aliases: Iterable[str]) -> str:
     """The `aliases` cell."""
     return "|".join(alias.replace("\\", "\\\\").replace("|", "\\|") for alias in aliases)

@@ -25,6 +25,8 @@ class Span(Struct, kw_only=True):
         expression: What is looked up in place of the text. Linking fills in the expression of the entry that it found.
         id: The sense. None says that no sense of the KB fits. It is `msgspec.UNSET` until it is labelled or linked.
         confidence: The probability that the likeliest sense is the one meant. Linking fills it in.
+        near_names: Where the KB lacks the name, those that linking found near it, best first. Each has its
+            `expression`, the `chance` that it is meant, and the `ids` of its senses. `expression` is not filled in.
         extra: The record's other keys, which pass through.
     """
 
@@ -33,6 +35,7 @@ class Span(Struct, kw_only=True):
     expression: str | None = None
     id: str | UnsetType | None = UNSET
     confidence: float | None = None
+    near_names: tuple[dict[str, Any], ...] = ()
     extra: dict[str, Any] = {}
 
     def to_dict(self) -> dict[str, Any]:
@@ -44,6 +47,8 @@ class Span(Struct, kw_only=True):
             record["id"] = self.id
         if self.confidence is not None:
             record["confidence"] = self.confidence
+        if self.near_names:
+            record["near_names"] = list(self.near_names)
         return record | self.extra
 
 
@@ -102,7 +107,7 @@ class _DocumentRecord(Struct):
 
 _TYPED = msgspec.json.Decoder(_DocumentRecord, strict=False)  # pandas and spreadsheets write 5 as 5.0 or "5"
 _WHOLE = msgspec.json.Decoder(dict[str, Any])
-_SPAN_KEYS = (*_SpanRecord.__struct_fields__, "confidence")
+_SPAN_KEYS = (*_SpanRecord.__struct_fields__, "confidence", "near_names")
 
 
 def read_documents(path: Path, encoding: str | None = None) -> Iterator[Document]:

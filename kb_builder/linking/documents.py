@@ -41,11 +41,9 @@ def read_passage(linker: Linker, document: Document) -> tuple[Passage, list[Ment
     if document.spans is None:
         passage.mentions = finder.find(passage)
         return passage, [*passage.mentions]
-    mentions = [
-        finder.at(passage, span.start, span.end, [span.expression or document.text[span.start : span.end]])
-        for span in document.spans
-    ]
-    passage.mentions = [mention for mention in mentions if mention is not None]
+    places = [(passage, s.start, s.end, [s.expression or document.text[s.start : s.end]]) for s in document.spans]
+    mentions = [finder.marked(*place) for place in places]
+    passage.mentions = [mention for mention in mentions if mention is not None and mention.may_link]
     return passage, mentions
 
 
@@ -63,10 +61,11 @@ def link(documents: Iterable[Document], linker: Linker) -> Iterator[Document]:
 
 def _linked(span: Span, mention: Mention | None) -> Span:
     if mention is None:
-        return replace(span, id=None, confidence=0.0)
+        return replace(span, id=None, confidence=0.0, near_names=())
     return replace(
         span,
-        expression=span.expression or mention.candidates.entry.expression,
+        expression=span.expression or (None if mention.near else mention.candidates.entry.expression),
         id=mention.sense.id if mention.sense else None,
         confidence=round(mention.confidence, 4),
+        near_names=tuple([near.to_dict() for near in mention.near]) if mention.near else (),
     )

@@ -97,6 +97,10 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, unstated: Iterator[Unsta
             about.append(f"{t['primal:spelling']} {n.text(sense.spelling)}{lang}")
         if sense.by_alias:
             about.append(f"{t['primal:byAlias']} {n.true()}")
+        if sense.case_sensitive:
+            about.append(f"{t['primal:caseSensitive']} {n.true()}")
+        if sense.marked_only:
+            about.append(f"{t['primal:markedOnly']} {n.true()}")
         description = _description(n, sense, lang, parts) if parts.texts or parts.aliases else []
         if parts.relations:
             description += _relations(n, sense, entry.lang, parts.iri, relations)

@@ -12,6 +12,8 @@ from kb_builder.rdf.iris import base_of, dataset_iri, minted_entity
 from kb_builder.rdf.notation import expand
 from spacy_primal.entries import Entry, RankedEntry, RankedSense
 
+_TRUE = ("true", "1")
+
 
 def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the entries of exports, with their rankings."""
@@ -78,7 +80,7 @@ def _sense(
         return [text for text, language in values(described, name) if language == lang]
 
     reference = required(facts, "ontolex:reference")[0]
-    by_alias = first(facts, "primal:byAlias") in ("true", "1")
+    by_alias = first(facts, "primal:byAlias") in _TRUE
     label = next(iter(texts("rdfs:label")), None)
     parent = first(facts, "primal:derivedFrom")
     return RankedSense(
@@ -93,6 +95,8 @@ def _sense(
         count=number(facts, "primal:count", int) if values(facts, "primal:count") else None,
         spelling=first(facts, "primal:spelling"),
         by_alias=by_alias,
+        case_sensitive=first(facts, "primal:caseSensitive") in _TRUE,
+        marked_only=first(facts, "primal:markedOnly") in _TRUE,
         rank=number(facts, "primal:rank", int),
         score=number(facts, "primal:score", float),
         prior=number(facts, "primal:prior", float),

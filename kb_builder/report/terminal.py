@@ -97,12 +97,13 @@ def _senses(entry: RankedEntry, shown: Sequence[RankedSense]) -> _Table:
         lead = (
             "" if not name or sense.description.startswith(name) else printable(name) + ": " * bool(sense.description)
         )
+        limits = " [case-sensitive]" * sense.case_sensitive + " [marked only]" * sense.marked_only
         rows.append(
             [
                 *map(_Cell, (str(sense.rank), percent(sense.score), percent(sense.prior))),
                 _Cell(origin, "bold green" if origin == "primal" else ""),
                 _Cell(printable(sense.id), "cyan"),
-                _Cell(printable(sense.description), lead=lead),
+                _Cell(printable(sense.description) + limits, lead=lead),
             ]
         )
     return _Table(("rank", "score", "prior"), ("origin", "id", "description"), rows)

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from kb_builder.io.json_records import json_records, json_strings
 from kb_builder.io.limits import check_size
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
+from kb_builder.sources.flags import FLAGS, read_flag
 from kb_builder.sources.merging import merge_sense
 from spacy_primal.entries import Entry, Sense, derived_id
 
@@ -27,6 +29,8 @@ class _SenseRecord(Struct, gc=False):
     name: Any = None
     types: Any = None
     broader: Any = None
+    case_sensitive: Any = None
+    marked_only: Any = None
 
 
 class _EntryRecord(Struct, gc=False):
@@ -80,6 +84,8 @@ def _entry(file_name: str, reading: Reading, record: _EntryRecord) -> Entry:
             types=() if given.types is None else json_strings(given.types, reading),
             broader=() if given.broader is None else json_strings(given.broader, reading),
         )
+        if given.case_sensitive or given.marked_only:
+            sense = replace(sense, **{flag: read_flag(flag, getattr(given, flag), reading.summary) for flag in FLAGS})
         if id_ in senses:
             if senses[id_].description != description:
                 raise Fault(f'two senses of "{expression}" have the id "{id_}".', "Give each its own id.")

@@ -93,7 +93,10 @@ def merge_sense(same: Sequence[Sense], summary: SourceSummary) -> Sense:
     own = [sense for sense in same if not sense.by_alias]
     descriptions = list(dict.fromkeys(sense.description for sense in same if sense.description))
     titles = list(dict.fromkeys(sense.title for sense in same if sense.title))
-    spellings = [sense.spelling for sense in own if sense.spelling and sense.spelling != first.spelling]
+    deciding = own or same  # what a source says of this very expression overrules what an alias brings along
+    case_sensitive = any(sense.case_sensitive for sense in deciding)
+    spelled = deciding if case_sensitive else own
+    spellings = [sense.spelling for sense in spelled if sense.spelling and sense.spelling != first.spelling]
     counts = {(sense.spelling, sense.count) for sense in same if sense.count is not None}
     if len(own) > 1:
         summary.remarks["Repeated senses, counted once"] += len(own) - 1
@@ -111,4 +114,6 @@ def merge_sense(same: Sequence[Sense], summary: SourceSummary) -> Sense:
         name=next((sense.name for sense in same if sense.name), None),
         types=tuple(dict.fromkeys([type_ for sense in same for type_ in sense.types])),
         broader=tuple(dict.fromkeys([id_ for sense in same for id_ in sense.broader])),
+        case_sensitive=case_sensitive,
+        marked_only=any(sense.marked_only for sense in deciding),
     )

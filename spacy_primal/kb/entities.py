@@ -155,6 +155,8 @@ def _merged(rows: list[SenseRow]) -> _Merged:
         iri=entity.iri,
         types=entity.types,
         broader=entity.broader,
+        case_sensitive=False,
+        marked_only=False,
     )
     own_values, alias_values = _stated(stored), _stated(replace(stored, aliases=()))
     number, shared = rows[0].entry * RANKS + rows[0].rank, len(rows) if len(rows) > 1 else 0

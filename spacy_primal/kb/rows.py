@@ -78,7 +78,9 @@ def as_rows(entries: Iterable[tuple[int, bytes | None, RankedEntry]]) -> Rows:
             name = s.name or s.title or spelling
             others = None if name == spelling == (s.title or name) else json_cell(s.other_names(spelling, name))
             rows.entities.append((entity, s.id, language, 0, name, s.description, details_cell(s), others))
-            differences = json_cell({"aliases": s.aliases}) if s.by_alias and s.aliases else None
+            differences = (
+                _differences_cell(s) if (s.by_alias and s.aliases) or s.case_sensitive or s.marked_only else None
+            )
             rows.senses.append(
                 (
                     *(number, s.rank, entity, differences, s.count, s.spelling, int(s.by_alias)),
@@ -88,8 +90,18 @@ def as_rows(entries: Iterable[tuple[int, bytes | None, RankedEntry]]) -> Rows:
     return rows
 
 
+def _differences_cell(sense: Sense) -> str | None:
+    """What the row of an entity that has only this sense does not say of it."""
+    own = {
+        "aliases": sense.by_alias and sense.aliases,
+        "case_sensitive": sense.case_sensitive,
+        "marked_only": sense.marked_only,
+    }
+    return json_cell({field: value for field, value in own.items() if value})
+
+
 class Differences(Struct, frozen=True, gc=False):
-    """What a source says of a sense, where its entity's row says something else."""
+    """What a source says of a sense, where its entity's row says something else or nothing."""
 
     name: str | UnsetType | None = UNSET
     description: str | UnsetType = UNSET
@@ -98,10 +110,12 @@ class Differences(Struct, frozen=True, gc=False):
     iri: str | UnsetType | None = UNSET
     types: tuple[str, ...] | UnsetType = UNSET
     broader: tuple[str, ...] | UnsetType = UNSET
+    case_sensitive: bool | UnsetType = UNSET
+    marked_only: bool | UnsetType = UNSET
 
 
 _decode_differences = msgspec.json.Decoder(Differences).decode
-_OWN_TEXTS = ("description", "title", "aliases", "iri")
+_OWN_FIELDS = ("description", "title", "aliases", "iri", "case_sensitive", "marked_only")
 
 
 class SenseRow(Struct, array_like=True, frozen=True, gc=False):
@@ -151,7 +165,7 @@ class SenseRow(Struct, array_like=True, frozen=True, gc=False):
         if self.differences is None:
             return sense
         differences = _decode_differences(self.differences)
-        fields = Differences.__struct_fields__ if as_given else _OWN_TEXTS
+        fields = Differences.__struct_fields__ if as_given else _OWN_FIELDS
         return msgspec.structs.replace(sense, **{f: v for f in fields if (v := getattr(differences, f)) is not UNSET})
 
 

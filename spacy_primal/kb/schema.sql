@@ -37,7 +37,8 @@ CREATE TABLE senses (
     entry        INTEGER NOT NULL REFERENCES entries,
     rank         INTEGER NOT NULL,  -- from 1
     entity       INTEGER NOT NULL REFERENCES entities,
-    differences  TEXT,              -- a JSON object: what the source says under this expression, where the entity differs
+    differences  TEXT,              -- a JSON object: what the source says under this expression, where the entity differs,
+                                    -- and case_sensitive and marked_only where they are true
     count        INTEGER,           -- mentions counted by the source
     spelling     TEXT,              -- where it differs from entries.expression
     by_alias     INTEGER NOT NULL,  -- 1 if the expression is only a title or alias of the entity

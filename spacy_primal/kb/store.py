@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -11,6 +12,7 @@ from spacy_primal.errors import PrimalError, check_format_version
 from spacy_primal.kb.connection import REBUILD, Connection, damage
 from spacy_primal.kb.format import FORMAT_VERSION, is_kb
 from spacy_primal.kb.format_1 import Format1Tables
+from spacy_primal.kb.near_names import NearSearch
 from spacy_primal.kb.tables import Tables
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key
@@ -88,6 +90,21 @@ class KnowledgeBase:
             expression: In any letter case, width or Chinese script.
         """
         return self.tables.entries_under(_storable(expression_key(expression)))
+
+    def near_names(self, expression: str, lang: str | None = None, *, limit: int = 5) -> list[str]:
+        """The KB's expressions that a name which it lacks may stand for, the most alike first.
+
+        They differ from it by one character or by the order of their words, or begin with it. Where there are none
+        such, they are parts of it or much like it.
+
+        Args:
+            expression: In any letter case, width or Chinese script.
+            lang: Take only entries in this language, and those with no language.
+            limit: The most expressions to give.
+        """
+        keys = NearSearch(self.connection.query).suggestions(_storable(expression_key(expression)))
+        entries = filter(None, (self.lookup(key, lang) for key in keys))
+        return [entry.expression for entry in islice(entries, limit)]
 
     def entity(self, id: str, lang: str | None = None) -> Entity | None:
         """The entity with an id, or None if the KB has none.

@@ -26,13 +26,13 @@ def lemmas_of(doc: Doc) -> dict[int, str] | None:
 
 
 def marked_mention(finder: MentionFinder, passage: Passage, span: Span) -> Mention | None:
-    """A span from another component as a mention, if the KB knows its text, its lemma or its core."""
+    """A span from another component as a mention, if the KB knows its text, its lemma, its core or a near name."""
     if not span:
         return None
     # Recognizers take "the" and "'s" into an entity.
     grammar = function_words(span.doc.lang_)
     core = span[span[0].lower_ in grammar : len(span) - (span[-1].lower_ in ("'s", "’s", "'", "’"))]
-    return finder.at(passage, span.start_char, span.end_char, [span.text, span.lemma_, core.text])
+    return finder.marked(passage, span.start_char, span.end_char, [span.text, span.lemma_, core.text])
 
 
 def new_spans(doc: Doc, mentions: list[Mention], group: str) -> list[tuple[Span, Mention | None]]:

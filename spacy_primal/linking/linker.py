@@ -13,6 +13,7 @@ from spacy_primal._files.paths import StrPath
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, Odds, check_threshold, context_factory
+from spacy_primal.linking.limits import within_limits
 from spacy_primal.linking.mentions.finder import MentionFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
 
@@ -76,14 +77,23 @@ class Linker:
             for passage in passages:
                 for mention in passage.mentions:
                     candidates = mention.candidates
+                    if mention.near or candidates.miscased or any(s.marked_only for s in candidates.entry.senses):
+                        self._decide(mention, Odds(list(candidates.priors), 0))
+                        continue
                     mention.confidence = confidence = candidates.priors[candidates.best]
                     mention.sense = candidates.entry.senses[candidates.best] if confidence >= threshold else None
             return
         for mention, odds in self.odds(passages):
-            best = max(odds.senses)
-            mention.confidence = confidence = best / (sum(odds.senses) + odds.missing)
-            linked = best > odds.missing and confidence >= threshold
-            mention.sense = mention.candidates.entry.senses[odds.senses.index(best)] if linked else None
+            self._decide(mention, odds)
+
+    def _decide(self, mention: Mention, odds: Odds) -> None:
+        candidates = mention.candidates
+        if mention.near or candidates.miscased or any(s.marked_only for s in candidates.entry.senses):
+            odds = within_limits(mention, odds)
+        best = max(odds.senses)
+        mention.confidence = confidence = best / (sum(odds.senses) + odds.missing)
+        linked = (confidence > 1 / 2 if mention.near else best > odds.missing) and confidence >= self.threshold
+        mention.sense = candidates.entry.senses[odds.senses.index(best)] if linked else None
 
     def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
         """Each mention with the odds of its senses, and of a meaning that the KB lacks."""

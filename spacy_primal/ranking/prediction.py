@@ -93,6 +93,8 @@ def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: boo
             name=sense.name,
             types=sense.types,
             broader=sense.broader,
+            case_sensitive=sense.case_sensitive,
+            marked_only=sense.marked_only,
             rank=place + 1,
             score=scores[place],
             prior=prior[place],

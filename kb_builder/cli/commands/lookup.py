@@ -13,7 +13,6 @@ from kb_builder.io.results import result_stream
 from kb_builder.report.terminal import entity_text, entry_text, printable
 from spacy_primal.entries import Entity, RankedEntry
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.near_names import near_names
 from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.store import KnowledgeBase
 
@@ -102,7 +101,7 @@ def _missing_entry(kb: KnowledgeBase, expression: str, lang: str | None, others:
         return f'{problem} in the language "{lang}".\nTry {_language_flags(others)}.'
     if kb.format_version > 1 and kb.entity(expression):  # format 1 would first have to index its ids
         return f"{problem}, but it has an entity with that id.\nTry --id {shlex.quote(printable(expression))}."
-    if near := near_names(kb, expression):
+    if near := kb.near_names(expression, lang):
         return f"{problem}.\nDid you mean {_quoted(near)}?"
     return f"{problem}, and none like it.\nCheck the spelling, or add it to a source and build again."
 

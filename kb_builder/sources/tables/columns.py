@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kb_builder.io.reading import Fault
+from kb_builder.sources.flags import FLAGS
 from spacy_primal.errors import PrimalError
 from spacy_primal.text import fold
 
@@ -32,6 +33,8 @@ _HEADERS = {
     "类型 实体类型 类别 分类 typ kategorie",
     "broader": "broader broaderid broaderids parentid parentids parent parents broaderterm broaderterms broaderconcept "
     "hypernym hypernyms subclassof superclass 上级编号 上位词 上位概念 上级 父类 父级 oberbegriff",
+    "case_sensitive": "casesensitive iscasesensitive matchcase exactcase 区分大小写 大小写敏感",
+    "marked_only": "markedonly onlymarked donotfind neverfind donotmatch nevermatch noautolink 仅限标注 不自动匹配",
 }
 FIELDS = {field: names.split() for field, names in _HEADERS.items()}
 _REMARK = re.compile(r"(?<=\S)\s*\(.*\)")
@@ -46,12 +49,14 @@ class Columns:
         single: By field, the column of each field that has one value.
         aliases: The columns of aliases.
         relations: By field, the columns of `types` and `broader`, whose cells may list several values.
+        flags: By field, the columns of `case_sensitive` and `marked_only`.
         ignored: The columns that hold no field.
     """
 
     single: dict[str, int]
     aliases: list[int]
     relations: dict[str, list[int]]
+    flags: dict[str, int]
     ignored: list[int]
 
     @property
@@ -79,7 +84,8 @@ def match_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Col
             free = [at for at in free if at not in found[field]]
     aliases = found.pop("aliases")
     relations = {field: taken for field in ("types", "broader") if (taken := found.pop(field))}
-    return Columns({field: taken[0] for field, taken in found.items() if taken}, aliases, relations, free)
+    flags = {field: taken[0] for field in FLAGS if (taken := found.pop(field))}
+    return Columns({field: taken[0] for field, taken in found.items() if taken}, aliases, relations, flags, free)
 
 
 def missing_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> list[str]:

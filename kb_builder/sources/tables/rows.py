@@ -12,6 +12,7 @@ from kb_builder.io.cells import NO, NONE, YES, CountColumn, cell_text, split_ali
 from kb_builder.io.limits import check_size
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import scratch_database, sorted_by_key
+from kb_builder.sources.flags import read_flag
 from kb_builder.sources.jsonl import unknown_sense
 from kb_builder.sources.merging import merge
 from kb_builder.sources.tables.columns import Columns
@@ -29,6 +30,7 @@ def row_reader(
     id_at, lang_at, title_at, iri_at, count_at, name_at = (columns.single.get(field) for field in _OPTIONAL)
     alias_columns = [(at, header[at].strip().casefold() == "aliases") for at in columns.aliases]
     types_at, broader_at = columns.relations.get("types"), columns.relations.get("broader")
+    flags = list(columns.flags.items())
     counts = CountColumn("" if count_at is None else header[count_at])
 
     def aliases(cells: Sequence[str]) -> tuple[str, ...]:
@@ -69,6 +71,8 @@ def row_reader(
             types=related(cells, types_at) if types_at else (),
             broader=related(cells, broader_at) if broader_at else (),
         )
+        if flags:
+            sense = replace(sense, **{flag: read_flag(flag, cells[at], reading.summary) for flag, at in flags})
         return Entry(expression=expression, senses=(sense,), lang=lang)
 
     return entry

@@ -1,7 +1,6 @@
 """Finding the KB's names in a text: of those that start and end at word boundaries, the longest."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -12,8 +11,10 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.boundaries import LINE_END_HYPHEN, is_joined, letter_stands_alone, without_emphasis
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Lexicon
 from spacy_primal.linking.mentions.dictionary import lemma
+from spacy_primal.linking.mentions.flags import within_flags
 from spacy_primal.linking.mentions.grammar import compound_parts, function_words
 from spacy_primal.linking.mentions.inflection import Inflector
+from spacy_primal.linking.mentions.near import NearFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.mentions.phrases import CACHED_WORDS, Forms, PhraseMatcher, Words
 from spacy_primal.linking.mentions.readings import Change, Needs, Reader, Reading
@@ -45,6 +46,7 @@ class MentionFinder:
         self._lexicon = Lexicon(kb, language)
         self._inflector = Inflector(self._matcher, language, kb.info.languages)
         self._phrases = PhraseMatcher(self._matcher, self._inflector, language)
+        self._near = NearFinder(kb, self._lexicon)
         reader = Reader(self._matcher, self._lexicon, self._inflector)
         self._readings: Memo[tuple[Forms, str, bool], Reading | None] = Memo(
             lambda asked: reader.read(*asked), 2 * CACHED_ENTRIES
@@ -94,10 +96,14 @@ class MentionFinder:
                     continue
                 match = reading.candidates
                 if name != written and match.name[0] == match.key:  # the text's own spelling weighs the senses
-                    match = self._lexicon.candidates[match.key, written, opens] or match
-                first = max(bisect_right(passage.starts, start) - 1, 0)
-                return Mention(start, end, first, bisect_left(passage.starts, end), match)
+                    own_spelling = self._lexicon.candidates[match.key, written, opens]
+                    match = within_flags(own_spelling, written, opens) if own_spelling else match
+                return passage.marked(start, end, match)
         return None
+
+    def marked(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:
+        """As `at`, but a range whose names the KB lacks is a mention of its near names, if it has any."""
+        return self.at(passage, start, end, names) or self._near.at(passage, start, end, names)
 
     def _whole(self, name: str) -> Forms:
         """The forms that a name may stand for as a whole."""

@@ -1,10 +1,30 @@
 """A text split into words, and the mentions in it."""
 
+from bisect import bisect_left, bisect_right
+from typing import Any
+
 from msgspec import Struct
 
 from spacy_primal.entries import RankedSense
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.words import split_words
+
+
+class NearName(Struct, frozen=True, gc=False):
+    """An entry whose expression is near a name that the KB lacks.
+
+    Attributes:
+        candidates: The entry (`candidates.entry`), with its priors.
+        chance: The probability that this is the name meant.
+    """
+
+    candidates: Candidates
+    chance: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The expression, its chance and the ids of its senses, as `primal link` writes them."""
+        entry = self.candidates.entry
+        return {"expression": entry.expression, "chance": round(self.chance, 4), "ids": [s.id for s in entry.senses]}
 
 
 class Mention(Struct, eq=False, gc=False):
@@ -18,6 +38,8 @@ class Mention(Struct, eq=False, gc=False):
         candidates: Its entry (`candidates.entry`), with priors adjusted for the mention's spelling.
         sense: The sense that it is linked to; None where no sense fits.
         confidence: The probability that the likeliest sense is the one meant.
+        is_marked: Whether a user or another component gave its range.
+        near: Where the KB lacks its name, the near names, best first. `candidates` are then those of the first.
     """
 
     start: int
@@ -27,6 +49,13 @@ class Mention(Struct, eq=False, gc=False):
     candidates: Candidates
     sense: RankedSense | None = None
     confidence: float = 0.0
+    is_marked: bool = False
+    near: tuple[NearName, ...] = ()
+
+    @property
+    def may_link(self) -> bool:
+        """Whether its context is worth reading. It is not where even the best near name is likelier wrong."""
+        return not self.near or self.near[0].chance > 1 / 2
 
 
 class Passage(Struct, gc=False):
@@ -54,3 +83,8 @@ class Passage(Struct, gc=False):
         if not text.isascii():  # the matcher takes no lone surrogate, and a question mark keeps the offsets
             text = text.encode(errors="replace").decode()
         return cls(text, *split_words(text), [])
+
+    def marked(self, start: int, end: int, candidates: Candidates) -> Mention:
+        """A marked range of characters as a mention. It is not added to `mentions`."""
+        first = max(bisect_right(self.starts, start) - 1, 0)
+        return Mention(start, end, first, bisect_left(self.starts, end), candidates, is_marked=True)

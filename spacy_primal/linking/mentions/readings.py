@@ -12,6 +12,7 @@ from spacy_primal.kb.matcher import Matcher
 from spacy_primal.kb.name_forms import DASHES, INVISIBLE, inner_spelling, is_qualified, loose_form, plain
 from spacy_primal.linking.mentions.candidates import Candidates, Lexicon, stands_out
 from spacy_primal.linking.mentions.dictionary import has_dictionary, lemma
+from spacy_primal.linking.mentions.flags import within_flags
 from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.inflection import Inflector, is_plural_of
 from spacy_primal.ranking.spellings import sense_spellings
@@ -92,7 +93,8 @@ class Reader:
                 and (fit := self._fit(candidates, form, change, written, opens_sentence))
             ]
             if fits:
-                return _best(fits)
+                candidates, needs = _best(fits)
+                return Reading(within_flags(candidates, written, opens_sentence), needs)
         return None
 
     def _fit(self, candidates: Candidates, form: str, change: Change, written: str, opens: bool) -> _Fit | None:

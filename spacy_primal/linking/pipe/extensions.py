@@ -184,6 +184,11 @@ class Recorder:
             lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]), CACHED_ENTRIES
         )
 
+    def _near_senses(self, mention: Mention) -> tuple[dict[str, Any], ...]:
+        labels = [{"near": n.candidates.entry.expression, "near_chance": n.chance} for n in mention.near]
+        named = zip(mention.near, labels, strict=True)
+        return tuple([sense | label for near, label in named for sense in self._senses[near.candidates]])
+
     def record(self, doc: Doc, linked: Iterable[tuple[Span, Mention | None]]) -> None:
         """Store the values of spans. The mention is None where the KB has no entry for the span."""
         user_data: dict[Any, Any] = doc.user_data
@@ -203,16 +208,17 @@ class Recorder:
             candidates, sense = mention.candidates, mention.sense
             if mention.start != start or mention.end != end:
                 record["margins"] = (mention.start - start, end - mention.end)
-            if is_further:
-                entities: dict[str, Any] = {}
-                record["entry"] = {"senses": self._senses[candidates], "entities": entities}
+            entities: dict[str, Any] = {}
+            if mention.near or is_further:
+                senses = self._near_senses(mention) if mention.near else self._senses[candidates]
+                record["entry"] = {"senses": senses, "entities": entities}
             elif first := first_mentions.get(candidates.name):
                 first_start, first_end, entities = first
                 record["entry"] = (first_start - start, first_end - start)
             else:
-                first_mentions[candidates.name] = (start, end, entities := {})
+                first_mentions[candidates.name] = (start, end, entities)
                 record["entry"] = {"senses": self._senses[candidates], "entities": entities}
-            primal = candidates.entry.primal
+            primal = None if mention.near and sense is None else candidates.entry.primal
             record["confidence"], record["primal"] = mention.confidence, primal and primal.id
             if sense is not None:
                 record["id"] = sense.id

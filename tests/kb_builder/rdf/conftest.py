@@ -49,7 +49,7 @@ def kb(make_kb):
     shop = {"id": "shop", "description": "The shops of that maker.", "derived_from": "Q312", "broader": ("Q312",)}
     fruit |= {"types": ("Q16521",), "broader": ("Q3314483", "Q145150")}
     return make_kb(
-        _entry("AAPL", firm | {"by_alias": True}, has_primal=1.0),
+        _entry("AAPL", firm | {"by_alias": True, "case_sensitive": True, "marked_only": True}, has_primal=1.0),
         _entry("apple", fruit | {"count": 412}, firm | {"aliases": ("AAPL",), "spelling": "Apple", "count": 0}, shop),
         _entry("Apple Inc.", firm | {"by_alias": True}, has_primal=1.0),
         _entry("Newtown", {"id": "007"}, {"id": "12e45"}, has_primal=0.0, basis="label", label_source="review.csv"),

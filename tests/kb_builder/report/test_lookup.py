@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_primal import KnowledgeBase
-from spacy_primal.kb.near_names import near_names
 
 
 def test_the_table_has_a_line_per_sense_with_its_origin(primal, kb):
@@ -65,7 +64,7 @@ def test_a_miss_exits_with_1_and_suggests_near_names(primal, kb, typed, meant):
 
 @pytest.mark.parametrize("typed", ["zzzzzz", "", " ", "\udcff", "%", "a\0b" * 5000])
 def test_a_miss_like_nothing_suggests_nothing(kb, typed):
-    assert near_names(KnowledgeBase.open(kb), typed) == []
+    assert KnowledgeBase.open(kb).near_names(typed) == []
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
@@ -74,7 +73,7 @@ def test_any_one_wrong_character_is_forgiven(make_kb, ranked, name, data):
     place = data.draw(st.integers(0, len(name) - 1))
     crowd = [ranked(f"{start}{number:03}----") for start in "m𠀁" for number in range(150)]
     with KnowledgeBase.open(make_kb([ranked(name), *crowd])) as store:
-        assert name in near_names(store, name[:place] + "z" + name[place + 1 :])
+        assert name in store.near_names(name[:place] + "z" + name[place + 1 :])
 
 
 def test_markup_and_control_characters_stay_text(primal, make_kb, ranked):
