@@ -21,6 +21,8 @@ vars:
   dump: "https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"
   # For `bundle`: the folder of public sets that docs/results.md describes.
   data: "../shared/data"
+  # For `bundle`: WordNet 3.0's database files, as Debian's wordnet-base installs them.
+  wordnet: "/usr/share/wordnet"
 
 workflows:
   train:
@@ -39,6 +41,7 @@ workflows:
     - bundle-model
     - bundle-linking
     - bundle-near-names
+    - bundle-kinds
     - bundle-starter
     - bundle-linking-weights
 
@@ -143,6 +146,12 @@ commands:
     no_skip: true
     script:
       - "python -m bundle.near_names '${vars.data}'"
+
+  - name: bundle-kinds
+    help: "Train the network that tells people, places and organizations by their descriptions"
+    no_skip: true
+    script:
+      - "python -m bundle.kinds '${vars.data}' '${vars.wordnet}'"
 
   - name: bundle-starter
     help: "Build the starter KB"

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +12,7 @@ import msgspec
 import rjieba
 
 from kb_builder.io.streams import Source
-from spacy_primal.kb.slips import slip_between
-from spacy_primal.linking.mentions.near_odds import units
+from spacy_primal.kb.slips import slips_between
 from spacy_primal.text import expression_key, has_han
 
 _QUALIFIER = re.compile(r" ?\(.*\)$|#.*")
@@ -32,13 +32,6 @@ class Use(NamedTuple):
     meant: str
 
 
-class Corpus(NamedTuple):
-    """Half of the articles give the words' counts and the other half the uses, so no name vouches for itself."""
-
-    words: Counter[str]
-    uses: Counter[Use]
-
-
 class _Link(msgspec.Struct):
     start: int
     end: int
@@ -51,20 +44,18 @@ class _Article(msgspec.Struct):
     spans: list[_Link] = []
 
 
-def read_corpus(folder: Path) -> Corpus:
-    """The words and uses of a folder of articles. Those with links give these; Chinese ones, their titles and nouns."""
-    corpus = Corpus(Counter(), Counter())
+def read_uses(folder: Path) -> Counter[Use]:
+    """Those in every other article of a folder. They are its links, or in Chinese its title and nouns."""
+    uses: Counter[Use] = Counter()
     lines = (line for path in sorted(folder.glob("articles*")) for _, line in Source(path).placed_lines())
-    for number, line in enumerate(lines):
+    for number, line in enumerate(islice(lines, 0, None, 2)):
         article = msgspec.json.decode(line, type=_Article)
-        if number % 2:
-            corpus.words.update(units(expression_key(article.text)))
-        elif article.spans:
+        if article.spans:
             for link in article.spans:
-                corpus.uses[Use(expression_key(article.text[link.start : link.end]), _name(link.id))] += 1
+                uses[Use(expression_key(article.text[link.start : link.end]), _name(link.id))] += 1
         elif article.title and has_han(article.title):
-            corpus.uses.update(_chinese_uses(article, tagged=number // 2 % _ARTICLES_FOR_EACH_TAGGED == 0))
-    return corpus
+            uses.update(_chinese_uses(article, tagged=number % _ARTICLES_FOR_EACH_TAGGED == 0))
+    return uses
 
 
 def _name(title: str) -> str:
@@ -76,7 +67,7 @@ def _chinese_uses(article: _Article, *, tagged: bool) -> Iterator[Use]:
     title, text = _name(article.title or ""), expression_key(article.text)
     yield Use(title, title)
     for other in _OTHER_NAME.findall(text.partition("。")[0]):
-        if has_han(other) and slip_between(other, title):
+        if has_han(other) and len(slips_between(other, title)) == 1:
             yield Use(other, title)
     if tagged:
         yield from (Use(word, word) for word, tag in rjieba.tag(text) if tag[0] == "n" and len(word) > 1)

@@ -17,25 +17,31 @@ from zlib import crc32
 
 import msgspec
 import numpy as np
-from marisa_trie import Trie
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from bundle.near_mentions import Corpus, Use, read_corpus, with_slip
+from bundle.near_mentions import Use, read_uses, with_slip
 from spacy_primal.evaluation.table import markdown_table
 from spacy_primal.kb.name_forms import loose_form
 from spacy_primal.kb.near_names import NearSearch
 from spacy_primal.linking.mentions.inflection import other_numbers
 from spacy_primal.linking.mentions.near import BREADTH
-from spacy_primal.linking.mentions.near_odds import BUNDLED_NEAR_ODDS, NearOdds, Stored, differ_in_number, script_of
+from spacy_primal.linking.mentions.near_odds import (
+    BUNDLED_NEAR_ODDS,
+    Weights,
+    differ_in_number,
+    near_chances,
+    near_signals,
+    script_of,
+)
 
 CORPORA = {"alphabet": "en-wikipedia", "han": "zh-wikipedia"}
 SLIP_RATE = 0.01
 """The share of uses that are taken to hold a slip beyond Wikipedia's own. No data tells what it is in users' text."""
+_SECOND_SLIPS = 0.15
 _REPORTED_RATES = (0, SLIP_RATE, 0.1)
 _KB_SIZES = (300, 3_000, 30_000, 200_000)
-_USES_FOR_EACH_KB = 120_000
-_LEAST_COUNT = {"alphabet": 1, "han": 3}
+_USES_FOR_EACH_KB = 60_000
 _PENALTY = 0.7
 _LEAST_WEIGHT = 0.02
 
@@ -69,7 +75,10 @@ def cases(uses: Counter[Use], script: str, rng: random.Random) -> Iterator[Case]
             if not use.written or script_of(use.written) != script:
                 continue
             right, held_out = frozenset(names.intersection(use)), crc32(use.meant.encode()) % 3 == 0
-            for written, generated in ((use.written, False), (with_slip(use.written, rng), True)):
+            slipped = with_slip(use.written, rng)
+            if slipped and rng.random() < _SECOND_SLIPS:
+                slipped = with_slip(slipped, rng)
+            for written, generated in ((use.written, False), (slipped, True)):
                 if generated and (written == use.written or differ_in_number(written, use.written)):
                     continue  # a slip in a number makes another name, and no misspelling
                 if plain.isdisjoint(map(_plain, [written, *other_numbers(written)])):
@@ -88,19 +97,20 @@ def _search(names: set[str]) -> NearSearch:
     return NearSearch(lambda sql, parameters: db.execute(sql, parameters).fetchall(), BREADTH)
 
 
-def fit(model: NearOdds, found: Sequence[Case]) -> dict[str, float]:
+def fit(found: Sequence[Case]) -> dict[str, float]:
     """The weights of a softmax over each case's near names and "none of them", whose score is 0."""
     columns: dict[str, int] = {}
-    values, indices, ends, owners, targets = [], [], [0], [], []
+    values: list[float] = []
+    indices, ends, owners, targets = [], [0], [], []
     for number, case in enumerate(found):
         for name in case.near:
-            signals = model.signals(case.written, name, case.names, len(case.near))
+            signals = near_signals(case.written, name, "en", case.names, len(case.near))
             indices += [columns.setdefault(signal, len(columns)) for signal in signals]
             values += signals.values()
             ends.append(len(values))
             owners.append(number)
             targets.append(name in case.right and 1 / len(case.right.intersection(case.near)))
-    table, owner, target = csr_array((np.array(values, float), indices, ends)), np.array(owners), np.array(targets)
+    table, owner, target = csr_array((np.array(values, np.float64), indices, ends)), np.array(owners), np.array(targets)
     counts = np.array([case.weight(SLIP_RATE) for case in found])
     scale = 1 / np.sqrt(1 + (table**2).T @ counts[owner])  # signals of like size are quicker to fit
 
@@ -115,13 +125,14 @@ def fit(model: NearOdds, found: Sequence[Case]) -> dict[str, float]:
     return {name: round(float(weights[at]), 3) for name, at in columns.items() if abs(weights[at]) > _LEAST_WEIGHT}
 
 
-def figures(model: NearOdds, found: Sequence[Case], slip_rate: float) -> list[str]:
+def figures(weights: Weights, found: Sequence[Case], slip_rate: float) -> list[str]:
     """Of the cases that have a near name, the share that mean one; then precision, mean chance and recall of links."""
     counts = np.array([case.weight(slip_rate) for case in found])
     chances, hits, listed = np.zeros((3, len(found)))
     for at, case in enumerate(found):
         if case.near:
-            chances[at], best = max(zip(model.chances(case.written, case.near, case.names), case.near, strict=True))
+            own = near_chances(case.written, case.near, "en", case.names, weights)
+            chances[at], best = max(zip(own, case.near, strict=True))
             hits[at], listed[at] = best in case.right, not case.right.isdisjoint(case.near)
     linked, has_near = counts * (chances > 0.5), counts * (chances > 0)
     shares = [
@@ -133,28 +144,16 @@ def figures(model: NearOdds, found: Sequence[Case], slip_rate: float) -> list[st
     return [f"{linked.sum():.0f}", *(f"{100 * share:.1f}" for share in shares)]
 
 
-def _word_list(corpora: dict[str, Corpus]) -> Stored:
-    counts = {
-        word: count
-        for script, corpus in corpora.items()
-        for word, count in corpus.words.items()
-        if count >= _LEAST_COUNT[script] and script_of(word) == script
-    }
-    trie = Trie(counts)
-    return Stored(trie.tobytes(), bytes(counts[trie.restore_key(at)].bit_length() for at in range(len(trie))), {})
-
-
 def main(data: Path) -> None:
     """Write the bundled file, and print the figures on the third of the names that was held out."""
-    corpora = {script: read_corpus(data / "training" / name) for script, name in CORPORA.items()}
-    stored = _word_list(corpora)
+    weights: Weights = {}
     rows = [["Text", "Slips", "Links", "Some near name is right", "Precision", "Mean chance", "Recall"]]
-    for script, corpus in corpora.items():
-        found = list(cases(corpus.uses, script, random.Random(0)))
-        stored.weights[script] = fit(NearOdds(stored), [case for case in found if case.near and not case.held_out])
+    for script, corpus in CORPORA.items():
+        found = list(cases(read_uses(data / "training" / corpus), script, random.Random(0)))
+        weights[script] = fit([case for case in found if case.near and not case.held_out])
         held_out = [case for case in found if case.held_out]
-        rows += [[CORPORA[script], f"{r:.0%}", *figures(NearOdds(stored), held_out, r)] for r in _REPORTED_RATES]
-    BUNDLED_NEAR_ODDS.write_bytes(msgspec.msgpack.encode(stored))
+        rows += [[corpus, f"{rate:.0%}", *figures(weights, held_out, rate)] for rate in _REPORTED_RATES]
+    BUNDLED_NEAR_ODDS.write_bytes(msgspec.json.format(msgspec.json.encode(weights, order="sorted")) + b"\n")
     print(markdown_table(rows))
 
 

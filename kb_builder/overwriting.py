@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_builder.exports.table import VERSION_2_COLUMNS, VERSION_1_COLUMNS
+from kb_builder.exports.table import VERSION_1_COLUMNS, VERSION_2_COLUMNS
 from kb_builder.io.files import STDIN
 from kb_builder.io.grids import Grid
 from kb_builder.io.options import ReadOptions

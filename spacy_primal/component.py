@@ -16,6 +16,7 @@ from spacy.util import filter_spans
 from spacy_primal._compute.batching import batches
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.languages import linked_language
 from spacy_primal.linking.annotation import LABEL, lemmas_of, marked_mention, new_spans, register_extensions
 from spacy_primal.linking.context import (
     DEFAULT_CONTEXT,
@@ -25,6 +26,7 @@ from spacy_primal.linking.context import (
     unused_option,
 )
 from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.mentions.marked import LinkTask, MarkedSpan
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.pipe import extensions
 from spacy_primal.linking.pipe.resources import STARTER_KB, Resources
@@ -56,6 +58,8 @@ _TOKENS_IN_A_BATCH = 1000
         "encoder": None,
         "device": None,
         "threshold": 0.0,
+        "types": None,
+        "under": None,
         "set_ents": False,
         "scorer": {"@scorers": SCORER_NAME},
     },
@@ -72,6 +76,8 @@ def make_primal_meaning(
     encoder: str | None,
     device: str | None,
     threshold: float,
+    types: str | list[str] | None,
+    under: str | list[str] | None,
     set_ents: bool,
     scorer: LinkScorer | None,
 ) -> "PrimalMeaning":
@@ -86,6 +92,8 @@ def make_primal_meaning(
         encoder=encoder,
         device=device,
         threshold=threshold,
+        types=types,
+        under=under,
         set_ents=set_ents,
         scorer=scorer,
     )
@@ -120,6 +128,8 @@ class PrimalMeaning(Pipe):
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. None takes a GPU if there is one.
         threshold: Give no link below this confidence.
+        types: Link only to entities that have one of these types, or a narrower one.
+        under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         set_ents: Also add the linked spans to `doc.ents`, where they overlap no entity.
         scorer: The function behind `score`, and so behind `nlp.evaluate`.
     """
@@ -136,6 +146,8 @@ class PrimalMeaning(Pipe):
         encoder: str | None,
         device: str | None,
         threshold: float,
+        types: str | Sequence[str] | None = None,
+        under: str | Sequence[str] | None = None,
         set_ents: bool,
         scorer: LinkScorer | None,
     ) -> None:
@@ -149,6 +161,8 @@ class PrimalMeaning(Pipe):
         self.encoder = encoder
         self.device = device
         self.threshold = threshold
+        self.types = types
+        self.under = under
         self.set_ents = set_ents
         self.scorer = scorer
         self._resources = resources
@@ -168,15 +182,18 @@ class PrimalMeaning(Pipe):
             _LOG.warning('%s A pipeline of the language "xx" uses them all.', fault)
         if fault := unused_option(self.context, self._resources.space, self.encoder):
             _LOG.warning(fault)  # no error, since a saved pipeline may be loaded with another context model
-        return Linker(
+        linker = Linker(
             self.kb,
-            lang=self.lang,
             context=self.context,
             space=self._resources.space,
             encoder=self.encoder,
             device=self.device,
             threshold=self.threshold,
+            types=self.types,
+            under=self.under,
         )
+        linker.finder = linker.finders[linked_language(self.lang)]  # a language that the KB lacks is no error here
+        return linker
 
     @cached_property
     def _recorder(self) -> extensions.Recorder:
@@ -208,9 +225,10 @@ class PrimalMeaning(Pipe):
 
     def _link(self, docs: Sequence[Doc]) -> None:
         read = [self._read(doc) for doc in docs]
-        self.linker.choose([passage for passage, _, _ in read])
-        for doc, (_, found, marked) in zip(docs, read, strict=True):
-            self._annotate(doc, found, marked)
+        self.linker.link([task for task, _ in read])
+        for doc, (task, marks) in zip(docs, read, strict=True):
+            marked = {tokens: mark.mention for tokens, mark in marks.items()}
+            self._annotate(doc, task.found or [], marked)
 
     def _group(self, doc: Doc) -> Sequence[Span]:
         """The spans of the group that `mentions` names, if it names one."""
@@ -223,28 +241,21 @@ class PrimalMeaning(Pipe):
             )
         return list(doc.spans[self.mentions])
 
-    def _read(self, doc: Doc) -> tuple[Passage, list[Mention], dict[tuple[int, int], Mention | None]]:
-        """The passage, the mentions found in it, and those that other components marked, by their tokens."""
+    def _read(self, doc: Doc) -> tuple[LinkTask, dict[tuple[int, int], MarkedSpan]]:
+        """The document as the linker takes it, and the spans that other components marked, by their tokens."""
         finder = self.linker.finder
         passage = Passage.of(doc.text)
-        found = finder.find(passage, lemmas_of(doc)) if self.mentions == MATCHES else []
-        passage.mentions = list(found)
-        marked: dict[tuple[int, int], Mention | None] = {}
+        found = finder.find(passage, lemmas_of(doc)) if self.mentions == MATCHES else None
+        marks: dict[tuple[int, int], MarkedSpan] = {}
         if spans := (*doc.ents, *self._group(doc)):
-            by_range = {(mention.start, mention.end): mention for mention in found}
+            by_range = {(mention.start, mention.end): mention for mention in found or ()}
             for span in spans:
-                mention = by_range.get((span.start_char, span.end_char))
-                if mention is None and (mention := marked_mention(finder, passage, span)):
-                    by_range[span.start_char, span.end_char] = mention
-                    passage.mentions += [mention] * mention.may_link
-                elif mention is not None:
-                    mention.is_marked = True
-                marked[span.start, span.end] = mention
-        return passage, found, marked
+                if (span.start, span.end) not in marks:
+                    mention = by_range.get((span.start_char, span.end_char)) or marked_mention(finder, passage, span)
+                    marks[span.start, span.end] = MarkedSpan(span.start_char, span.end_char, mention, span.label_)
+        return LinkTask(passage, finder, found, list(marks.values())), marks
 
-    def _annotate(
-        self, doc: Doc, found: list[Mention], marked: dict[tuple[int, int], Mention | None]
-    ) -> None:
+    def _annotate(self, doc: Doc, found: list[Mention], marked: dict[tuple[int, int], Mention | None]) -> None:
         group = self.spans_key
         if group in doc.spans:
             extensions.forget(doc, group)

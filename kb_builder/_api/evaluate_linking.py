@@ -6,7 +6,7 @@ from typing import cast
 from kb_builder.io.documents import Document
 from kb_builder.io.files import Sources, source_files
 from kb_builder.io.options import ReadOptions
-from kb_builder.linking.documents import check_language, documents_in
+from kb_builder.linking.documents import documents_in
 from kb_builder.linking.figures import LinkingFigures, labelled_links, marked_figures, unmarked_figures
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
@@ -26,6 +26,8 @@ def evaluate_linking(
     encoder: str | None = None,
     device: str | None = None,
     threshold: float = 0.0,
+    types: str | Sequence[str] | None = None,
+    under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
     progress: Progress = SILENT,
@@ -40,6 +42,8 @@ def evaluate_linking(
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
         threshold: Give no link below this confidence.
+        types: Link only to entities that have one of these types, or a narrower one.
+        under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         lang: The language of documents that state none. By default, entries of every language are used.
         encoding: The documents' encoding, if it is not UTF-8.
         progress: Is told of each context model, and of gold ids that the KB lacks.
@@ -56,7 +60,6 @@ def evaluate_linking(
         context_factory(context)
     files = source_files(sources)
     with opened(kb) as store:
-        check_language(store, lang)
         documents = [document for document in documents_in(files, store, encoding) if document.spans is not None]
         if not any(map(labelled_links, documents)):
             raise PrimalError(
@@ -67,7 +70,15 @@ def evaluate_linking(
         figures = {}
         for context in progress.track(dict.fromkeys(contexts or (DEFAULT_CONTEXT, "prior")), "Linking"):
             linker = Linker(
-                store, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
+                store,
+                lang=lang,
+                context=context,
+                space=space,
+                encoder=encoder,
+                device=device,
+                threshold=threshold,
+                types=types,
+                under=under,
             )
             figures[context] = cast(
                 LinkingFigures, marked_figures(documents, linker) | unmarked_figures(documents, linker)

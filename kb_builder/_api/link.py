@@ -1,7 +1,7 @@
 """`kb_builder.link`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +55,8 @@ def link(
     encoder: str | None = None,
     device: str | None = None,
     threshold: float = ...,
+    types: str | Sequence[str] | None = None,
+    under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
     progress: Progress = ...,
@@ -71,6 +73,8 @@ def link(
     encoder: str | None = None,
     device: str | None = None,
     threshold: float = ...,
+    types: str | Sequence[str] | None = None,
+    under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
     base: str = ...,
@@ -87,6 +91,8 @@ def link(
     encoder: str | None = None,
     device: str | None = None,
     threshold: float = 0.0,
+    types: str | Sequence[str] | None = None,
+    under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
     base: str = DEFAULT_BASE,
@@ -110,6 +116,8 @@ def link(
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
         threshold: Give no link below this confidence.
+        types: Link only to entities that have one of these types, or a narrower one.
+        under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         lang: The language of documents that state none. By default, entries of every language are used.
         encoding: The encoding of `sources`, if it is not UTF-8.
         base: Where NIF's IRIs are minted, for documents and entities that have none.
@@ -135,9 +143,16 @@ def link(
         store = stack.enter_context(opened(kb))
         check_output(output, LINKS, [store.path, *files], encoder=encoder)
         refuse_other_format(output)
-        linking.check_language(store, lang)
         linker = Linker(
-            store, lang=lang, context=context, space=space, encoder=encoder, device=device, threshold=threshold
+            store,
+            lang=lang,
+            context=context,
+            space=space,
+            encoder=encoder,
+            device=device,
+            threshold=threshold,
+            types=types,
+            under=under,
         )
         documents = linking.documents_in(files, store, encoding) if texts is None else documents_of(texts)
         summary = LinkSummary()

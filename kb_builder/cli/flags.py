@@ -7,7 +7,8 @@ import re
 
 _NAMES = """
     adapt base clear_marks clusters columns context corpus dev device encoder encoding epochs form format jobs labels
-    lang predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold update weak words
+    lang predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold types under
+    update weak words
 """
 """The arguments that have a flag. Anything else in backticks is left alone, since it may be a user's own text."""
 _ARGUMENT = re.compile(rf"`({'|'.join(_NAMES.split())})=([^`]*)`")
@@ -24,5 +25,7 @@ def _flag(name: str, value: str) -> str:
         return " ".join(f"--column {field}={header}" for field, header in _COLUMN.findall(value)) or "--column"
     if name == "scorers":
         return _flag("scorer", value.strip("[]"))
+    if name == "types":
+        return _flag("type", value.strip("[]"))
     flag = f"--{name.replace('_', '-')}"
     return flag if value in ("", "True") else f"{flag} " + value.strip('"')

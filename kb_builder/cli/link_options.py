@@ -15,6 +15,14 @@ ContextsOption = Annotated[
 ]
 SpaceOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder that `primal space` wrote.")]
 ThresholdOption = Annotated[float, typer.Option(metavar="P", help="Give no link below this confidence.")]
+TypesOption = Annotated[
+    list[str] | None,
+    typer.Option("--type", metavar="TYPE", help="Link only to entities of this type. Repeat it for several."),
+]
+UnderOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="Link only to this entity and what lies under it. Repeat it for several."),
+]
 AdaptOption = Annotated[
     list[Path] | None,
     typer.Option(metavar="CORPUS", help="Raw text of your domain, to which the priors are adapted."),

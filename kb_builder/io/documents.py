@@ -27,7 +27,7 @@ class Span(Struct, kw_only=True):
         confidence: The probability that the likeliest sense is the one meant. Linking fills it in.
         near_names: Where the KB lacks the name, those that linking found near it, best first. Each has its
             `expression`, the `chance` that it is meant, and the `ids` of its senses. `expression` is not filled in.
-        extra: The record's other keys, which pass through.
+        extra: The record's other keys, which pass through. Linking also reads `label`.
     """
 
     start: int
@@ -37,6 +37,12 @@ class Span(Struct, kw_only=True):
     confidence: float | None = None
     near_names: tuple[dict[str, Any], ...] = ()
     extra: dict[str, Any] = {}
+
+    @property
+    def label(self) -> str | None:
+        """What a recognizer took the span for, such as PERSON, if the record states it. It is evidence for a sense."""
+        stated = self.extra.get("label")
+        return stated if isinstance(stated, str) else None
 
     def to_dict(self) -> dict[str, Any]:
         """The span as JSON values."""

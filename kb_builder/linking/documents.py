@@ -1,6 +1,6 @@
 """Documents in, linked documents out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from msgspec.structs import replace
@@ -9,12 +9,12 @@ from kb_builder.io.documents import Document, Span, read_documents
 from kb_builder.io.files import Sources, source_files
 from kb_builder.rdf.nif import is_rdf, read_nif
 from spacy_primal._compute.batching import batches
-from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
-from spacy_primal.linking.context import language_fault
 from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.mentions.marked import LinkTask, MarkedSpan
 from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.text import expression_key
 
 _CHARACTERS_IN_A_BATCH = 20_000
 _DOCUMENTS_IN_A_BATCH = 1000
@@ -28,35 +28,42 @@ def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = Non
     )
 
 
-def check_language(kb: KnowledgeBase, lang: str | None) -> None:
-    """Refuse a default language in which nothing can be linked."""
-    if fault := language_fault(kb, lang):
-        raise PrimalError(f"{fault}\nCorrect `lang=`, or leave it out.")
-
-
-def read_passage(linker: Linker, document: Document) -> tuple[Passage, list[Mention | None]]:
-    """The document's passage, and its spans as mentions (None where the KB has no entry) or the mentions found."""
+def _task(linker: Linker, document: Document) -> LinkTask:
+    """The document with its spans as marks, or with the mentions found if it has none."""
     finder = linker.finders[linked_language(lang)] if (lang := document.lang) else linker.finder
     passage = Passage.of(document.text)
     if document.spans is None:
-        passage.mentions = finder.find(passage)
-        return passage, [*passage.mentions]
-    places = [(passage, s.start, s.end, [s.expression or document.text[s.start : s.end]]) for s in document.spans]
-    mentions = [finder.marked(*place) for place in places]
-    passage.mentions = [mention for mention in mentions if mention is not None and mention.may_link]
-    return passage, mentions
+        return LinkTask(passage, finder, finder.find(passage))
+    marks = []
+    for span in document.spans:
+        written = document.text[span.start : span.end]
+        mention = finder.marked(passage, span.start, span.end, [span.expression or written])
+        is_literal = not span.expression or expression_key(span.expression) == expression_key(written)
+        marks.append(MarkedSpan(span.start, span.end, mention, span.label, is_literal))
+    return LinkTask(passage, finder, None, marks)
+
+
+def _mentions(task: LinkTask) -> Sequence[Mention | None]:
+    return [mark.mention for mark in task.marks] if task.found is None else task.found
+
+
+def read_passage(linker: Linker, document: Document) -> tuple[Passage, Sequence[Mention | None]]:
+    """The document's passage, and its spans as mentions (None where the KB has no entry) or the mentions found."""
+    task = _task(linker, document)
+    task.gather(())
+    return task.passage, _mentions(task)
 
 
 def link(documents: Iterable[Document], linker: Linker) -> Iterator[Document]:
     """Link the spans that each document has, in their order, or the mentions found in one that has none."""
     for batch in batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH, _DOCUMENTS_IN_A_BATCH):
-        read = [read_passage(linker, document) for document in batch]
-        linker.choose([passage for passage, _ in read])
-        for document, (passage, mentions) in zip(batch, read, strict=True):
+        tasks = [_task(linker, document) for document in batch]
+        linker.link(tasks)
+        for document, task in zip(batch, tasks, strict=True):
             given = document.spans
             if given is None:
-                given = [Span(start=mention.start, end=mention.end) for mention in passage.mentions]
-            yield replace(document, spans=list(map(_linked, given, mentions)))
+                given = [Span(start=mention.start, end=mention.end) for mention in task.found or ()]
+            yield replace(document, spans=list(map(_linked, given, _mentions(task))))
 
 
 def _linked(span: Span, mention: Mention | None) -> Span:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -61,3 +62,9 @@ class PieceEmbeddings:
     def vectors(self, ids: IntArray | slice = slice(None)) -> FloatArray:
         """The float vectors of the pieces with these ids, or of all pieces, of shape (pieces, width)."""
         return self.codes[ids] * self.scales[ids, None]
+
+
+@cache
+def bundled_pieces() -> PieceEmbeddings:
+    """Those of the bundled model, which all linkers in a process share."""
+    return PieceEmbeddings.from_bytes(BUNDLED_PIECES.read_bytes())

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from spacy_primal._compute.memo import Memo
-from spacy_primal.kb.slips import slip_between
+from spacy_primal.kb.slips import slips_between
 from spacy_primal.text import has_han
 
 Query = Callable[[str, Sequence[object]], list[Any]]
@@ -70,7 +70,10 @@ class NearSearch:
         self._branches = Memo(self._branch, _CACHED_BRANCHES)
 
     def slips(self, key: str) -> list[str]:
-        """The keys that differ by a character dropped, added, changed or swapped, or by the order of their words."""
+        """The keys that differ by a character dropped, added, changed or swapped, or by the order of their words.
+
+        A key with two such slips is found where few keys begin as it does before the first one.
+        """
         if not 1 < len(key) <= LONGEST_KEY or not key.isprintable():
             return []
         found, guesses = [], list(_reorderings(key))
@@ -78,7 +81,7 @@ class NearSearch:
             head, tail, rest = key[:cut], key[cut:], key[cut + 1 :]
             branch = self._branches[head]
             if not branch.next_characters:
-                found = [each for each in branch.keys if abs(len(each) - len(key)) < 2 and slip_between(key, each)]
+                found = [each for each in branch.keys if slips_between(key, each)]
                 break
             guesses += (head + rest, head + rest[:1] + tail[:1] + rest[1:])
             starts = [head + character for character in self._likely(branch.next_characters, (tail or key[-1])[0])]

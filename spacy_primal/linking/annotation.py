@@ -14,7 +14,7 @@ LABEL = "SENSE"
 
 
 def register_extensions() -> None:
-    """Make `span._.confidence`, `_.entity`, `_.offsets`, `_.primal` and `_.senses` readable. Adding the pipe does this."""
+    """Make `span._.entity` and the other extensions readable. Adding the pipe does this."""
     extensions.register()
 
 

@@ -10,12 +10,24 @@ from msgspec.structs import replace
 from spacy_primal._compute.batching import batches
 from spacy_primal._compute.memo import Memo
 from spacy_primal._files.paths import StrPath
+from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
-from spacy_primal.linking.context import DEFAULT_CONTEXT, ContextOptions, Odds, check_threshold, context_factory
-from spacy_primal.linking.limits import within_limits
+from spacy_primal.linking.context import (
+    DEFAULT_CONTEXT,
+    ContextOptions,
+    Odds,
+    check_threshold,
+    context_factory,
+    language_fault,
+)
+from spacy_primal.linking.document.kinds import Kinds
+from spacy_primal.linking.document.labels import weigh_label
+from spacy_primal.linking.document.own_names import OwnNames
 from spacy_primal.linking.mentions.finder import MentionFinder
+from spacy_primal.linking.mentions.marked import LinkTask
 from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.linking.restriction import Restriction
 
 _LANGUAGES_AT_ONCE = 16
 _SENSES_AT_ONCE = 10_000
@@ -26,7 +38,7 @@ class Linker:
     """Links text to a KB, without spaCy. Call it with a text. Threads may share it.
 
     Args:
-        kb: The open KB.
+        kb: A KB's path, or an open KB.
         lang: Use the entries in this language and those with no language. By default, all are used.
         context: The context model: `fast`, `prior`, `sentence-transformers`, `semantic-space`, a name that another
             package has registered, or `module:object`.
@@ -34,11 +46,16 @@ class Linker:
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. By default, on a GPU if there is one.
         threshold: Give no link below this confidence.
+        types: Link only to entities that have one of these types, or a narrower one.
+        under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
+
+    Raises:
+        PrimalError: An argument is wrong, or the KB lacks `lang` or one of `types` or `under`.
     """
 
     def __init__(
         self,
-        kb: KnowledgeBase,
+        kb: KnowledgeBase | StrPath,
         *,
         lang: str | None = None,
         context: str = DEFAULT_CONTEXT,
@@ -46,8 +63,15 @@ class Linker:
         encoder: str | None = None,
         device: str | None = None,
         threshold: float = 0.0,
+        types: str | Sequence[str] | None = None,
+        under: str | Sequence[str] | None = None,
     ) -> None:
         check_threshold(threshold)
+        self.kb = kb = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase.open(kb)
+        if fault := language_fault(kb, lang):
+            raise PrimalError(f"{fault}\nCorrect `lang=`, or leave it out.")
+        self.restriction = Restriction(kb, types, under) if types or under else None
+        self._kinds = Kinds(kb)
         self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
         """By base language, for texts that say what theirs is."""
         self.finder = self.finders[linked_language(lang)]
@@ -62,48 +86,65 @@ class Linker:
             text: A sentence, or a document of any length.
         """
         passage = Passage.of(text)
-        passage.mentions = self.finder.find(passage)
-        self.choose([passage])
-        return passage.mentions
+        task = LinkTask(passage, self.finder, self.finder.find(passage))
+        self.link([task])
+        return task.found or []
+
+    def link(self, tasks: Sequence[LinkTask]) -> None:
+        """Link found and marked mentions by their context and labels, their text's own names, and the restriction.
+
+        Args:
+            tasks: Texts whose mentions have been found or marked. They are changed in place.
+        """
+        own_names = [OwnNames.of(task) for task in tasks]
+        for task, names in zip(tasks, own_names, strict=True):
+            task.gather(names.leaders if names else ())
+            if self.restriction:
+                self.restriction.narrow_bare_name(task.passage)
+        self.choose([task.passage for task in tasks])
+        for task, names in zip(tasks, own_names, strict=True):
+            if names:
+                names.follow(self._kinds, self.threshold)
+            if self.restriction:
+                self.restriction.apply(task)
 
     def choose(self, passages: Sequence[Passage]) -> None:
-        """Give every mention its `sense` and `confidence`.
+        """Give every mention its `sense` and `confidence`, each by itself. This is the first step of `link`.
 
         Args:
             passages: Texts whose mentions have been found or marked. They are changed in place.
         """
-        threshold = self.threshold
-        if self.model is None:
-            for passage in passages:
-                for mention in passage.mentions:
-                    candidates = mention.candidates
-                    if mention.near or candidates.miscased or any(s.marked_only for s in candidates.entry.senses):
-                        self._decide(mention, Odds(list(candidates.priors), 0))
-                        continue
-                    mention.confidence = confidence = candidates.priors[candidates.best]
-                    mention.sense = candidates.entry.senses[candidates.best] if confidence >= threshold else None
-            return
         for mention, odds in self.odds(passages):
-            self._decide(mention, odds)
-
-    def _decide(self, mention: Mention, odds: Odds) -> None:
-        candidates = mention.candidates
-        if mention.near or candidates.miscased or any(s.marked_only for s in candidates.entry.senses):
-            odds = within_limits(mention, odds)
-        best = max(odds.senses)
-        mention.confidence = confidence = best / (sum(odds.senses) + odds.missing)
-        linked = (confidence > 1 / 2 if mention.near else best > odds.missing) and confidence >= self.threshold
-        mention.sense = candidates.entry.senses[odds.senses.index(best)] if linked else None
+            candidates = mention.candidates
+            if candidates.excluded:
+                odds = _without(odds, candidates.excluded)
+            if mention.label:
+                odds = weigh_label(odds, candidates, mention.label, self._kinds)
+            best = max(odds.senses)
+            confidence, is_likeliest = best / (sum(odds.senses) + odds.missing), best > odds.missing
+            if mention.near:
+                confidence *= mention.near[0].chance
+                is_likeliest = confidence > 1 / 2
+            sense = candidates.entry.senses[odds.senses.index(best)]
+            if sense.marked_only and not mention.is_marked:  # the text means this sense, so no other gets the link
+                confidence, is_likeliest = 0.0, False
+            mention.sense = sense if is_likeliest and confidence >= self.threshold else None
+            mention.confidence = confidence
 
     def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
         """Each mention with the odds of its senses, and of a meaning that the KB lacks."""
+        if self.model is None:
+            yield from ((m, Odds(list(m.candidates.priors), 0)) for passage in passages for m in passage.mentions)
+            return
         parts = [part for passage in passages for part in _parts(passage)]
         for batch in batches(parts, lambda part: part.senses, _SENSES_AT_ONCE):
             mentions = [mention for part in batch for mention in part.passage.mentions]
-            if self.model is None:
-                yield from ((mention, Odds(list(mention.candidates.priors), 0)) for mention in mentions)
-            else:
-                yield from zip(mentions, self.model.odds([part.passage for part in batch]), strict=True)
+            yield from zip(mentions, self.model.odds([part.passage for part in batch]), strict=True)
+
+
+def _without(odds: Odds, excluded: Sequence[int]) -> Odds:
+    senses = [0 if at in excluded else own for at, own in enumerate(odds.senses)]
+    return Odds(senses, odds.missing if any(senses) else 1)
 
 
 class _Part(NamedTuple):

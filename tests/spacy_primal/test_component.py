@@ -67,7 +67,13 @@ def test_the_longer_chinese_name_is_found_under_any_segmenter(pipeline, kb_of, w
 
 def test_a_span_grows_to_the_tokens_of_a_segmenter_that_disagrees(pipeline, kb_of):
     nlp = pipeline(kb_of("苹果", "香蕉"), "zh", context="prior", set_ents=True)
-    assert links(nlp(Doc(nlp.vocab, ["买", "苹果和香蕉"], [False, False]))) == [("苹果和香蕉", "苹果")]
+    doc = nlp(Doc(nlp.vocab, ["买", "苹果和香蕉"], [False, False]))
+    assert links(doc) == [("苹果和香蕉", "苹果"), ("苹果和香蕉", "香蕉")]
+    assert [(span._.offsets, span._.entity["id"]) for span in doc.spans["primal"]] == [
+        ((1, 3), "苹果"),
+        ((4, 6), "香蕉"),
+    ]
+    assert len(doc.ents) == 1
 
 
 def test_a_part_of_an_english_token_is_no_mention(pipeline, kb_of):
@@ -75,13 +81,13 @@ def test_a_part_of_an_english_token_is_no_mention(pipeline, kb_of):
 
 
 def test_lemmas_find_irregular_forms(pipeline, kb_of):
-    nlp = pipeline(kb_of("mouse", "field mouse", "apple"), context="prior")
+    nlp = pipeline(kb_of("person", "field person", "apple"), context="prior")
     words, lemmas = (
-        ["Apples", "for", "mice", "and", "field", "mice"],
-        ["apple", "for", "mouse", "and", "field", "mouse"],
+        ["Apples", "for", "people", "and", "field", "people"],
+        ["apple", "for", "person", "and", "field", "person"],
     )
     assert links(nlp(Doc(nlp.vocab, words))) == [("Apples", "apple")]
-    found = [("Apples", "apple"), ("mice", "mouse"), ("field mice", "field mouse")]
+    found = [("Apples", "apple"), ("people", "person"), ("field people", "field person")]
     assert links(nlp(Doc(nlp.vocab, words, lemmas=lemmas))) == found
 
 

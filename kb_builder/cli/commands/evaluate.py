@@ -8,7 +8,7 @@ import typer
 
 import kb_builder
 from kb_builder.cli.console import console_progress
-from kb_builder.cli.link_options import ContextsOption, SpaceOption, ThresholdOption
+from kb_builder.cli.link_options import ContextsOption, SpaceOption, ThresholdOption, TypesOption, UnderOption
 from kb_builder.cli.model_options import SCORER_HELP, DeviceOption, EncoderOption, ModelOption
 from kb_builder.cli.source_options import SourcesArgument, reads_sources
 from kb_builder.io.corpora import read_corpus
@@ -46,12 +46,14 @@ def evaluate(
     context: ContextsOption = None,
     space: SpaceOption = None,
     threshold: ThresholdOption = 0.0,
+    types: TypesOption = None,
+    under: UnderOption = None,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
 ) -> None:
     """Run `primal evaluate`."""
     if kb is None:
-        _refuse("only with --kb", context=context, space=space, threshold=threshold)
+        _refuse("only with --kb", context=context, space=space, threshold=threshold, type=types, under=under)
     else:
         _refuse("only without --kb", model=model, scorer=scorer, predictions=predictions, report=report)
     if report is None:
@@ -67,6 +69,8 @@ def evaluate(
                 encoder=encoder,
                 device=device,
                 threshold=threshold,
+                types=types,
+                under=under,
                 lang=reading.default_lang,
                 encoding=reading.encoding,
                 progress=progress,

@@ -8,7 +8,6 @@ import msgspec
 import typer
 
 from kb_builder.io.results import result_stream
-from kb_builder.linking.documents import check_language
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.fast.explanation import explain as explain_fast
@@ -33,7 +32,6 @@ def explain(
     """Run `primal explain`."""
     found: Sequence[msgspec.Struct]
     with KnowledgeBase.open(kb) as opened:
-        check_language(opened, lang)
         if space is None:
             found = explain_fast(Linker(opened, lang=lang), text, mention)
         else:

@@ -8,7 +8,7 @@ import typer
 import kb_builder
 from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress, note_written
-from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption
+from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption, TypesOption, UnderOption
 from kb_builder.rdf.iris import DEFAULT_BASE
 from spacy_primal._wording.quantities import counted
 from spacy_primal.linking.context import DEFAULT_CONTEXT
@@ -36,6 +36,8 @@ def link(
         typer.Option(metavar="NAME", help="Where that encoder runs: cpu, cuda, or by default a GPU if there is one."),
     ] = None,
     threshold: ThresholdOption = 0.0,
+    types: TypesOption = None,
+    under: UnderOption = None,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
     base: BaseOption = DEFAULT_BASE,
@@ -51,6 +53,8 @@ def link(
             encoder=encoder,
             device=device,
             threshold=threshold,
+            types=types,
+            under=under,
             lang=lang,
             encoding=encoding,
             base=base,

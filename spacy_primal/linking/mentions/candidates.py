@@ -36,8 +36,8 @@ class Candidates(Struct, frozen=True, eq=False, gc=False):
     """1 if the text capitalizes the word within a sentence, -1 if it has it in lower case, else 0."""
     stands_out: bool
     """Whether these words count as a mention where nobody has marked them: `US` does, `us` does not."""
-    miscased: tuple[int, ...] = ()
-    """The indexes of the case-sensitive senses whose capitals the text lacks."""
+    excluded: tuple[int, ...] = ()
+    """The indexes of the senses that it cannot mean, such as case-sensitive ones whose capitals the text lacks."""
 
     @property
     def is_common(self) -> bool:

@@ -1,6 +1,7 @@
 """Finding the KB's names in a text: of those that start and end at word boundaries, the longest."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -46,7 +47,7 @@ class MentionFinder:
         self._lexicon = Lexicon(kb, language)
         self._inflector = Inflector(self._matcher, language, kb.info.languages)
         self._phrases = PhraseMatcher(self._matcher, self._inflector, language)
-        self._near = NearFinder(kb, self._lexicon)
+        self._near = NearFinder(kb, self._lexicon, self._inflector)
         reader = Reader(self._matcher, self._lexicon, self._inflector)
         self._readings: Memo[tuple[Forms, str, bool], Reading | None] = Memo(
             lambda asked: reader.read(*asked), 2 * CACHED_ENTRIES
@@ -98,7 +99,7 @@ class MentionFinder:
                 if name != written and match.name[0] == match.key:  # the text's own spelling weighs the senses
                     own_spelling = self._lexicon.candidates[match.key, written, opens]
                     match = within_flags(own_spelling, written, opens) if own_spelling else match
-                return passage.marked(start, end, match)
+                return passage.mention(start, end, match, is_marked=True)
         return None
 
     def marked(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:

@@ -34,7 +34,7 @@ def within_flags(candidates: Candidates, written: str, opens_sentence: bool) -> 
         priors=priors,
         best=priors.index(max(priors)),
         stands_out=candidates.stands_out and may_be_found,
-        miscased=miscased,
+        excluded=miscased,
     )
 
 
@@ -54,7 +54,7 @@ def _has_capitals_of(written: str, spelling: str) -> bool:
     """Each word is compared with the one most like it, as far as they run alike, so an ending or order is no matter."""
     spelled = _words(spelling)
     for word in _words(written):
-        shared = [len(commonprefix([word.lower(), other.lower()])) for other in spelled]
+        shared = [len(commonprefix([word.lower(), other.lower()])) for other in spelled]  # noqa: RUF071
         longest = max(shared, default=0)
         if spelled and not any(word[:longest] == other[:longest] for other in spelled):
             return False

@@ -123,7 +123,7 @@ def _prefixes(key: str, own_lemma: str | None, language: str) -> list[str]:
     # A stemmer may also change letters, such as a German umlaut. Only the length of its stem is used here.
     lengths = {each: len(stem(each)) if stem else len(each) - 2 for each in (own_lemma or key, key)}
     prefixes = [each[: max(length, _LEAST_LETTERS)] for each, length in lengths.items()]
-    return [shared] if (shared := commonprefix(prefixes)) in prefixes else prefixes
+    return [shared] if (shared := commonprefix(prefixes)) in prefixes else prefixes  # noqa: RUF071
 
 
 def _is_same_word(word: str, key: str, own_lemma: str | None, other: str, language: str) -> bool:

@@ -8,7 +8,8 @@ from spacy_primal.kb.near_names import NearSearch
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Lexicon
 from spacy_primal.linking.mentions.flags import within_flags
-from spacy_primal.linking.mentions.near_odds import bundled_near_odds
+from spacy_primal.linking.mentions.inflection import Inflector
+from spacy_primal.linking.mentions.near_odds import near_chances
 from spacy_primal.linking.mentions.passage import Mention, NearName, Passage
 from spacy_primal.linking.mentions.words import opens_sentence
 from spacy_primal.text import expression_key
@@ -21,7 +22,8 @@ MOST_NEAR_NAMES = 3
 class NearFinder:
     """Gives near names to marked spans."""
 
-    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon, inflector: Inflector) -> None:
+        self._inflector = inflector
         self._search = NearSearch(kb.connection.query, BREADTH)
         self._lexicon = lexicon
         self._entry_count = len(kb)
@@ -38,7 +40,7 @@ class NearFinder:
         if not any(found) or not passage.words:
             return None
         near = max(filter(None, found), key=lambda each: each[0].chance)
-        mention = passage.marked(start, end, near[0].candidates)
+        mention = passage.mention(start, end, near[0].candidates, is_marked=True)
         mention.near, mention.confidence = near, near[0].chance * max(near[0].candidates.priors)
         return mention
 
@@ -47,7 +49,7 @@ class NearFinder:
         key = expression_key(name)
         if not any(map(str.isalpha, key)) or not (keys := self._search.slips(key)):
             return ()
-        chances = bundled_near_odds().chances(key, keys, self._entry_count)
+        chances = near_chances(key, keys, self._inflector.language_of(key), self._entry_count)
         near = (
             NearName(within_flags(candidates, written, opens), chance)
             for chance, other in sorted(zip(chances, keys, strict=True), reverse=True)

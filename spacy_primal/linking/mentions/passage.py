@@ -38,6 +38,7 @@ class Mention(Struct, eq=False, gc=False):
         candidates: Its entry (`candidates.entry`), with priors adjusted for the mention's spelling.
         sense: The sense that it is linked to; None where no sense fits.
         confidence: The probability that the likeliest sense is the one meant.
+        label: What a recognizer took it for, such as PERSON.
         is_marked: Whether a user or another component gave its range.
         near: Where the KB lacks its name, the near names, best first. `candidates` are then those of the first.
     """
@@ -49,6 +50,7 @@ class Mention(Struct, eq=False, gc=False):
     candidates: Candidates
     sense: RankedSense | None = None
     confidence: float = 0.0
+    label: str | None = None
     is_marked: bool = False
     near: tuple[NearName, ...] = ()
 
@@ -84,7 +86,14 @@ class Passage(Struct, gc=False):
             text = text.encode(errors="replace").decode()
         return cls(text, *split_words(text), [])
 
-    def marked(self, start: int, end: int, candidates: Candidates) -> Mention:
-        """A marked range of characters as a mention. It is not added to `mentions`."""
+    def mention(self, start: int, end: int, candidates: Candidates, *, is_marked: bool = False) -> Mention:
+        """A range of characters as a mention. It is not added to `mentions`.
+
+        Args:
+            start: The offset of its first character.
+            end: The offset after its last character.
+            candidates: The entry that it names.
+            is_marked: Whether a user or another component gave the range.
+        """
         first = max(bisect_right(self.starts, start) - 1, 0)
-        return Mention(start, end, first, bisect_left(self.starts, end), candidates, is_marked=True)
+        return Mention(start, end, first, bisect_left(self.starts, end), candidates, is_marked=is_marked)

@@ -107,7 +107,7 @@ class PhraseMatcher:
         """The ways to go on after word `index`: the word that each reaches, and the forms of the text up to there."""
         text, starts = words.text, words.starts
         end, following = starts[index] + len(words.words[index]), index + 1
-        steps = []
+        steps: list[tuple[int, list[tuple[str, Change]]]] = []
         # A dash may be a part of the name (Rh-, --force), and otherwise it is a part of the gap.
         if following < len(starts) and words.words[following] in DASHES:
             if starts[following] == end:

@@ -178,7 +178,9 @@ def _merged(first: Candidates, others: list[Candidates]) -> Candidates:
             ids.update(own)
     if len(parts) == 1:
         return first
-    pairs = [(sense, prior) for part in parts.values() for sense, prior in zip(part.entry.senses, part.priors, strict=True)]
+    pairs = [
+        (sense, prior) for part in parts.values() for sense, prior in zip(part.entry.senses, part.priors, strict=True)
+    ]
     senses = tuple(
         replace(sense, rank=rank, score=sense.score / len(parts), prior=sense.prior / len(parts))
         for rank, (sense, _) in enumerate(pairs, 1)
@@ -218,14 +220,16 @@ def _number_needs(written: str, spelling: str) -> Needs | None:
     ours = _WORD.findall(standardize(written))
     if len(ours) != len(theirs):
         ours = _WORD.findall(standardize(_BREAK.sub("", written)))
-    changed = [pair for pair in zip(ours, theirs, strict=False) if plain(pair[0].casefold()) != plain(pair[1].casefold())]
+    changed = [
+        pair for pair in zip(ours, theirs, strict=False) if plain(pair[0].casefold()) != plain(pair[1].casefold())
+    ]
     if len(changed) != 1:
         return None
     [(word, name)] = changed
     if is_plural_of(name, word):
         if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
             return None
-        if not word.istitle() or name.islower() and len(ours) > 1:
+        if not word.istitle() or (name.islower() and len(ours) > 1):
             return Needs.NOTHING
         return Needs.FIRST_WORD if len(ours) == 1 else None
     if not is_plural_of(word, name):
@@ -277,7 +281,11 @@ def _is_phrasal_verb(written: str, key: str, grammar: frozenset[str]) -> bool:
 def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str], opens: bool, change: Change) -> bool:
     """Whether a function word and a noun lack the capital that makes a name of them: Of stars, A stars."""
     first, _, rest = written.partition(" ")
-    if not (rest.isalpha() and rest.islower()) or first.casefold() not in grammar or any(each[0].islower() for each in spellings):
+    if (
+        not (rest.isalpha() and rest.islower())
+        or first.casefold() not in grammar
+        or any(each[0].islower() for each in spellings)
+    ):
         return False
     if first[0].isupper():
         return opens and change != Change.NONE

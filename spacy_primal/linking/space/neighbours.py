@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from spacy_primal._compute.memo import Memo
-from spacy_primal.linking.mentions.phrases import CACHED_WORDS
 from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.linking.mentions.phrases import CACHED_WORDS
 from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.text import fold
 

@@ -65,7 +65,7 @@ def test_function_words_and_parts_of_words_are_no_mentions(find, text, expressio
 
 
 def test_a_plural_with_a_capital_is_a_common_noun_only_where_a_sentence_opens(find):
-    text = 'Apples are sweet, Steve Jobs said. Williams and Mr. Jobs saw "Apples on Ice". Windows 10 ran. Jobs pay.'
+    text = 'Apples are sweet, said Good Jobs. Williams and Mr. Jobs saw "Apples on Ice". Windows 10 ran. Jobs pay.'
     assert find(text, "apple", "job", "window", "William") == [("Apples", "apple"), ("Jobs", "job")]
 
 

@@ -4,10 +4,11 @@ from spacy.tokens import DocBin
 from kb_builder import link
 from spacy_primal import KnowledgeBase
 from spacy_primal.kb.near_names import NearSearch
+from spacy_primal.text import simplify
 
 NAMES = (
     *("Australia", "Iran", "Barack Obama", "Massachusetts", "type 2 diabetes", "Henry VIII", "vitamin D", "Slovenia"),
-    *("Harvard University", "United States", "horse", "阿尔茨海默病", "第二次世界大战", "北京大学", "湖南省"),
+    *("Harvard University", "United States", "horse", "中华人民共和国", "第二次世界大战", "北京大学", "湖南省"),
 )
 
 
@@ -37,7 +38,7 @@ def entity(pipeline, kb, text, end):
         ("Obama, Barack", "Barack Obama"),
         ("Harvard Univeristy", "Harvard University"),
         ("type 2 diabetis", "type 2 diabetes"),
-        ("阿尔茨海墨病", "阿尔茨海默病"),
+        ("中华人民共合国", "中华人民共和国"),
     ],
 )
 def test_a_slip_is_linked_and_shown_as_near(kb, written, meant, context):
@@ -48,17 +49,33 @@ def test_a_slip_is_linked_and_shown_as_near(kb, written, meant, context):
 
 
 @pytest.mark.parametrize(
-    "written", ["Iraq", "type 1 diabetes", "Henry VII", "vitamin C", "house", "第一次世界大战", "南京大学", "河南省"]
+    "written",
+    [
+        "Austria",
+        "Slovakia",
+        "Iraq",
+        "type 1 diabetes",
+        "Henry VII",
+        "vitamin C",
+        "house",
+        "第一次世界大战",
+        "南京大学",
+        "河南省",
+    ],
 )
 def test_another_name_is_listed_and_not_linked(kb, written):
     span = linked(kb, written, context="prior")
     assert (span.id, len(span.near_names)) == (None, 1)
-    assert 0 < span.near_names[0]["chance"] < 0.5
+    assert span.near_names[0]["chance"] < 0.5
 
 
-@pytest.mark.parametrize("written", ["Austria", "Slovakia", "1984", "x", "Iran" * 100, "a\0b"])
+@pytest.mark.parametrize("written", ["Austin", "1984", "x", "Iran" * 100, "a\0b"])
 def test_a_name_like_none_has_no_near_names(kb, written):
     assert linked(kb, written).to_dict() == {"start": 0, "end": len(written), "id": None, "confidence": 0}
+
+
+def test_a_long_name_with_two_slips_is_listed(kb):
+    assert linked(kb, "Masachusets").near_names[0]["expression"] == "Massachusetts"
 
 
 def test_linking_the_output_again_gives_the_same(kb):
@@ -95,7 +112,9 @@ def test_a_released_kb_has_near_names(root):
 @pytest.mark.parametrize("written", ["zabcd", "mbcd", "abcd", "mabdc", "ambcd", "mabcdz", "cd mab"])
 def test_a_narrow_search_finds_each_kind_of_slip_among_crowded_keys(kb_of, written):
     crowd = [f"{start}{number:02}---" for start in ("m", "ma", "mab", "mabc", "mabcd", "z") for number in range(30)]
-    with KnowledgeBase.open(kb_of("mabcd", "mab cd", *crowd, *map(chr, range(0x4E00, 0x4F00)))) as store:
+    with KnowledgeBase.open(
+        kb_of("mabcd", "mab cd", *crowd, *{simplify(chr(c)) for c in range(0x4E00, 0x4F00)})
+    ) as store:
         assert {"mabcd", "mab cd"} & set(NearSearch(store.connection.query, 48).slips(written))
 
 

@@ -79,7 +79,7 @@ def test_another_components_confidence_is_left_alone(registered_first, pipeline,
         Span.set_extension("senses", default=None)
     nlp = pipeline(apple_kb, context="prior")
     doc = nlp.make_doc("apple")
-    doc.ents = [Span(doc, 0, 1, "ORG")]
+    doc.ents = [Span(doc, 0, 1, "TERM")]
     doc.ents[0]._.confidence = 0.25
     (span,) = nlp(doc).spans["primal"]
     assert (doc.ents[0]._.confidence, span._.primal_meaning["confidence"]) == (0.25, pytest.approx(2 / 3))
