@@ -20,7 +20,6 @@ import torch
 from benchmarks.encyclopedia import write_encyclopedia
 from benchmarks.measure import Usage, cpu_seconds, print_table, run_python
 from benchmarks.trained import paper_size_ranker
-from kb_builder.building.cores import usable_cores
 from kb_builder.building.lazy_ranker import LazyRanker
 from kb_builder.building.reuse import numbered
 from kb_builder.building.tasks import in_tasks, rank_task
@@ -28,6 +27,7 @@ from kb_builder.grouping.entries import group_packed
 from kb_builder.grouping.packing import Packed, unpack
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.summary import SourceSummary
+from kb_builder.workers.cores import usable_cores
 from spacy_primal._compute.progress import SILENT
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import drafting

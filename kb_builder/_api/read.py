@@ -40,7 +40,7 @@ def read(
     Raises:
         PrimalError: An argument is wrong or, as you iterate, a record is.
     """
-    reading = Reading(dataclasses.replace(options or ReadOptions(), **read_options), summary)
+    reading = Reading(dataclasses.replace(options or ReadOptions(), **read_options), summary, progress=progress)
     files = source_files(sources)
     check_rejects(reading.options, files)
-    return entries_as_given(files, reading, progress)
+    return entries_as_given(files, reading)

@@ -46,7 +46,7 @@ def build_kb(
         old_marks = take_over_marks(Path(output), marks, keep=keep_marks, progress=progress)
         with (
             closing(_open_pool(ranker, jobs, scheduler, progress)) as pool,
-            closing(group_packed(files, options, summary, progress)) as grouped,
+            closing(group_packed(files, options, summary, progress, jobs)) as grouped,
         ):
             if isinstance(pool, LocalPool):
                 pool.start_early(sum(file.stat().st_size for file in files if file.is_file()), update=update)

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from kb_builder.building.cores import usable_cores
 from kb_builder.building.lazy_ranker import LazyRanker
 from kb_builder.building.pools import FutureRows, rank_in_this_process
-from kb_builder.building.process_pool import ProcessPool
 from kb_builder.building.tasks import Task, describe_task, rank_task
+from kb_builder.workers.cores import usable_cores
+from kb_builder.workers.process_pool import ProcessPool
 from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows

@@ -10,6 +10,7 @@ from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Reading
 from kb_builder.io.summary import SourceSummary
 from kb_builder.sources.batches import batches
+from kb_builder.workers.cores import usable_cores
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.entries import Entry
 
@@ -20,22 +21,26 @@ def group(
     summary: SourceSummary,
     *,
     aliases: bool = True,
+    jobs: int = 1,
     progress: Progress = SILENT,
 ) -> Iterator[Entry]:
     """Stream the merged entries, by language and key. With `aliases`, titles and aliases get entries too."""
-    reading = Reading(options, summary)
-    yield from merged_entries(batches(sources, reading), reading, progress, aliases=aliases, as_given=False)
+    reading = Reading(options, summary, jobs, progress)
+    yield from merged_entries(batches(sources, reading), reading, aliases=aliases, as_given=False)
 
 
 def group_packed(
-    sources: Sources, options: ReadOptions, summary: SourceSummary, progress: Progress
+    sources: Sources, options: ReadOptions, summary: SourceSummary, progress: Progress, jobs: int | None = None
 ) -> Generator[Packed, None, None]:
-    """Stream the entries of `group`, with aliases, in serialized form. A build decodes them only in its workers."""
-    reading = Reading(options, summary)
-    yield from packed_entries(batches(sources, reading), reading, progress)
+    """Stream the entries of `group`, with aliases, in serialized form. A build decodes them only in its workers.
+
+    Up to `jobs` processes read the files, or by default one for each core.
+    """
+    reading = Reading(options, summary, jobs or usable_cores(), progress)
+    yield from packed_entries(batches(sources, reading), reading)
 
 
-def entries_as_given(sources: Sources, reading: Reading, progress: Progress = SILENT) -> Iterator[Entry]:
+def entries_as_given(sources: Sources, reading: Reading) -> Iterator[Entry]:
     """Stream whole entries one for one, and the rows or pages of other formats grouped in order of appearance."""
     for whole, neighbours in groupby(batches(sources, reading), lambda batch: batch.format.whole_entries):
         if whole:
@@ -45,4 +50,4 @@ def entries_as_given(sources: Sources, reading: Reading, progress: Progress = SI
                     reading.summary.count_senses(entry)
                     yield entry
         else:
-            yield from merged_entries(list(neighbours), reading, progress, aliases=False, as_given=True)
+            yield from merged_entries(list(neighbours), reading, aliases=False, as_given=True)

@@ -30,8 +30,8 @@ class _Buckets:
     """Rows of integers on disk. Those that agree in the first field, a hash, come back in one array."""
 
     def __init__(self, db: sqlite3.Connection, table: str, fields: tuple[str, ...]) -> None:
-        db.execute(f"CREATE TABLE {table} (bucket, rows)")
-        db.execute(f"CREATE INDEX {table}_by_bucket ON {table} (bucket)")
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table} (bucket, rows)")
+        db.execute(f"CREATE INDEX IF NOT EXISTS {table}_by_bucket ON {table} (bucket)")
         self._db, self._table, self._fields = db, table, fields
         self._waiting: list[NDArray[np.int64]] = []
 
@@ -39,19 +39,21 @@ class _Buckets:
         """Take some rows."""
         self._waiting.append(rows)
         if sum(map(len, self._waiting)) >= _ROWS_AT_ONCE:
-            self._flush()
+            self.flush()
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
+        """Write the rows that wait."""
+        if not self._waiting:
+            return
         rows = np.concatenate(self._waiting)
         self._waiting.clear()
         buckets = (rows[:, 0] % _BUCKETS).astype(np.uint8)
         parts = np.split(rows[buckets.argsort(kind="stable")], np.bincount(buckets).cumsum()[:-1])
-        blobs = [(bucket, part.tobytes()) for bucket, part in enumerate(parts)]
+        blobs = [(bucket, part.tobytes()) for bucket, part in enumerate(parts) if len(part)]
         self._db.executemany(f"INSERT INTO {self._table} VALUES (?, ?)", blobs)
 
     def __iter__(self) -> Iterator[NDArray[Any]]:
-        if self._waiting:
-            self._flush()
+        self.flush()
         for bucket in range(_BUCKETS):
             parts = self._db.execute(f"SELECT rows FROM {self._table} WHERE bucket = ?", (bucket,))
             if rows := b"".join(part for (part,) in parts):
@@ -107,9 +109,13 @@ class SenseNumberDetector:
         self._senses.add(rows[~is_derived])
         self._ids, self._descriptions, self._parts = [], [], []
 
-    def judge(self) -> None:
-        """Fill `numbered` and `shared`. Call it once, after the last `add`."""
+    def flush(self) -> None:
+        """Write what waits. Call it after the last `add`."""
         self._store()
+        self._senses.flush()
+
+    def judge(self) -> None:
+        """Fill `numbered` and `shared` from all that detectors have written to the database. Call it once."""
         if not any(_Ids(senses).is_repeated.any() for senses in self._senses):
             return
         widest: Counter[int] = Counter()

@@ -1,11 +1,14 @@
 """What a reader works with: the options, the summary and the rejects file."""
 
 import json
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 from kb_builder.io.options import ReadOptions, language_advice
 from kb_builder.io.summary import SourceSummary
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.errors import BadRecord
 from spacy_primal.languages import base_language, is_language, language_tag, rival_language
 
@@ -26,9 +29,19 @@ class Reading:
         used: Counts records by what they gave, as in `reading.used["rows, as senses"] += 1`.
         left_out: Counts records that gave nothing, by the reason.
         default_lang: The language of records that state none.
+        jobs: The most worker processes that may read files at once.
+        progress: Is told how far the reading has come.
     """
 
-    def __init__(self, options: ReadOptions | None = None, summary: SourceSummary | None = None) -> None:
+    def __init__(
+        self,
+        options: ReadOptions | None = None,
+        summary: SourceSummary | None = None,
+        jobs: int = 1,
+        progress: Progress = SILENT,
+    ) -> None:
+        self.jobs = jobs
+        self.progress = progress
         self.options = options = options or ReadOptions()
         self.summary = summary = summary or SourceSummary()
         self.used = summary.used
@@ -57,12 +70,30 @@ class Reading:
             "problem": error.problem,
             "record": record.rstrip("\r\n") if isinstance(record, str) else list(record),
         }
+        with self._rejects_file() as file:
+            file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+        self.summary.rejected += 1
+
+    def add(self, summary: SourceSummary) -> None:
+        """Take over the counts, notes and rejected records of a reading in another process.
+
+        Args:
+            summary: That reading's account.
+        """
+        self.used.update(summary.used)
+        self.left_out.update(summary.left_out)
+        self.summary.remarks.update(summary.remarks)
+        self.summary.notes += summary.notes
+        self.summary.rejected += summary.rejected
+        if summary.rejects:
+            with summary.rejects.open("rb") as theirs, self._rejects_file() as file:
+                shutil.copyfileobj(theirs, file)
+
+    def _rejects_file(self) -> IO[bytes]:
         path = Path(self.options.rejects)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a" if self.summary.rejects == path else "w", encoding="utf-8") as file:
-            file.write(json.dumps(line, ensure_ascii=False) + "\n")
-        self.summary.rejects = path
-        self.summary.rejected += 1
+        mode, self.summary.rejects = "ab" if self.summary.rejects == path else "wb", path
+        return path.open(mode)
 
     def language(self, stated: str | None) -> str | None:
         """The tag for the code that an export or a review sheet holds. Raises `Fault` unless it has a tag's form.

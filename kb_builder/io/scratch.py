@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
+from pathlib import Path
 
 from spacy_primal.errors import PrimalError
 
@@ -17,11 +18,11 @@ _DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOP
 
 
 @contextmanager
-def scratch_database(schema: str = "") -> Iterator[sqlite3.Connection]:
-    """An empty database with these tables. SQLite removes its file however the process ends."""
+def scratch_database(schema: str = "", path: Path | str = "") -> Iterator[sqlite3.Connection]:
+    """An empty database with these tables. Without a `path`, SQLite removes its file however the process ends."""
     try:
         # A generator that holds the connection may be resumed by another thread, though never by two at once.
-        with closing(sqlite3.connect("", check_same_thread=False)) as db:
+        with closing(sqlite3.connect(path, check_same_thread=False)) as db:
             db.executescript(_SETTINGS + schema)
             yield db
     except sqlite3.OperationalError as error:

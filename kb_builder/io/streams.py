@@ -86,6 +86,9 @@ class Source:
         """A callback that gets the position in the file on disk after each read."""
         self._unpacked: _Unpacked | None = None
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, str | None]]:
+        return type(self), (self.path, self.encoding)
+
     def _opened(self) -> _Unpacked:
         if self._unpacked is None:
             self._unpacked = _Unpacked(self.path, self.name)

@@ -3,8 +3,9 @@
 import io
 import re
 import sqlite3
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import IO, Any
@@ -16,6 +17,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.scratch import Inserter, insert_rows, scratch_database
+from kb_builder.io.spreading import fill_tables
 from kb_builder.io.streams import Source
 from kb_builder.io.xml_elements import SAFE, declares_entities, xml_errors
 from spacy_primal.errors import PrimalError
@@ -205,6 +207,21 @@ class TripleTable:
         self.statements += count
 
 
+def _fill(
+    keep: Container[str] | None,
+    inverses: Mapping[str, str],
+    backlinks: Mapping[str, str],
+    db: sqlite3.Connection,
+    sources: Sequence[Source],
+    reading: Reading,
+) -> int:
+    """Store the statements of some files, and count them."""
+    table = TripleTable(db)
+    for source in sources:
+        insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses, backlinks))
+    return table.statements
+
+
 def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
     facts: Facts = {}
     repeated = set()
@@ -222,7 +239,7 @@ def _facts(runs: Iterable[tuple[str, bytes]]) -> Facts:
 
 @contextmanager
 def triple_table(
-    sources: Iterable[Source],
+    sources: Sequence[Source],
     reading: Reading,
     keep: Container[str] | None = None,
     inverses: Mapping[str, str] | None = None,
@@ -240,8 +257,8 @@ def triple_table(
     """
     with scratch_database("CREATE TABLE runs (subject, run); CREATE TABLE backlinks (subject, run)") as db:
         table = TripleTable(db)
-        for source in sources:
-            insert_rows(db, "runs", table._runs(quads(source, reading), keep, inverses or {}, backlinks or {}))
+        fill = partial(_fill, keep, inverses or {}, backlinks or {})
+        table.statements = sum(fill_tables(db, fill, sources, sources, reading))
         db.execute("CREATE INDEX by_subject ON runs (subject)")
         db.execute(_ADD_BACKLINKS)
         yield table

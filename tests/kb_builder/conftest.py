@@ -32,10 +32,10 @@ class Grouped(NamedTuple):
 def grouped(tmp_path):
     """Group sources as a build does."""
 
-    def run(*sources, aliases=True, **options):
+    def run(*sources, aliases=True, jobs=1, **options):
         summary = SourceSummary()
         reading = ReadOptions(rejects=tmp_path / "rejects.jsonl", **options)
-        return Grouped(list(group(sources, reading, summary, aliases=aliases)), summary)
+        return Grouped(list(group(sources, reading, summary, aliases=aliases, jobs=jobs)), summary)
 
     return run
 

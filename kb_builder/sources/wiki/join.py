@@ -2,12 +2,15 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from zlib import crc32
 
 import msgspec
 
 from kb_builder.io.reading import Reading
 from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.io.spreading import fill_tables
 from kb_builder.io.streams import Source
 from kb_builder.sources.text.prose import resolve_conversions, without_html
 from kb_builder.sources.text.titles import split_title
@@ -79,34 +82,44 @@ _decode = msgspec.msgpack.Decoder(Article).decode
 
 def joined_entries(pages_of: PageReader, sources: list[Source], reading: Reading) -> Iterator[Entry]:
     """Stream the senses of the files of a wiki. `pages_of` reads one file."""
-    pages = (page for source in sources for page in pages_of(source, reading))
-    return joined_pages(pages, reading, sources[0].path.name)
+    with scratch_database(_SCHEMA) as db:
+        fill_tables(db, partial(_fill, pages_of), sources, sources, reading)
+        yield from _joined(db, reading, sources[0].path.name)
 
 
 def joined_pages(pages: Iterable[Page], reading: Reading, label_source: str) -> Iterator[Entry]:
-    """Stream a part for each name of each article, in the order in which the articles were created."""
+    """Stream the senses of a wiki's pages."""
     with scratch_database(_SCHEMA) as db:
         _Tables(db, reading).fill(pages)
-        db.executescript(_JOIN)
-        redirects = dict(db.execute(f"SELECT min({_PAGE}, 1), count(*) FROM redirects GROUP BY 1"))
-        reading.used["redirects, as aliases"] += redirects.get(1, 0)
-        reading.left_out["redirects to lists and disambiguation pages"] += redirects.get(0, 0)
-        reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
-        for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
-            article = _decode(packed)
-            incoming = db.execute(_INCOMING, (page,)).fetchall() if page else []
-            if is_only_listed:
-                reading.summary.remarks["Senses known only from a disambiguation page"] += 1
-            else:
-                incoming.insert(0, (_PRIMARY if is_primal else _LISTED, split_title(article.title)[0], 0))
-            yield from _parts(article, incoming, label_source)
+        yield from _joined(db, reading, label_source)
+
+
+def _fill(pages_of: PageReader, db: sqlite3.Connection, sources: Sequence[Source], reading: Reading) -> None:
+    _Tables(db, reading).fill(page for source in sources for page in pages_of(source, reading))
+
+
+def _joined(db: sqlite3.Connection, reading: Reading, label_source: str) -> Iterator[Entry]:
+    """Stream a part for each name of each article, in the order in which the articles were created."""
+    db.executescript(_JOIN)
+    redirects = dict(db.execute(f"SELECT min({_PAGE}, 1), count(*) FROM redirects GROUP BY 1"))
+    reading.used["redirects, as aliases"] += redirects.get(1, 0)
+    reading.left_out["redirects to lists and disambiguation pages"] += redirects.get(0, 0)
+    reading.left_out["redirects to pages that the source lacks"] += redirects.get(None, 0)
+    for page, is_only_listed, is_primal, packed in db.execute(_ARTICLES):
+        article = _decode(packed)
+        incoming = db.execute(_INCOMING, (page,)).fetchall() if page else []
+        if is_only_listed:
+            reading.summary.remarks["Senses known only from a disambiguation page"] += 1
+        else:
+            incoming.insert(0, (_PRIMARY if is_primal else _LISTED, split_title(article.title)[0], 0))
+        yield from _parts(article, incoming, label_source)
 
 
 class _Scopes(dict[tuple[str | None, str | None], tuple[str, bool]]):
-    """For a site's language and IRIs: a short prefix for its addresses, and whether it is Chinese."""
+    """For a site's language and IRIs: its addresses' prefix, the same in every process, and whether it is Chinese."""
 
     def __missing__(self, site: tuple[str | None, str | None]) -> tuple[str, bool]:
-        self[site] = f"{len(self)}:", base_language(site[0]) == "zh"
+        self[site] = f"{crc32(repr(site).encode()):x}:", base_language(site[0]) == "zh"
         return self[site]
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from kb_builder import build
 from kb_builder.building import local_pool
-from kb_builder.building.cores import usable_cores
 from kb_builder.building.lazy_ranker import LazyRanker
-from kb_builder.building.process_pool import ProcessPool
+from kb_builder.workers.cores import usable_cores
+from kb_builder.workers.process_pool import ProcessPool
 from spacy_primal import PrimalError
 from spacy_primal.ranking.model_folder import BUNDLED
 
@@ -100,7 +100,7 @@ def test_a_killed_worker_is_replaced(source, output, spy, notes, tmp_path, asked
 
 
 def test_an_entry_that_kills_every_worker_is_named(source, output, spy, asked, monkeypatch):
-    monkeypatch.setattr("kb_builder.building.process_pool._ATTEMPTS", 2)
+    monkeypatch.setattr("kb_builder.workers.process_pool._ATTEMPTS", 2)
     spy.order("die", "w55")
     with pytest.raises(PrimalError, match=r'died \(signal 9\) while ranking the entries from "w50" to "w59"'):
         build(source, output, scorer=spy.name, jobs=2)

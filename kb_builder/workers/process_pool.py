@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 _ATTEMPTS = 3
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"),
+    "PYTHONHASHSEED": "0",  # ids that different workers have read are compared by their hashes
     # glibc would hand each task's tensors back to the kernel, and fault the same pages in for the next.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
@@ -130,7 +131,7 @@ class ProcessPool(Generic[Task, Result]):
             if self._closed:
                 raise _WorkerDied
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "kb_builder.building.worker"],
+                [sys.executable, "-P", "-m", "kb_builder.workers.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
