@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, overload
 
 from kb_builder._api.output_names import refuse_other_format
-from kb_builder.io.documents import Document, Texts, documents_of, write_documents
+from kb_builder.io.documents import SPLITS, Document, Texts, documents_of, write_documents
 from kb_builder.io.files import STDIN, Sources, source_files
 from kb_builder.io.options import ReadOptions
 from kb_builder.linking import documents as linking
+from kb_builder.linking.in_workers import LinkPool, default_jobs
 from kb_builder.overwriting import LINKS, check_output
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
@@ -59,6 +60,8 @@ def link(
     under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
+    split: str = ...,
+    jobs: int | None = None,
     progress: Progress = ...,
 ) -> Iterator[Document]: ...
 @overload
@@ -77,6 +80,8 @@ def link(
     under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
+    split: str = ...,
+    jobs: int | None = None,
     base: str = ...,
     progress: Progress = ...,
 ) -> LinkSummary: ...
@@ -95,6 +100,8 @@ def link(
     under: str | Sequence[str] | None = None,
     lang: str | None = None,
     encoding: str | None = None,
+    split: str = "line",
+    jobs: int | None = None,
     base: str = DEFAULT_BASE,
     progress: Progress = SILENT,
 ) -> Iterator[Document] | LinkSummary:
@@ -105,8 +112,8 @@ def link(
 
     Args:
         kb: An open KB, or its path.
-        sources: Files or folders of JSON Lines, NIF, or plain text with a document on each line; `-` is standard
-            input. A string here is always a path.
+        sources: Files or folders of JSON Lines, NIF, or plain text; `-` is standard input. A string here is always a
+            path. A document of plain text gets the keys `file` and `line`, as does one of several files of JSON.
         output: The file to write: JSON Lines, or NIF if it has the suffix of an RDF syntax. `-` is standard output.
         texts: Documents in memory, in place of `sources`: strings, `Document` objects, or dicts such as
             `{"text": "an apple", "spans": [{"start": 3, "end": 8}]}`. A string here is always a text.
@@ -119,7 +126,11 @@ def link(
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         lang: The language of documents that state none. By default, entries of every language are used.
-        encoding: The encoding of `sources`, if it is not UTF-8.
+        encoding: The encoding of `sources`. By default that of plain text is guessed, and other files are Unicode.
+        split: What a document is in plain text: a `line`, a `paragraph` between blank lines, or the whole `file`.
+            What a document says of a name, such as its abbreviation, counts throughout that document.
+        jobs: The number of processes that link; the result is the same. By default, files of several megabytes get
+            one for each core with the context model `fast`, and all else is linked in this process.
         base: Where NIF's IRIs are minted, for documents and entities that have none.
         progress: Is told of the documents as they pass, and of warnings.
 
@@ -136,6 +147,10 @@ def link(
         )
     lang = ReadOptions(lang=lang, encoding=encoding).default_lang
     context_factory(context)
+    if split not in SPLITS:
+        raise PrimalError(f'Text cannot be split by "{split}".\nGive one of: {", ".join(SPLITS)}.')
+    if jobs is not None and jobs < 1:
+        raise PrimalError(f"`jobs=` is {jobs}.\nGive 1 or more, or leave it out.")
     if fault := unused_option(context, space, encoder):
         raise PrimalError(f"{fault}\nChange `context=`, or leave out `{'space' if encoder is None else 'encoder'}=`.")
     files = [] if sources is None else _files(sources)
@@ -143,20 +158,15 @@ def link(
         store = stack.enter_context(opened(kb))
         check_output(output, LINKS, [store.path, *files], encoder=encoder)
         refuse_other_format(output)
-        linker = Linker(
-            store,
-            lang=lang,
-            context=context,
-            space=space,
-            encoder=encoder,
-            device=device,
-            threshold=threshold,
-            types=types,
-            under=under,
-        )
-        documents = linking.documents_in(files, store, encoding) if texts is None else documents_of(texts)
+        options: dict[str, Any] = {"lang": lang, "context": context, "space": space, "encoder": encoder}
+        options |= {"device": device, "threshold": threshold, "types": types, "under": under}
+        jobs = jobs or default_jobs(files, context)
+        pool = stack.enter_context(closing(LinkPool(store.path, options, jobs, progress))) if jobs > 1 else None
+        linker = Linker(store, **options)  # it checks the options, while any workers start
+        given = linking.documents_in(files, store, encoding, split, progress) if texts is None else documents_of(texts)
+        given = progress.track(given, "Linking")
         summary = LinkSummary()
-        linked = _counted(linking.link(progress.track(documents, "Linking"), linker), store, summary, progress)
+        linked = _counted(pool.link(given) if pool else linking.link(given, linker), store, summary, progress)
         if output is None:
             return _closing_after(linked, stack.pop_all())
         if is_rdf(Path(output)):

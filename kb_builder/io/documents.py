@@ -1,22 +1,26 @@
 """The `document` record: a text and its spans, from JSON Lines, plain text or Python's values."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
+from kb_builder.io import limits
+from kb_builder.io.encodings import text_encoding
 from kb_builder.io.json_records import decode_json, json_texts
 from kb_builder.io.results import result_stream
-from kb_builder.io.streams import Source
+from kb_builder.io.streams import Source, is_too_long, too_long
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
 from spacy_primal.errors import BadRecord
 from spacy_primal.languages import language_tag
 
 
-class Span(Struct, kw_only=True):
+class Span(Struct, kw_only=True, omit_defaults=True, gc=False):
     """A mention in a document, and its link.
 
     Attributes:
@@ -116,16 +120,67 @@ _WHOLE = msgspec.json.Decoder(dict[str, Any])
 _SPAN_KEYS = (*_SpanRecord.__struct_fields__, "confidence", "near_names")
 
 
-def read_documents(path: Path, encoding: str | None = None) -> Iterator[Document]:
-    """Stream a file of JSON Lines, a JSON array, or plain text with a document on each line."""
+def read_documents(
+    path: Path,
+    encoding: str | None = None,
+    split: str = "line",
+    progress: Progress = SILENT,
+    *,
+    among_others: bool = False,
+) -> Iterator[Document]:
+    """Stream a file of JSON Lines, a JSON array, or plain text.
+
+    Args:
+        path: The file.
+        encoding: By default, that of plain text is guessed as a table's is.
+        split: What a document is in plain text: one of `SPLITS`. Each gets its `file` and first `line` as keys.
+        progress: Is told of a guessed encoding.
+        among_others: Other files are read too, so a JSON record also gets those keys, unless it has one of them.
+    """
     source = Source(path, encoding)
+    file = os.fsencode(path).decode(errors="backslashreplace")
     if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
         for number, record in json_texts(source):
             place = f"{source.name}, line {number}"
-            yield _document(place, decode_json(place, record, _TYPED), decode_json(place, record, _WHOLE))
-    else:
-        for place, line in source.placed_lines():
-            yield Document(text=line.rstrip("\r\n"), place=place)
+            document = _document(place, decode_json(place, record, _TYPED), decode_json(place, record, _WHOLE))
+            if among_others and "file" not in document.extra and "line" not in document.extra:
+                document.extra |= {"file": file, "line": number}
+            yield document
+        return
+    with source.text(text_encoding(source, progress.note)) as stream:
+        for number, text in SPLITS[split](source, stream):
+            yield Document(text=text, extra={"file": file, "line": number}, place=f"{source.name}, line {number}")
+
+
+def _lines(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
+    return ((number, line.rstrip("\n")) for number, line in source.lines(stream))
+
+
+def _paragraphs(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
+    """Each run of lines between blank ones, with its line breaks."""
+    start = size = 0
+    lines: list[str] = []
+    for number, line in _lines(source, stream):
+        if number != start + len(lines):
+            if lines:
+                yield start, "\n".join(lines)
+            start, size, lines = number, 0, []
+        lines.append(line)
+        if (size := size + len(line) + 1) > limits.RECORD_BYTES:
+            raise too_long(f"{source.name}, line {start}")
+    if lines:
+        yield start, "\n".join(lines)
+
+
+def _whole_file(source: Source, stream: IO[str]) -> Iterator[tuple[int, str]]:
+    if is_too_long(text := stream.read(limits.RECORD_BYTES)):
+        raise too_long(source.name)
+    if text.strip():
+        yield 1, text
+
+
+SPLITS = {"line": _lines, "paragraph": _paragraphs, "file": _whole_file}
+"""By name, the ways to cut plain text into documents. Each gives a text after the number of its first line."""
 
 
 def documents_of(texts: Texts) -> Iterator[Document]:

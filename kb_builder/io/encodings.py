@@ -10,7 +10,8 @@ from spacy_primal._compute.imports import DeferredModule
 
 chardet = DeferredModule("chardet")
 
-_WORDS = re.compile(rb"[\x40-\xff]+").findall
+_WORDS = re.compile(rb"(?:[\x81-\xfe]\d[\x81-\xfe]\d|[\x40-\xff])+").findall
+"""A character of GB 18030 may have four bytes, of which two are those of digits."""
 _ASCII_AND_MARKS = bytes(range(0xA1))
 """Windows has its curly quotes and dashes right after ASCII."""
 _NON_ASCII_WORDS = re.compile(r"[A-Za-z]{0,10}[^\0-\x7f][^\0-@\[-`{-\x7f]*").findall

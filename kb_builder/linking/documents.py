@@ -1,7 +1,6 @@
 """Documents in, linked documents out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -9,6 +8,7 @@ from kb_builder.io.documents import Document, Span, read_documents
 from kb_builder.io.files import Sources, source_files
 from kb_builder.rdf.nif import is_rdf, read_nif
 from spacy_primal._compute.batching import batches
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.linker import Linker
@@ -20,12 +20,16 @@ _CHARACTERS_IN_A_BATCH = 20_000
 _DOCUMENTS_IN_A_BATCH = 1000
 
 
-def documents_in(sources: Sources, kb: KnowledgeBase, encoding: str | None = None) -> Iterator[Document]:
+def documents_in(
+    sources: Sources, kb: KnowledgeBase, encoding: str | None = None, split: str = "line", progress: Progress = SILENT
+) -> Iterator[Document]:
     """The documents of JSON Lines, plain text and NIF files. The KB turns NIF's IRIs into ids."""
-    return chain.from_iterable(
-        read_nif(path, kb, encoding) if is_rdf(path) else read_documents(path, encoding)
-        for path in source_files(sources)
-    )
+    files = source_files(sources)
+    for path in files:
+        if is_rdf(path):
+            yield from read_nif(path, kb, encoding)
+        else:
+            yield from read_documents(path, encoding, split, progress, among_others=len(files) > 1)
 
 
 def _task(linker: Linker, document: Document) -> LinkTask:
@@ -54,9 +58,14 @@ def read_passage(linker: Linker, document: Document) -> tuple[Passage, Sequence[
     return task.passage, _mentions(task)
 
 
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The documents that are linked together."""
+    return batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH, _DOCUMENTS_IN_A_BATCH)
+
+
 def link(documents: Iterable[Document], linker: Linker) -> Iterator[Document]:
     """Link the spans that each document has, in their order, or the mentions found in one that has none."""
-    for batch in batches(documents, lambda document: len(document.text), _CHARACTERS_IN_A_BATCH, _DOCUMENTS_IN_A_BATCH):
+    for batch in in_batches(documents):
         tasks = [_task(linker, document) for document in batch]
         linker.link(tasks)
         for document, task in zip(batch, tasks, strict=True):

@@ -123,7 +123,7 @@ class ProcessPool(Generic[Task, Result]):
                 return process, result
         raise PrimalError(
             f"{_ATTEMPTS} workers in a row died ({how}) while {self._describe(task)}.\n"
-            "If memory ran out, start fewer workers with `jobs=`. The next run goes on from there."
+            "If memory ran out, start fewer workers with `jobs=`."
         )
 
     def _start(self) -> _Process:

@@ -18,9 +18,7 @@ def link(
     kb: Annotated[Path, typer.Argument(metavar="KB", help="A file that `primal build` wrote.")],
     docs: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="DOCS...", help="JSON Lines, NIF, or plain text with a document on each line; - for standard input."
-        ),
+        typer.Argument(metavar="DOCS...", help="JSON Lines, NIF or plain text; - for standard input."),
     ],
     output: Annotated[
         Path | None,
@@ -39,7 +37,18 @@ def link(
     types: TypesOption = None,
     under: UnderOption = None,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The documents' encoding, if it is not UTF-8.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="The documents' encoding. That of plain text is guessed.")
+    ] = None,
+    split: Annotated[
+        str, typer.Option(metavar="line|paragraph|file", help="What a document is in plain text.")
+    ] = "line",
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            "--jobs", "-j", metavar="N", help="The processes that link. By default, large files get one for each core."
+        ),
+    ] = None,
     base: BaseOption = DEFAULT_BASE,
 ) -> None:
     """Run `primal link`."""
@@ -57,6 +66,8 @@ def link(
             under=under,
             lang=lang,
             encoding=encoding,
+            split=split,
+            jobs=jobs,
             base=base,
             progress=progress,
         )
