@@ -96,6 +96,7 @@ def test_large_builds(follow, folder):
         (folder / "wiki.kb").unlink()
         follow("docs/scale.md", {"tcp://head:8786": cluster.scheduler_address})
     assert len(KnowledgeBase.open("wiki.kb").lookup("apple").senses) == 2
+    assert (folder / "linked/0.jsonl").read_text().count('"id": "Apple"') == 3
 
 
 def test_the_semantic_space(follow, folder):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kb_builder
+from kb_builder.io import limits
 from kb_builder.io.documents import read_documents
 from spacy_primal import KnowledgeBase
 
@@ -49,9 +50,41 @@ def test_plain_text_is_a_document_on_each_line(primal, kb, tmp_path):
     (path := tmp_path / "a.txt").write_bytes(f"\ufeff😀 {LOAN}\r\n\r\nNothing.".encode())
     first, second = records(outcome := primal("link", kb, path))
     assert first["spans"][0].pop("confidence") > 0.5
+    assert [(each.pop("file"), each.pop("line")) for each in (first, second)] == [(str(path), 1), (str(path), 3)]
     assert first == {"text": f"😀 {LOAN}", "spans": [{"start": 6, "end": 10, "expression": "bank", "id": "lender"}]}
     assert second == {"text": "Nothing.", "spans": []}
     assert "Linked 1 of 1 mention in 2 documents" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("split", "expected"),
+    [("paragraph", [(2, "The\nbank."), (6, "A bank.")]), ("file", [(1, "\nThe\nbank.\n \n\nA bank.\n")])],
+)
+def test_a_paragraph_or_a_whole_file_may_be_one_document(primal, kb, file, monkeypatch, split, expected):
+    found = records(primal("link", kb, file("\r\nThe\r\nbank.\r\n \r\n\r\nA bank.\r\n"), "--split", split))
+    assert [(document["line"], document["text"]) for document in found] == expected
+    assert [d["text"][span["start"] : span["end"]] for d in found for span in d["spans"]] == ["bank", "bank"]
+    monkeypatch.setattr(limits, "RECORD_BYTES", 2**10)
+    assert "longer than the limit" in primal("link", kb, file("A bank.\n" * 200), "--split", split).err
+
+
+def test_the_encoding_of_plain_text_is_guessed_as_a_tables_is(primal, kb, file):
+    text = "我们在河边的银行存了一些钱，然后去市场买苹果。𠮷先生说，Zoë 也会来。"
+    outcome = primal("link", kb, file(text, encoding="gb18030"))
+    assert records(outcome)[0]["text"] == text and "as gb18030" in outcome.err
+
+
+def test_records_of_several_files_name_theirs_unless_they_have_such_a_key(primal, kb, file):
+    first, second = file('\n{"text": "a"}', "first"), file('{"text": "b", "line": "mine"}', "second")
+    found = records(primal("link", kb, first, second))
+    assert [(each.get("file"), each["line"]) for each in found] == [(str(first), 2), (None, "mine")]
+
+
+def test_workers_give_the_same_documents(kb):
+    marked = {"text": LOAN, "spans": [{"start": 4, "end": 8, "mine": (2**70,)}, {"start": 0, "end": 3}], "lang": "en"}
+    texts = [text for number in range(30) for text in (f"{LOAN} {'Far away. ' * 20 * number}" * 3, marked)]
+    alone, spread = (list(kb_builder.link(kb, texts=texts, jobs=jobs, threshold=0.1)) for jobs in (1, 2))
+    assert spread == alone and spread[-1].spans[0].extra == {"mine": (2**70,)} and spread[-1].spans[0].id
 
 
 def test_standard_input_and_a_compressed_output(primal, kb, tmp_path, monkeypatch):
