@@ -1,6 +1,8 @@
 """The labelled sets that the linking benchmarks share."""
 
 from collections import defaultdict
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +12,13 @@ import kb_builder
 from benchmarks.measure import SHARED
 from kb_builder.io.documents import Document, read_documents
 from spacy_primal import KnowledgeBase
+from spacy_primal._files.paths import PACKAGE_DATA
 from spacy_primal.linking.pipe.resources import STARTER_KB
 from spacy_primal.text import has_han
 
 ROOT = Path(__file__).resolve().parent.parent
-KBS = ROOT / "output" / "linking"
-"""Where the KBs are kept between runs. Remove the folder after training a new model."""
+CACHE = ROOT / "output" / "linking"
+"""What is slow to make is kept here between runs."""
 
 NO_LINK_SETS = ("en-glossary-python", "en-glossary-music", "zh-news")
 """In these, many mentions deserve no link."""
@@ -35,9 +38,19 @@ class LinkingSet(NamedTuple):
     documents: list[Document]
 
 
+@cache
+def kb_folder() -> Path:
+    """Where KBs are kept between runs. New bundled weights, of the ranker or the linker, get a new folder."""
+    digest = sha256()
+    for path in sorted([*PACKAGE_DATA.rglob("*.safetensors"), PACKAGE_DATA / "model" / "config.json"]):
+        digest.update(path.read_bytes())
+    (folder := CACHE / digest.hexdigest()[:8]).mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def built_kb(name: str, source: Path) -> KnowledgeBase:
     """The KB that the bundled model builds from a source."""
-    path = KBS / f"{name}.kb"
+    path = kb_folder() / f"{name}.kb"
     if not path.exists():
         kb_builder.build(source, path)
     return KnowledgeBase.open(path)

@@ -15,7 +15,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from benchmarks.linking_sets import KBS, built_kb, linking_set
+from benchmarks.linking_sets import built_kb, kb_folder, linking_set
 from benchmarks.measure import SHARED, cpu_seconds, print_table
 from benchmarks.spacy_linker import spacy_pipeline
 from kb_builder.io.corpora import read_corpus
@@ -87,7 +87,7 @@ def speed_rows(kb: KnowledgeBase, lang: str, corpus: str, count: int) -> Iterato
 
 def large_kb(nouns: KnowledgeBase) -> Path:
     """A million senses under 300,000 expressions, made of pairs of nouns and of their glosses."""
-    path = KBS / "million.kb"
+    path = kb_folder() / "million.kb"
     words = [key for (key,) in nouns.connection.query("SELECT key FROM entries WHERE key NOT GLOB '*[^a-z]*'")]
     glosses = [gloss for (gloss,) in nouns.connection.query("SELECT description FROM entities")]
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 import kb_builder
 from benchmarks.linking_sets import LinkingSet
@@ -17,6 +18,7 @@ from bundle.linking_data import Lead, Text, bare_title, lead_and_body, records, 
 from kb_builder.io.documents import Document, Span
 from spacy_primal import KnowledgeBase
 from spacy_primal.entries import Entry, Sense
+from spacy_primal.linking.mentions.grammar import is_common_chinese
 from spacy_primal.text import expression_key
 
 MENTIONS = 2500
@@ -24,6 +26,9 @@ MENTIONS = 2500
 
 REPEATS = 4
 """How many of them may be of one expression."""
+
+GLOSSARY = "glossary"
+"""The end of the name of an episode that lists for each expression one sense that its texts use."""
 
 Senses = dict[str, list[Sense]]
 
@@ -47,6 +52,10 @@ class Labelled(NamedTuple):
 
 def _is_noun(synset: str | None) -> bool:
     return (synset or "").endswith("-n")
+
+
+def _has_qualifier(page: Sense) -> bool:
+    return " (" in page.id
 
 
 def _sample(mentions: list[Labelled]) -> list[Labelled]:
@@ -85,7 +94,11 @@ def _full_and_glossary(folder: Path, name: str, senses: Senses, mentions: list[L
     yield _episode(folder, name, senses, [mention for mention in mentions if len(senses[mention.expression]) > 1])
     met = {mention.expression: mention.id for mention in random.Random(1).sample(mentions, len(mentions))}
     one = {key: [sense for sense in senses[key] if sense.id == id_] for key, id_ in met.items()}
-    yield _episode(folder, f"{name}-glossary", one, [mention.in_sentence() for mention in mentions])
+    yield _episode(folder, f"{name}-{GLOSSARY}", one, [mention.in_sentence() for mention in mentions])
+
+
+def _half_in_sentences(mentions: list[Labelled]) -> list[Labelled]:
+    return [mention.in_sentence() if number % 2 else mention for number, mention in enumerate(mentions)]
 
 
 def _held_out(texts: Iterable[Text]) -> list[Labelled]:
@@ -106,15 +119,53 @@ def _english_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
     senses = defaultdict(list)
     for expression, title in sorted(set(pairs)):
         senses[expression].append(Sense(id=title, title=title, description=leads[title]))
-    return senses, [mention for mention in _held_out(texts) if mention.id in leads]
+    return senses, [mention for mention in _held_out(texts) if mention.expression in senses]
+
+
+def _one_page_each(pages: Senses) -> Senses:
+    """For each expression, one of the pages that it names, without the title that would tell which it is."""
+    choose = random.Random(2).choice
+    named = {key: [page for page in own if bare_title(page.id) == key] for key, own in pages.items()}
+    return {key: [replace(choose(own), title=None)] for key, own in named.items() if own}
+
+
+def _everyday_english(pages: Senses, links: list[Labelled], words: list[Labelled]) -> list[Labelled]:
+    """SemCor's words, labelled with pages. A page that has a qualifier is not meant.
+
+    One that has none, and whose links are in lower case, is meant by the word's commonest sense if that is a noun, and
+    by no verb or adjective. The word's other nouns are left out, since WordNet's senses are finer than pages.
+    """
+    concepts = {link.id for link in links if link.text[link.start].islower()}
+    commonest = {key: id_ for (key, id_), _ in reversed(Counter((w.expression, w.id) for w in words).most_common())}
+    mentions = []
+    for word in words:
+        for page in pages.get(word.expression, ()):
+            if _has_qualifier(page):
+                mentions.append(word._replace(id=None))
+            elif page.id in concepts and (word.id == commonest[word.expression] or not _is_noun(word.id)):
+                mentions.append(word._replace(id=page.id if _is_noun(word.id) else None))
+    return mentions
+
+
+def _everyday_chinese(pages: Senses, mentions: list[Labelled]) -> list[Labelled]:
+    """The mentions of ordinary words. A page that is about a work is meant only where title marks say so."""
+    kept = []
+    for mention in mentions:
+        if is_common_chinese(mention.expression):
+            (page,) = pages[mention.expression]
+            is_unmarked_work = page.description.startswith("《") and mention.text[mention.start - 1] != "《"
+            kept.append(mention._replace(id=None) if is_unmarked_work else mention)
+    return kept
 
 
 def _namesakes(pages: Senses, links: list[Labelled], words: list[Labelled]) -> tuple[Senses, list[Labelled]]:
     """Only pages with a qualifier, such as "Yesterday (song)". Links to them mean them; SemCor's words do not."""
-    senses = {key: own for key in pages if (own := [s for s in pages[key] if " (" in s.id and bare_title(s.id) == key])}
+    senses = {
+        key: own for key in pages if (own := [s for s in pages[key] if _has_qualifier(s) and bare_title(s.id) == key])
+    }
     mentions = [link for link in links if any(sense.id == link.id for sense in senses.get(link.expression, ()))]
     mentions += [word for word in words if word.expression in senses]
-    return senses, [mention.in_sentence() if number % 2 else mention for number, mention in enumerate(mentions)]
+    return senses, _half_in_sentences(mentions)
 
 
 def _chinese_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
@@ -129,7 +180,7 @@ def _chinese_wikipedia(folder: Path) -> tuple[Senses, list[Labelled]]:
         if article.held_out:
             title, body = article.title or "", lead_and_body(article)[1]
             for start, end, expression in title_matches(body, senses):
-                plain = next((sense.id for sense in senses[expression] if " (" not in sense.id), None)
+                plain = next((sense.id for sense in senses[expression] if not _has_qualifier(sense)), None)
                 mentions.append(
                     Labelled(body, start, end, expression, title if expression == bare_title(title) else plain)
                 )
@@ -145,6 +196,13 @@ def episodes(data: Path, folder: Path) -> Iterator[LinkingSet]:
     yield from _full_and_glossary(folder, "en-semcor", synsets, nouns)
     yield _episode(folder, "en-semcor-labelled", synsets, nouns, label_nouns=True)
     pages, links = _english_wikipedia(training / "en-wikipedia")
-    yield from _full_and_glossary(folder, "en-wikipedia", pages, links)
+    described = [link for link in links if any(page.id == link.id for page in pages[link.expression])]
+    yield from _full_and_glossary(folder, "en-wikipedia", pages, described)
     yield _episode(folder, "en-namesakes", *_namesakes(pages, links, words))
-    yield _episode(folder, "zh-wikipedia", *_chinese_wikipedia(training / "zh-wikipedia"))
+    single = _one_page_each(pages)
+    yield _episode(folder, "en-titles", single, _half_in_sentences([m for m in links if m.expression in single]))
+    yield _episode(folder, "en-everyday", single, _half_in_sentences(_everyday_english(single, links, words)))
+    pages, matches = _chinese_wikipedia(training / "zh-wikipedia")
+    yield _episode(folder, "zh-wikipedia", pages, matches)
+    single = _one_page_each(pages)
+    yield _episode(folder, "zh-everyday", single, _half_in_sentences(_everyday_chinese(single, matches)))

@@ -13,9 +13,9 @@ import msgspec
 import numpy as np
 import typer
 
-from benchmarks.linking_sets import DEV_SETS, KBS, NO_LINK_SETS, LinkingSet, linking_set
+from benchmarks.linking_sets import CACHE, DEV_SETS, NO_LINK_SETS, LinkingSet, kb_folder, linking_set
 from benchmarks.measure import print_table
-from bundle.linking_episodes import episodes
+from bundle.linking_episodes import GLOSSARY, episodes
 from bundle.teacher import DEFAULT_CACHE, Teacher
 from kb_builder.linking.documents import read_passage
 from spacy_primal.linking.encoder import EncoderReader, EncoderSignals
@@ -31,6 +31,17 @@ BY_DEFINITION = {"known_prior": 1.0}
 
 FIELD_SIGNALS = FieldSignals._fields
 """No training text has a KB of one field, so only the dev sets can weigh these."""
+
+BETWEEN_EPISODES = (
+    "bias",
+    "short_list",
+    "lost_capital",
+    "listed_senses",
+    "listed_names",
+    "has_primal",
+    "has_bare_title",
+)
+"""These say how complete a KB is, which differs more between episodes than within one."""
 
 FITTED_ON_DEV = (
     *("sentence", "shared_words", "usage", "in_title", "guessed_prior"),
@@ -63,12 +74,44 @@ def measured(data: LinkingSet, importance: float) -> LabelledSignals:
     return LabelledSignals.of([each for passage in passages for each in model.signals(passage)], answers, importance)
 
 
+def measured_episode(episode: LinkingSet) -> LabelledSignals:
+    """The same for an episode. That of a glossary stands for many short lists, each made for the texts at hand."""
+    data = measured(episode, EPISODE_IMPORTANCE)
+    return replace(data, link=data.link | {"short_list": data.link["bias"]}) if GLOSSARY in episode.name else data
+
+
 def with_encoder(data: LinkingSet, signals: LabelledSignals, teacher: Teacher) -> LabelledSignals:
-    """The same, with the encoder's signals. They are slow to compute, so they are kept beside the set's KB."""
-    path = KBS / f"{data.name}.encoder.npy"
-    if not path.exists():
-        np.save(path, np.concatenate(EncoderReader(teacher.encoder).signals(_read(data)[0]), axis=1))
-    return replace(signals, senses=signals.senses | dict(zip(EncoderSignals._fields, np.load(path), strict=True)))
+    """The same, with the encoder's signals. They are slow to compute, so they are kept, and by id: ranks may change."""
+    path, passages = CACHE / f"{data.name}.encoder.json", _read(data)[0]
+    keys = [
+        f"{number} {mention.start} {mention.end} {sense.id}"
+        for number, passage in enumerate(passages)
+        for mention in passage.mentions
+        for sense in mention.candidates.entry.senses
+    ]
+    kept = msgspec.json.decode(path.read_bytes()) if path.exists() else {}
+    if not kept.keys() >= set(keys):
+        computed = np.concatenate(EncoderReader(teacher.encoder).signals(passages), axis=1)
+        kept = dict(zip(keys, computed.T.tolist(), strict=True))
+        path.write_bytes(msgspec.json.encode(kept))
+    columns = np.array([kept[key] for key in keys]).T
+    return replace(signals, senses=signals.senses | dict(zip(EncoderSignals._fields, columns, strict=True)))
+
+
+def fitted_on_episodes(training: Sequence[LabelledSignals]) -> dict[str, float]:
+    """All weights but those of a KB's field.
+
+    The episodes differ in how many of their mentions deserve a link. Each first gets a bias of its own, so that no
+    signal is rewarded for telling the episodes apart, as a dictionary's wording does. `BETWEEN_EPISODES` are then
+    fitted again with one bias.
+    """
+    names = {*training[0].senses, *training[0].link} - {*BY_DEFINITION, *FIELD_SIGNALS}
+    biases = [f"bias {number}" for number in range(len(training))]
+    apart = [
+        replace(data, link=data.link | {name: data.link["bias"] * (name == own) for name in biases})
+        for data, own in zip(training, biases, strict=True)
+    ]
+    return fit_weights(training, fit_weights(apart, BY_DEFINITION, {*names, *biases}), BETWEEN_EPISODES)
 
 
 def fitted(
@@ -86,9 +129,8 @@ def _accuracy(data: LabelledSignals, weights: Weights) -> str:
 
 def main(data: Path, cache: Path = DEFAULT_CACHE, output: Path = BUNDLED_WEIGHTS) -> None:
     """Write the weights. `data` is the folder of public sets."""
-    training = [measured(episode, EPISODE_IMPORTANCE) for episode in episodes(data, KBS / "episodes")]
-    names = {*training[0].senses, *training[0].link} - {*BY_DEFINITION, *FIELD_SIGNALS}
-    start = fit_weights(training, BY_DEFINITION, names)
+    training = [measured_episode(episode) for episode in episodes(data, kb_folder() / "episodes")]
+    start = fitted_on_episodes(training)
     sets, teacher = map(linking_set, IMPORTANCE), Teacher(cache)
     dev = {each.name: with_encoder(each, measured(each, IMPORTANCE[each.name]), teacher) for each in sets}
     weights = fitted(training, start, list(dev.values()))

@@ -1,10 +1,11 @@
 """The signals that an entry gives before any text is read."""
 
 from math import log
-from struct import Struct
 from typing import NamedTuple
 
-from spacy_primal.linking.fast.senses import SENSE, TRAITS, Traits
+import numpy as np
+
+from spacy_primal.linking.fast.senses import SENSE, Traits
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.grammar import is_common_chinese
 from spacy_primal.text import expression_key, has_han
@@ -13,9 +14,17 @@ NAMES_IN_LOWER_CASE = 0.05
 """How often a name is taken to be typed without its capital. The training texts are too well edited to tell."""
 
 NAME_ENOUGH = 0.05
-"""Many glossaries give every term a capital. One counts half where its description is this likely to be of a name."""
+"""Many glossaries give every term a capital, so a KB's capital counts only as far as the sense seems to be a name.
 
-_read_traits = Struct(f"<{SENSE.itemsize - TRAITS.itemsize}x{len(Traits._fields)}e").iter_unpack
+It counts half where the description is this likely to be of one.
+"""
+
+TITLE_MARKS = ("《", "〈")
+"""Chinese opens the title of a work with one of these, which says of it what a capital says in English."""
+
+SHORT_LIST = 30
+"""A KB of this many entries counts half as a short list."""
+
 _LEAST_PRIOR = 1e-9
 
 
@@ -46,8 +55,12 @@ class EntrySignals(NamedTuple):
 
     bias: float
     """Always 1."""
+    short_list: float
+    """Whether the KB has few entries. Those are listed for the texts at hand, as an encyclopedia's are not."""
     listed_senses: float
     """The log of the number of senses, times the share that are no proper names: a dictionary lists them all."""
+    listed_names: float
+    """The same for the share that are proper names, of which no KB has all."""
     has_primal: float
     """Whether the ranker finds among several senses one that could be the word's usual meaning."""
     phrase: float
@@ -57,50 +70,86 @@ class EntrySignals(NamedTuple):
     lost_capital: float
     """Whether the text lacks a capital that the KB gives every sense, and none is like the word's everyday meaning."""
     has_bare_title: float
-    """Whether a sense's title is the expression itself, and the text does not have that in lower case."""
+    """Whether a sense's title is the expression itself. A name's does not count where the text has lower case."""
     rarity: float
     """How rare the expression's rarest word is. A rare one seldom has another meaning."""
     general_sense: float
     """The highest `Traits.generality`, times how common the word is: whether a sense could be its everyday meaning."""
 
 
-def entry_signals(candidates: Candidates, records: bytes) -> tuple[EntrySignals, list[SenseSignals]]:
-    """The signals of an entry and of each of its senses. `records` are its `SENSE` records."""
-    entry, source, count = candidates.entry, candidates.prior_source, len(candidates.priors)
-    own, *described = map(Traits._make, _read_traits(records))
-    names = sum([traits.is_name for traits in described]) / count
-    best_typical = max([traits.typical for traits in described])
-    is_ordinary, all_names = _is_ordinary(candidates, own.is_name), min([traits.is_name for traits in described])
+class EntryReading(NamedTuple):
+    """All that an entry says before the text around its mention is read."""
+
+    link: EntrySignals
+    senses: list[SenseSignals]
+    specialness: float
+    """How unlike the word's everyday meaning all of its senses are, from 0 to 1.
+
+    The KB's field matters only so far: "telescope" means an astronomy glossary's sense in any text, but "opposition"
+    does not.
+    """
+
+
+def entry_signals(candidates: Candidates, records: bytes, in_title_marks: bool, kb_size: int) -> EntryReading:
+    """The signals of an entry and of each of its senses.
+
+    Args:
+        candidates: The entry, with the mention's spelling.
+        records: Its `SENSE` records.
+        in_title_marks: Whether the mention stands in `TITLE_MARKS`.
+        kb_size: How many entries the KB has.
+    """
+    entry, count = candidates.entry, len(candidates.priors)
+    own, *described = map(Traits._make, np.frombuffer(records, SENSE)["traits"].tolist())
+    are_works = [sense.description.startswith(TITLE_MARKS) for sense in entry.senses]
+    name_chances = [is_work or traits.is_name for is_work, traits in zip(are_works, described, strict=True)]
+    name_share, all_names = sum(name_chances) / count, min(name_chances)
+    specialness = 1 - max(0, *[traits.typical for traits in described])
+    is_ordinary = 0 if in_title_marks else _is_ordinary(candidates, own.is_name, all(are_works))
     has_lost_capital = is_ordinary * (candidates.capital < 0 and not candidates.is_common)
     titles = [expression_key(sense.title) if sense.title else "" for sense in entry.senses]
+    bare_titled = [is_name for is_name, title in zip(name_chances, titles, strict=True) if title == candidates.key]
     link = EntrySignals(
         bias=1,
-        listed_senses=log(count) * (1 - names),
+        short_list=SHORT_LIST / (SHORT_LIST + kb_size),
+        listed_senses=log(count) * (1 - name_share),
+        listed_names=log(count) * name_share,
         has_primal=entry.has_primal * (count > 1),
         phrase=own.word_count > 1,
         only_names=all_names * is_ordinary,
-        lost_capital=has_lost_capital * (1 - max(best_typical, 0)) * all_names / (all_names + NAME_ENOUGH),
-        has_bare_title=candidates.key in titles and candidates.capital >= 0,
+        lost_capital=has_lost_capital * specialness * all_names / (all_names + NAME_ENOUGH),
+        has_bare_title=1 - min(bare_titled) * (candidates.capital < 0) if bare_titled else 0,
         rarity=own.rarity,
         general_sense=max([traits.generality for traits in described]) * (1 - own.rarity),
     )
+    return EntryReading(link, _sense_signals(candidates, described, titles, name_share), specialness)
+
+
+def _sense_signals(
+    candidates: Candidates, described: list[Traits], titles: list[str], name_share: float
+) -> list[SenseSignals]:
+    entry, source, count = candidates.entry, candidates.prior_source, len(described)
     title_signals = [(0.0, 0.0)] * count
-    if source != "model":  # the guesses still tell whether the likeliest sense is one that is much meant
+    if source != "model":
+        # The guesses may not choose, so all senses get those of the likeliest. They still bear on whether to link.
         described = [described[candidates.best]] * count
     elif any(titles):
         title_signals = _title_signals(candidates.key, titles)
-    trust = entry.has_primal * names * (source == "model")
+    trust = entry.has_primal * name_share * (source == "model")
     is_counted, is_labelled = source == "counts", source in ("label", "corpus")
     senses = []
     for sense, spelled, traits, title in zip(entry.senses, candidates.priors, described, title_signals, strict=True):
-        prior = log(count * (sense.prior + _LEAST_PRIOR))
-        known = is_counted * prior + log(count * (spelled + _LEAST_PRIOR)) - prior
+        prior = log(count * (sense.prior + _LEAST_PRIOR))  # 0 for a prior that is even
+        spelling = log(count * (spelled + _LEAST_PRIOR)) - prior
+        known = is_counted * prior + spelling
         senses.append(SenseSignals(traits.usage, traits.typical, *title, trust * prior, is_labelled * prior, known))
-    return link, senses
+    return senses
 
 
-def _is_ordinary(candidates: Candidates, is_name: float) -> float:
+def _is_ordinary(candidates: Candidates, is_name: float, lacks_title_marks: bool) -> float:
     """The probability that a mention is an ordinary word, from its spelling and how often its expression is a name."""
+    if lacks_title_marks:
+        return 1.0 if is_common_chinese(candidates.key) else 1 - is_name
     if candidates.capital < 0:
         return (1 - is_name) / (1 - is_name + is_name * NAMES_IN_LOWER_CASE)
     # The networks learn what is a name from English capitals, so for Chinese jieba's dictionary has a say too.

@@ -1,6 +1,5 @@
 """The default context model. It weighs named signals twice: for each sense, and then for any link at all."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import exp, log
@@ -14,7 +13,7 @@ from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import ContextModel, ContextOptions, Odds, prior_odds
 from spacy_primal.linking.entry_cache import EntryCache
-from spacy_primal.linking.fast.entry_signals import EntrySignals, SenseSignals, entry_signals
+from spacy_primal.linking.fast.entry_signals import TITLE_MARKS, EntrySignals, SenseSignals, entry_signals
 from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, FieldSignals, field_of
 from spacy_primal.linking.fast.senses import SENSE, SenseReader, bundled_reader
 from spacy_primal.linking.fast.surroundings import Stretch, read_surroundings
@@ -37,6 +36,8 @@ class FitSignals(NamedTuple):
     """The log of the senses' mean odds, by all of their signals."""
     everyday_fit: float
     """How well the bare word suits the sentence: its everyday meaning is the rival that a KB may lack."""
+    everyday_topic: float
+    """How well the bare word suits the whole text."""
 
 
 class Signals(NamedTuple):
@@ -54,11 +55,13 @@ class _Entry(NamedTuple):
     """What is known of a mention's entry before its text is read."""
 
     records: bytes
-    scores: bytes
-    """The weighed `SenseSignals` of each record, as doubles."""
-    size: int
+    """Its `SENSE` records. numpy joins bytes many times faster than arrays with named fields."""
+    scores: list[float]
+    """The weighed `SenseSignals` of each record, with 0 for that of the bare expression."""
     link_score: float
     """The weighed `EntrySignals`."""
+    specialness: float
+    """See `EntryReading`."""
 
 
 class FastContext:
@@ -81,7 +84,7 @@ class FastContext:
         )
         self.records = EntryCache(self._find_records)
         """Each entry's `SENSE` records."""
-        self._entries: Memo[Candidates, _Entry] = Memo(self._entry, 2 * CACHED_ENTRIES)
+        self._entries: Memo[tuple[Candidates, bool], _Entry] = Memo(self._entry, 2 * CACHED_ENTRIES)
         self._fields: Memo[str, Field] = Memo(self._field, _CACHED_LANGUAGES)
 
     def _find_records(self, wanted: Sequence[Candidates]) -> list[bytes]:
@@ -95,26 +98,27 @@ class FastContext:
     def _field(self, language: str) -> Field:
         return field_of(self._kb.tables.sample(language, SAMPLED_ENTRIES), self.reader)
 
-    def _entry(self, candidates: Candidates) -> _Entry:
+    def _entry(self, form: tuple[Candidates, bool]) -> _Entry:
+        candidates, in_title_marks = form
         (records,) = self.records.of([candidates])
-        entry, senses = entry_signals(candidates, records)
-        scores = array("d", [0, *[sum(map(mul, self._sense_weights, sense)) for sense in senses]])
-        return _Entry(records, scores.tobytes(), len(scores), sum(map(mul, self._entry_weights, entry)))
+        link, senses, specialness = entry_signals(candidates, records, in_title_marks, self._kb.info.entries)
+        scores = [0, *[_weighed(self._sense_weights, sense) for sense in senses]]
+        return _Entry(records, scores, _weighed(self._entry_weights, link), specialness)
 
     def _read(self, stretch: Stretch) -> tuple[list[_Entry], TextSignals, list[FieldSignals | None]]:
         """Compare the senses of a stretch's mentions, and the KB's field, with its text."""
-        entries = [self._entries[mention.candidates] for mention in stretch.mentions]
+        entries = [self._entries[each.candidates, _in_title_marks(stretch.passage, each)] for each in stretch.mentions]
         around = read_surroundings(self.reader.networks.context, self.reader.words, stretch)
         records = np.frombuffer(b"".join([entry.records for entry in entries]), SENSE)
         _, language = stretch.mentions[0].candidates.name
-        text = text_signals(around, records, [entry.size for entry in entries])
+        text = text_signals(around, records, [len(entry.scores) for entry in entries])
         return entries, text, self._fields[language].signals(around)
 
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
         mentions = [mention for passage in passages for mention in passage.mentions]
-        if new := [mention.candidates for mention in mentions if mention.candidates not in self._entries]:
-            self.records.of(new)  # they are quicker to make for many entries at once
+        if not self._has_records:
+            self.records.of([mention.candidates for mention in mentions])  # they are quicker to make many at once
         added = dict(zip(mentions, further, strict=False))
         odds: dict[Mention, Odds] = {}
         for passage in passages:
@@ -124,19 +128,20 @@ class FastContext:
 
     def _odds(self, stretch: Stretch, added: dict[Mention, FloatArray]) -> Iterator[Odds]:
         entries, text, fields = self._read(stretch)
-        scores = np.dot(self._text_weights, text) + np.frombuffer(b"".join([entry.scores for entry in entries]))
+        scores = np.dot(self._text_weights, text) + [score for entry in entries for score in entry.scores]
         if added:
             scores += np.concatenate([np.append(0, added[mention]) for mention in stretch.mentions])
-        odds, sentence_scores, start = np.exp(scores).tolist(), text.sentence.tolist(), 0
-        fit_weight, everyday_weight = self._fit_weights
+        odds, sentence, topic, stop = np.exp(scores).tolist(), text.sentence.tolist(), text.topic.tolist(), 0
         for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
-            everyday_fit, senses = sentence_scores[start], odds[start + 1 : (start := start + entry.size)]
+            bare, stop = stop, stop + len(entry.scores)  # the bare expression's record, and the end of the senses'
+            senses = odds[bare + 1 : stop]
             if field is None:
                 yield prior_odds(mention.candidates.priors)
                 continue
             total = sum(senses)
-            link_score = fit_weight * log(total / len(senses)) + everyday_weight * everyday_fit
-            link_score += entry.link_score + sum(map(mul, self._field_weights, field))
+            fit = FitSignals(log(total / len(senses)), sentence[bare], topic[bare])
+            link_score = entry.link_score + _weighed(self._fit_weights, fit)
+            link_score += entry.specialness * _weighed(self._field_weights, field)
             yield Odds(senses, total * exp(-link_score))
 
     def signals(self, passage: Passage) -> list[Signals]:
@@ -144,16 +149,27 @@ class FastContext:
         found = {}
         self.records.of([mention.candidates for mention in passage.mentions])
         for stretch in stretches(passage):
-            (entries, text, fields), start = self._read(stretch), 0
+            (entries, text, fields), stop = self._read(stretch), 0
             for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
-                of_entry, of_senses = entry_signals(mention.candidates, entry.records)
-                fit = FitSignals(0, float(text.sentence[start]))
-                senses = {name: values[start + 1 : start + entry.size] for name, values in text._asdict().items()}
-                senses.update(zip(SenseSignals._fields, np.array(of_senses).T, strict=True))
-                link = of_entry._asdict() | fit._asdict() | (field or FieldSignals(0, 0, 0))._asdict()
+                bare, stop = stop, stop + len(entry.scores)
+                in_title_marks = _in_title_marks(passage, mention)
+                read = entry_signals(mention.candidates, entry.records, in_title_marks, self._kb.info.entries)
+                senses = {name: values[bare + 1 : stop] for name, values in text._asdict().items()}
+                senses.update(zip(SenseSignals._fields, np.array(read.senses).T, strict=True))
+                fit = FitSignals(0, float(text.sentence[bare]), float(text.topic[bare]))
+                of_field = FieldSignals._make(read.specialness * value for value in field or (0, 0, 0))
+                link = read.link._asdict() | fit._asdict() | of_field._asdict()
                 found[mention] = Signals(senses, link, field is not None)
-                start += entry.size
         return [found[mention] for mention in passage.mentions]
+
+
+def _weighed(weights: Sequence[float], signals: Sequence[float]) -> float:
+    total: float = sum(map(mul, weights, signals))
+    return total
+
+
+def _in_title_marks(passage: Passage, mention: Mention) -> bool:
+    return passage.text.endswith(TITLE_MARKS, 0, mention.start)
 
 
 def stretches(passage: Passage) -> list[Stretch]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_primal._compute.arrays import unit
+from spacy_primal._compute.arrays import FloatArray, unit
 from spacy_primal.entries import RankedEntry, Sense
 from spacy_primal.linking.fast.descriptions import describe
 from spacy_primal.linking.fast.networks import BUNDLED_NETWORKS, Networks, load_networks, networks_fingerprint
@@ -19,6 +19,9 @@ from spacy_primal.linking.mentions.words import split_words
 from spacy_primal.text import expression_key, has_han
 
 TERMS = 24
+"""How many of a description's terms are kept, to be matched with a text's words."""
+SHORT_TERM_COUNT = 2**16
+"""A kept term is its `term_hash` modulo this, which fits in two bytes."""
 VECTOR_SCALE = 200
 """A vector of length 1 is multiplied by this and kept as bytes."""
 
@@ -27,22 +30,24 @@ class Traits(NamedTuple):
     """The single numbers of a description."""
 
     usage: float
-    """See `Described`, for the next too."""
+    """The log of how often such a sense is meant, beside the other senses of its expression."""
     is_name: float
+    """The probability that it is of a proper name."""
     typical: float
     """The cosine of its topic with that of the bare expression, apart from what all ordinary words share."""
     generality: float
     """How much of that shared topic it has: much for a general concept, little for a particular thing."""
     rarity: float
-    """That of its rarest word."""
+    """The rarity of its rarest word."""
     word_count: float
     term_count: float
+    """How many different words it has, without the expression's own."""
 
 
-TRAITS = np.dtype([(name, "<f2") for name in Traits._fields])
+_TRAITS = np.dtype([(name, "<f2") for name in Traits._fields])
 
-SENSE = np.dtype([("vector", np.int8, TOPIC + FIT), ("terms", "<u2", TERMS), ("traits", TRAITS)])
-"""The topic and then the fit, the description's rarest terms in their low 16 bits, and its `Traits`.
+SENSE = np.dtype([("vector", np.int8, TOPIC + FIT), ("terms", "<u2", TERMS), ("traits", _TRAITS)])
+"""The topic and then the fit, the description's rarest terms, and its `Traits`.
 
 An entry's first record is of its bare expression, which stands for the word's everyday meaning. Its senses follow.
 """
@@ -54,7 +59,7 @@ _LENGTHS = (4, 12, 24, DESCRIPTION_WORDS)
 """A description is filled up to the next of these, so that it is read with others and always in the same way."""
 
 _WORDS_AT_ONCE = 768
-"""Their records and features fit in a processor's cache."""
+"""So many words of descriptions are read together, since their features then fit in a processor's cache."""
 
 
 def sense_text(sense: Sense) -> str:
@@ -62,6 +67,12 @@ def sense_text(sense: Sense) -> str:
     description = sense.description[: 7 * DESCRIPTION_WORDS]
     text = f"{sense.title}: {description}" if sense.title and sense.title not in description else description
     return text[: 3 * DESCRIPTION_WORDS] if has_han(text[:DESCRIPTION_WORDS]) else text
+
+
+def topics_of(records: np.ndarray) -> FloatArray:
+    """The topics of some `SENSE` records, at length 1."""
+    topics: FloatArray = records["vector"][:, :TOPIC] / np.float32(VECTOR_SCALE)
+    return topics
 
 
 class _Text(NamedTuple):
@@ -98,14 +109,20 @@ class SenseReader:
             for start in range(0, len(numbers), _WORDS_AT_ONCE // length):
                 some = numbers[start : start + _WORDS_AT_ONCE // length]
                 records[some] = self._records([texts[number] for number in some], length)
-        topics = records["vector"][:, None, :TOPIC] / np.float32(VECTOR_SCALE)
-        common = self.networks.description.common_topics
-        shared = topics @ common.T
-        topics = unit(topics - shared @ common)[:, 0]
-        own_topics = topics[np.repeat(starts[:-1], np.diff(starts))]
-        records["traits"]["typical"] = np.vecdot(topics, own_topics)
-        records["traits"]["generality"] = shared[:, 0, 0]
+        topics = topics_of(records)
+        particular = self.particular(topics)
+        of_expressions = particular[np.repeat(starts[:-1], np.diff(starts))]
+        records["traits"]["typical"] = np.vecdot(particular, of_expressions)
+        records["traits"]["generality"] = self._common_parts(topics)[:, 0, 0]
         return [records[start:stop].tobytes() for start, stop in pairwise(starts)]
+
+    def particular(self, topics: FloatArray) -> FloatArray:
+        """Topics without what those of all ordinary words share, at length 1."""
+        return unit(topics - (self._common_parts(topics) @ self.networks.description.common_topics)[:, 0])
+
+    def _common_parts(self, topics: FloatArray) -> FloatArray:
+        """(topics, 1, common topics). Each product is taken alone, so that no batch changes how it is rounded."""
+        return topics[:, None] @ self.networks.description.common_topics.T
 
     def _records(self, texts: list[_Text], length: int) -> np.ndarray:
         padded: list[str] = []
@@ -122,7 +139,7 @@ class SenseReader:
         is_term = is_kept & ~is_repeat
         rarest = np.argsort(np.where(is_term, -words["rarity"], 1), axis=1, kind="stable")[:, :TERMS]
         records = np.zeros(len(texts), SENSE)
-        records["terms"][:, : rarest.shape[1]] = np.take_along_axis(terms * is_term, rarest, axis=1)
+        records["terms"][:, : rarest.shape[1]] = np.take_along_axis(terms % SHORT_TERM_COUNT * is_term, rarest, axis=1)
         traits = records["traits"]
         traits["rarity"] = words["rarity"].max(axis=1)
         traits["word_count"], traits["term_count"] = is_word.sum(axis=1), is_term.sum(axis=1)

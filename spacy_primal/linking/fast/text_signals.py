@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_primal._compute.arrays import FloatArray
-from spacy_primal.linking.fast.senses import VECTOR_SCALE
+from spacy_primal._compute.arrays import FloatArray, IntArray
+from spacy_primal.linking.fast.senses import SHORT_TERM_COUNT, VECTOR_SCALE
 from spacy_primal.linking.fast.shapes import TOPIC
 from spacy_primal.linking.fast.surroundings import Surroundings
 
-_SHORT_TERMS = np.iinfo(np.uint16).max + 1
+_EXTRA_TERMS = np.float32(5)
+"""Every description counts as this much longer, so that one word shared with a very short one does not decide."""
 
 
 class TextSignals(NamedTuple):
@@ -35,12 +36,16 @@ def text_signals(around: Surroundings, records: np.ndarray, sizes: list[int]) ->
     vectors = records["vector"].astype(np.float32)
     sentence = np.vecdot(vectors, around.local.take(owners, axis=0))
     topic = np.vecdot(vectors[:, :TOPIC], around.wide.take(owners, axis=0))
+    return TextSignals(sentence / VECTOR_SCALE, topic / VECTOR_SCALE, _shared_words(around, records, owners))
 
-    # Any term that the text lacks is taken to stand at its first word, an edge, which tells nothing.
-    places = np.zeros(_SHORT_TERMS, np.int16)
-    places[around.words["term"].astype(np.uint16)] = np.arange(len(around.words))
+
+def _shared_words(around: Surroundings, records: np.ndarray, owners: IntArray) -> FloatArray:
+    """A cosine of each description's terms with the words around its mention, in which rare words count most."""
+    # Where each term stands in the text. One that the text lacks gets place 0, an edge, whose weight is 0.
+    places = np.zeros(SHORT_TERM_COUNT, np.int16)
+    places[around.words["term"] % SHORT_TERM_COUNT] = np.arange(len(around.words))
     weights = around.reach * around.words["rarity"] ** 3
-    shared = np.add.reduce(weights.take(places.take(records["terms"]) + owners[:, None] * len(around.words)), axis=1)
-    lengths = np.add.reduce(around.reach, axis=1).take(owners) * (records["traits"]["term_count"] + np.float32(5))
-    # The root lets the first shared word count most.
-    return TextSignals(sentence / VECTOR_SCALE, topic / VECTOR_SCALE, np.sqrt(shared / np.sqrt(lengths + 1)))
+    shared = np.add.reduce(weights[owners[:, None], places.take(records["terms"])], axis=1)
+    lengths = np.add.reduce(around.reach, axis=1).take(owners) * (records["traits"]["term_count"] + _EXTRA_TERMS)
+    cosines: FloatArray = shared / np.sqrt(lengths + 1)
+    return np.sqrt(cosines)  # the root lets the first shared word count most

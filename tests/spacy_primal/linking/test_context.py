@@ -92,7 +92,8 @@ def test_a_chinese_name_is_linked_in_a_bare_sentence_and_a_song_named_after_a_wo
         ranked("华为", ("huawei", "中国的通信设备公司，总部在深圳。")),
         ranked("雨伞", ("song", "《雨伞》是歌手王小明演唱的歌曲，收录于2009年发行的专辑。")),
     )
-    assert [links(linker, text) for text in ("华为怎么样？", "出门记得带雨伞。")] == [["huawei"], [None]]
+    texts = ["华为怎么样？", "出门记得带雨伞。", "他唱了一首《雨伞》。"]
+    assert [links(linker, text) for text in texts] == [["huawei"], [None], ["song"]]
 
 
 def test_a_term_that_a_glossary_gives_a_capital_is_no_name(linker_of, ranked):

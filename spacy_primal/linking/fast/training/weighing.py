@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from spacy_primal.linking.fast.weights import Weights
 
 NO_LINK = -1
 
-_STEPS = 12
+_PRECISION = 1e-3
+_LEAST_PROBABILITY = 1e-30
 _RIDGE = 1e-4
 
 
@@ -69,48 +70,75 @@ def _weighed(signals: dict[str, FloatArray], weights: Weights) -> FloatArray:
     return scores
 
 
-Derivatives = Callable[[LabelledSignals, Weights, list[str]], tuple[FloatArray, FloatArray]]
-"""Gives the gradient and the Hessian of a log loss, summed over mentions, for the named weights."""
+class _Loss(NamedTuple):
+    """A log loss, with its derivatives by some weights."""
+
+    value: float
+    gradient: FloatArray
+    hessian: FloatArray
 
 
-def _sense_derivatives(data: LabelledSignals, weights: Weights, names: list[str]) -> tuple[FloatArray, FloatArray]:
-    """Of the right sense, among the mentions that have one."""
+def _sense_loss(data: LabelledSignals, weights: Weights, names: list[str]) -> _Loss:
+    """The loss of the right sense, summed over the mentions that have one."""
     signals, has_link = np.column_stack([data.senses[name] for name in names]), data.answers != NO_LINK
-    weighed = signals * (data.sense_probabilities(weights)[0] * has_link.repeat(data.sizes))[:, None]
+    probabilities, right = data.sense_probabilities(weights)[0], (data.starts + data.answers)[has_link]
+    weighed = signals * (probabilities * has_link.repeat(data.sizes))[:, None]
     expected = np.add.reduceat(weighed, data.starts)
-    gradient = expected.sum(axis=0) - signals[(data.starts + data.answers)[has_link]].sum(axis=0)
-    return gradient, weighed.T @ signals - expected.T @ expected
+    return _Loss(
+        value=-np.log(probabilities[right] + _LEAST_PROBABILITY).sum(),
+        gradient=expected.sum(axis=0) - signals[right].sum(axis=0),
+        hessian=weighed.T @ signals - expected.T @ expected,
+    )
 
 
-def _link_derivatives(data: LabelledSignals, weights: Weights, names: list[str]) -> tuple[FloatArray, FloatArray]:
-    """Of whether there is a link."""
-    link = data.link | {"fit": data.sense_probabilities(weights)[1]}
-    signals, linked = np.column_stack([link[name] for name in names]), sigmoid(_weighed(link, weights))
-    return (linked - (data.answers != NO_LINK)) @ signals, (signals.T * linked * (1 - linked)) @ signals
+def _link_loss(data: LabelledSignals, weights: Weights, names: list[str]) -> _Loss:
+    """The loss of whether there is a link, summed over the mentions."""
+    link, has_link = data.link | {"fit": data.sense_probabilities(weights)[1]}, data.answers != NO_LINK
+    signals, log_odds = np.column_stack([link[name] for name in names]), _weighed(link, weights)
+    linked = sigmoid(log_odds)
+    return _Loss(
+        value=np.logaddexp(0, np.where(has_link, -log_odds, log_odds)).sum(),
+        gradient=(linked - has_link) @ signals,
+        hessian=(signals.T * linked * (1 - linked)) @ signals,
+    )
+
+
+def _minimum(
+    loss: Callable[[LabelledSignals, Weights, list[str]], _Loss],
+    sets: Sequence[LabelledSignals],
+    weights: Weights,
+    names: list[str],
+) -> dict[str, float]:
+    """The best values of the named weights, by Newton's method. A step that raises the loss is halved."""
+
+    def total(values: FloatArray) -> _Loss:
+        tried = {**weights, **dict(zip(names, values.tolist(), strict=True))}
+        losses = [_Loss(_RIDGE * float(values @ values) / 2, _RIDGE * values, _RIDGE * np.eye(len(names)))]
+        for data in sets:
+            losses.append(_Loss._make(part * data.importance / len(data.sizes) for part in loss(data, tried, names)))
+        return _Loss._make(map(sum, zip(*losses, strict=True)))
+
+    values = np.zeros(len(names))
+    best = total(values)
+    step = np.linalg.solve(best.hessian, best.gradient)
+    while np.abs(step).max() > _PRECISION:
+        if (new := total(values - step)).value < best.value:
+            values, best, step = values - step, new, np.linalg.solve(new.hessian, new.gradient)
+        else:
+            step /= 2
+    return dict(zip(names, values.tolist(), strict=True))
 
 
 def fit_weights(sets: Sequence[LabelledSignals], fixed: Weights, free: Collection[str]) -> dict[str, float]:
-    """The likeliest weights, by Newton's method: first those that choose a sense, then those that decide on a link.
+    """The likeliest weights: first those that choose a sense, then those that decide on a link.
 
     Args:
         sets: The mentions.
         fixed: The weights that stay as they are. Those that it lacks are 0.
         free: The names of the weights to fit.
     """
-    weights = {name: 0.0 if name in free else fixed.get(name, 0.0) for name in (*sets[0].senses, *sets[0].link)}
-    stages: list[tuple[Collection[str], Derivatives]] = [
-        (sets[0].senses, _sense_derivatives),
-        (sets[0].link, _link_derivatives),
-    ]
-    for signals, derivatives in stages:
-        names = [name for name in signals if name in free]
-        values = np.zeros(len(names))
-        for step in range(_STEPS if names else 0):
-            gradient, hessian = _RIDGE * values, _RIDGE * np.eye(len(names))
-            for data in sets:
-                own_gradient, own_hessian = derivatives(data, weights, names)
-                gradient += own_gradient * data.importance / len(data.sizes)
-                hessian += own_hessian * data.importance / len(data.sizes)
-            values -= np.linalg.solve(hessian, gradient) * min((step + 1) / 4, 1)  # a full first step may overshoot
-            weights.update(zip(names, values.tolist(), strict=True))
+    weights = {name: fixed.get(name, 0.0) for name in (*sets[0].senses, *sets[0].link)}
+    for signals, loss in ((sets[0].senses, _sense_loss), (sets[0].link, _link_loss)):
+        if names := [name for name in signals if name in free]:
+            weights |= _minimum(loss, sets, weights, names)
     return weights

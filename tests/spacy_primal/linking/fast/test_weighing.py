@@ -28,3 +28,13 @@ def test_the_named_signals_give_the_linkers_own_confidences():
     confidences = [mention.confidence for mention in passage.mentions]
     assert len(confidences) > 100
     assert signals.decisions(linker.model.weights)[1] == pytest.approx(confidences, abs=1e-5)
+
+
+def test_the_fit_holds_where_fixed_weights_start_it_far_from_the_answers():
+    random, count = np.random.default_rng(0), 2000
+    hint = random.normal(size=count)
+    answers = np.where(hint + random.logistic(size=count) > 0, 0, NO_LINK)
+    link = {"fit": np.zeros(count), "bias": np.ones(count), "offset": np.ones(count), "hint": hint}
+    data = LabelledSignals({"even": np.zeros(count)}, link, np.ones(count, int), answers, 1)
+    weights = fit_weights([data], {"offset": 8}, ["bias", "hint"])
+    assert (weights["bias"], weights["hint"]) == pytest.approx((-8, 1), abs=0.15)
