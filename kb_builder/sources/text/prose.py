@@ -79,11 +79,18 @@ def tidy(text: str) -> str:
         text = " ".join(text.split())
     if "(" in text or "（" in text:
         text = BRACKETS.sub(_tidy_brackets, text)
-    if _MAY_HAVE_GAP.search(text) or ('"' in text and '""' in text):
-        text = _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
+    if '"' in text and '""' in text:
+        text = _without_loose_marks(text)
+    elif gap := _MAY_HAVE_GAP.search(text):
+        start = text[: gap.start()].rstrip(" ,;，；、《「『【〈“[").rfind(" ") + 1  # of the word before the first gap
+        text = text[:start] + _without_loose_marks(text[start:])
     if not text.isascii() and " " in text:
         text = _SPACE_IN_CHINESE.sub("", text)
     return text.replace("  ", " ").lstrip(",;:，。；：、 ").rstrip()
+
+
+def _without_loose_marks(text: str) -> str:
+    return _LOOSE_MARK.sub("", _EMPTY_PAIR.sub("", text))
 
 
 def _tidy_brackets(match: re.Match[str]) -> str:

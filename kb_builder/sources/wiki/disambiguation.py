@@ -49,7 +49,8 @@ _PROSE_IN_A_SET_INDEX = 600
 
 def is_lead_in(name: str, paragraph: str) -> bool:
     """Whether a page's first `paragraph` only announces the meanings of its `name`, or goes straight on to them."""
-    if ":" in paragraph and (found := _NAMES_SENSES.search(paragraph, 0, 2 * _LONGEST_LEAD_IN)):
+    has_words = ":" in paragraph and ("refer" in paragraph or "stand" in paragraph or " name" in paragraph)
+    if has_words and (found := _NAMES_SENSES.search(paragraph, 0, 2 * _LONGEST_LEAD_IN)):
         before = paragraph[: found.start()]
         return _is_one_sentence(name, before) and not _DEFINES.search(before)
     return len(paragraph) < _LONGEST_LEAD_IN and bool(_LEAD_IN.search(paragraph)) and not _DEFINES.search(paragraph)
