@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -14,7 +15,7 @@ Element = etree._Element
 SAFE: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
 """Without `huge_tree`, libxml2 also refuses more than 256 levels of nesting and 10 MB of text in one element."""
 
-_CHUNK = 2**16
+_CHUNK, _ROOT_CHUNK = 2**16, 2**11
 
 
 def root_name(source: Source) -> str:
@@ -23,9 +24,10 @@ def root_name(source: Source) -> str:
     text = source.head_text.lstrip()
     if "<!ENTITY" in text.partition("]>")[0] and "<!DOCTYPE" in text:
         raise declares_entities(source)
-    parser.feed(text.encode())
-    for _, element in parser.read_events():
-        return local_name(element)
+    for at in range(0, len(text), _ROOT_CHUNK):
+        parser.feed(text[at : at + _ROOT_CHUNK].encode())
+        for _, element in parser.read_events():
+            return local_name(element)
     raise PrimalError(f"{source.name} has no XML element near its start.\nCheck the file and its format.")
 
 
@@ -39,7 +41,12 @@ def declares_entities(source: Source) -> PrimalError:
 
 def local_name(element: Element) -> str:
     """An element's name without its namespace."""
-    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+    return _without_namespace(element.tag)
+
+
+@lru_cache(maxsize=256)
+def _without_namespace(tag: object) -> str:
+    return str(tag).rpartition("}")[2].rpartition(":")[2]
 
 
 def elements(source: Source, *names: str) -> Iterator[Element]:

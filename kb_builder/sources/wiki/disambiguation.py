@@ -77,8 +77,11 @@ def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool
     """
     if "\n*" not in text and "\n#" not in text:
         return False
-    is_set_index = has_set_index_template(text)
-    if not is_set_index and not _is_one_sentence(name, re.split("[:：]", lead, maxsplit=1)[0]):
+    opening = re.split("[:：]", lead, maxsplit=1)[0]
+    if len(opening) > _PROSE_IN_A_SET_INDEX:
+        return False
+    is_announced = has_set_index_template(text)
+    if not is_announced and not _is_one_sentence(name, opening):
         return False
     paragraphs: list[str] = []
     items: list[str] = []
@@ -90,18 +93,16 @@ def is_list_of_senses(name: str, lead: str, text: str, markup: Wikitext) -> bool
         elif line.startswith("="):
             is_under_heading = is_under_heading or not items
         elif is_prose(line) and (plain := markup.plain(line)):
+            is_announced = is_announced or (not paragraphs and is_lead_in(name, plain))
             paragraphs.append(plain)
             prose_length += 0 if items and plain.endswith(_COLONS) else len(plain)
-            if prose_length > _PROSE_IN_A_SET_INDEX:
-                return False
-    if len(items) < 2:
-        return False
-    opening = paragraphs[0] if paragraphs else ""
-    if is_set_index or is_lead_in(name, opening):
-        return True
-    # An article's films and sequels bear its name too, but stand under a heading or after more prose.
-    if (is_under_heading and opening and not opening.endswith(_COLONS)) or prose_length > _LONGEST_LEAD_IN:
-        return False
+        if prose_length > (_PROSE_IN_A_SET_INDEX if is_announced else _LONGEST_LEAD_IN):
+            return False
+        # An article's films and sequels bear its name too, but stand under a heading or after more prose.
+        if is_under_heading and paragraphs and not is_announced and not paragraphs[0].endswith(_COLONS):
+            return False
+    if len(items) < 2 or is_announced:
+        return len(items) >= 2
     key = fold(name)
     namesakes = sum(fold(split_title(_target(item, key))[0].partition(", ")[0]) == key for item in items)
     return namesakes >= max(2, len(items) / 2) and all(other.endswith(_COLONS) for other in paragraphs[1:])

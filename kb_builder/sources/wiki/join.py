@@ -9,7 +9,7 @@ from zlib import crc32
 import msgspec
 
 from kb_builder.io.reading import Reading
-from kb_builder.io.scratch import Inserter, scratch_database
+from kb_builder.io.scratch import Inserter, insert_rows, scratch_database
 from kb_builder.io.spreading import fill_tables
 from kb_builder.io.streams import Source
 from kb_builder.sources.text.prose import resolve_conversions, without_html
@@ -127,11 +127,10 @@ class _Tables:
     """Puts pages into the tables of `_SCHEMA`."""
 
     def __init__(self, db: sqlite3.Connection, reading: Reading) -> None:
+        self._db = db
         self._reading = reading
         self._scopes = _Scopes()
-        self._tables = {
-            name: Inserter(db, name) for name in ("articles", "lists", "qualified", "redirects", "listed", "links")
-        }
+        self._tables = {name: Inserter(db, name) for name in ("articles", "lists", "qualified", "redirects", "listed")}
         self._links: dict[Site, Counter[tuple[str, str, str]]] = defaultdict(Counter)
 
     def fill(self, pages: Iterable[Page]) -> None:
@@ -188,10 +187,14 @@ class _Tables:
             self._reading.left_out["disambiguation pages without their lists"] += 1
 
     def _add_links(self, site: Site) -> None:
-        add = self._tables["links"].add
-        for (target, shown, trail), n in self._links.pop(site).items():
-            if anchor := _anchor((shown or target) + trail, site):
-                add(anchor, *self._addresses(site, target), n)
+        """Links are most of a wiki's rows, so this does the work of `_addresses` in line."""
+        prefix, is_chinese = self._scopes[site.lang, site.iri_prefix]
+        rows = (
+            (anchor, address := prefix + site.page_name(target), "~" + standardize(address) if is_chinese else "", n)
+            for (target, shown, trail), n in self._links.pop(site).items()
+            if (anchor := _anchor((shown or target) + trail, site))
+        )
+        insert_rows(self._db, "links", rows)
 
 
 def _anchor(text: str, site: Site) -> str:

@@ -1,6 +1,8 @@
 """The titles and templates by which wikis mark their list pages."""
 
 import re
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.wikitext import without_comments
@@ -34,13 +36,7 @@ _LIST_ENDINGS = ("列表", "一覧", "목록")
 _SPEAKS_OF_LIST = re.compile(r"[本此][列条條]|以下|下[列表面]|列[出举舉]|收[录錄]|다음은")
 
 
-def _template(names: str) -> re.Pattern[str]:
-    return re.compile(rf"\{{\{{\s*+(?:{names})\s*[|}}]", re.IGNORECASE)
-
-
-_TEMPLATE = _template(_DISAMBIGUATION)
-_LOCAL_TEMPLATES = {lang: _template(f"{_DISAMBIGUATION}|{names}") for lang, names in _LOCAL_DISAMBIGUATION.items()}
-_SET_INDEX_TEMPLATE = _template(_SET_INDEX)
+_TEMPLATE_NAMES = re.compile(r"\{\{\s*+([^|{}]{1,70}+)\s*+[|}]").findall
 
 
 def has_disambiguation_title(title: str) -> bool:
@@ -50,17 +46,26 @@ def has_disambiguation_title(title: str) -> bool:
 
 def has_disambiguation_template(text: str, lang: str | None) -> bool:
     """Whether wikitext carries a disambiguation template of the wiki in the language `lang`."""
-    template = _LOCAL_TEMPLATES.get(base_language(lang) or "", _TEMPLATE)
-
-    def has_mark(text: str) -> bool:
-        return "__DISAMBIG__" in text or template.search(text) is not None
-
-    return has_mark(text) and has_mark(without_comments(text))
+    local = _LOCAL_DISAMBIGUATION.get(base_language(lang))
+    names = f"{_DISAMBIGUATION}|{local}" if local else _DISAMBIGUATION
+    return ("_" in text and "__DISAMBIG__" in text and "__DISAMBIG__" in without_comments(text)) or _has(names, text)
 
 
 def has_set_index_template(text: str) -> bool:
     """Whether wikitext carries a template for a list of namesakes. Full articles on a name carry these too."""
-    return bool(_SET_INDEX_TEMPLATE.search(text) and _SET_INDEX_TEMPLATE.search(without_comments(text)))
+    return _has(_SET_INDEX, text)
+
+
+def _has(names: str, text: str) -> bool:
+    """Whether wikitext has a template, outside comments, whose name matches the pattern `names`."""
+    is_named = _matcher(names)
+    return any(map(is_named, _TEMPLATE_NAMES(text))) and any(map(is_named, _TEMPLATE_NAMES(without_comments(text))))
+
+
+@cache
+def _matcher(names: str) -> Callable[[str], object]:
+    """A wiki uses the same few templates again and again, so the answers are kept."""
+    return lru_cache(maxsize=2**14)(re.compile(rf"(?:{names})\s*", re.IGNORECASE).fullmatch)
 
 
 def is_stand_alone_list(title: str, lead: str) -> bool:

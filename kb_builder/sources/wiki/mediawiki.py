@@ -113,7 +113,8 @@ def wikitext_pages(page: Article, text: str, markup: Wikitext, reading: Reading)
     """What a page with this wikitext is, and its links. A page that has no description yet gets its lead."""
     site, title = page.site, page.title
     name = split_title(title)[0]
-    text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
+    if "{{PAGENAME" in text:
+        text = text.replace("{{PAGENAME}}", title).replace("{{PAGENAMEBASE}}", name)
     is_marked = has_disambiguation_title(title) or has_disambiguation_template(text, site.lang)
     lead = "" if is_marked else page.description or markup.lead(text, name)
     if is_stand_alone_list(title, lead):

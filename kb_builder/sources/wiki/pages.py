@@ -22,9 +22,10 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     def page_name(self, title: str) -> str:
         """A title as MediaWiki stores it, however a link spells it."""
         name = " ".join(title.replace("_", " ").split()) if "_" in title or "  " in title else title.strip()
-        if self.is_case_sensitive or not name[:1].islower() or name[0] == "ß":
-            return name
-        return name[0].upper() + name[1:]
+        first = name[:1]
+        if first.islower() and not self.is_case_sensitive and first != "ß":
+            return first.upper() + name[1:]
+        return name
 
     def iri(self, name: str) -> str | None:
         """A page's IRI, escaped as MediaWiki escapes it."""

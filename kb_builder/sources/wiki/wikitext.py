@@ -135,7 +135,8 @@ class Wikitext:
         return self.plain(item) or (self.plain(link[0]) if (link := _LINKS.search(item)) else "")
 
     def _without_markup(self, line: str) -> str:
-        line = _LINKS.sub(self._link_text, line)
+        if "[[" in line:
+            line = _LINKS.sub(self._link_text, line)
         if "//" in line:
             line = _EXTERNAL_LINK.sub(r"\1", line)
         return without_html(without_unpaired_markup(resolve_conversions(_EMPHASIS.sub("", line), self._lang)))
@@ -143,7 +144,7 @@ class Wikitext:
     def _shown(self, line: str) -> str:
         if "<math" in line:
             line = _FORMULAS.sub(lambda match: _TEX.sub("", without_html(match[0])), line)
-        line = _expand(_UNSEEN.sub("", line))
+        line = _expand(_UNSEEN.sub("", line) if "<" in line or "__" in line or "{|" in line else line)
         if ":" in line:
             line = _LINKS.sub(lambda match: "" if self._is_invisible_link(match[0]) else match[0], line)
         return gaps.without_leading_gaps(line.replace("\n", " ").strip())
