@@ -64,7 +64,7 @@ def write_entries(
     if counts.resumed:
         progress.note(f"Resuming: an interrupted build ranked {counts.resumed:,} of {total:,} entries.")
     remaining = progress.track(remaining, "Ranking", total - counts.resumed)
-    for rows in ranked_in_order(in_tasks(update.changed(remaining) if update else remaining), total, pool, ranker):
+    for rows in ranked_in_order(in_tasks(update.changed(remaining) if update else remaining), total, pool):
         draft.add(rows)
         draft.checkpoint()
     counts.unchanged = update.copied if update else 0

@@ -3,16 +3,18 @@
 import pickle
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 
 from kb_builder.building.lazy_ranker import LazyRanker
-from kb_builder.building.pools import FutureRows, rank_in_this_process
-from kb_builder.building.tasks import Task, describe_task, rank_task
+from kb_builder.building.pools import FutureRows
+from kb_builder.building.tasks import Task, describe_task, needs_model, rank_task
 from kb_builder.workers.cores import usable_cores
 from kb_builder.workers.process_pool import ProcessPool
 from spacy_primal._compute.progress import Progress
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.rows import Rows
+from spacy_primal.linking.fast.senses import bundled_reader
 
 _SECONDS_FOR_A_WORKER = 3
 """A worker takes about so long to load torch and the model, so it is started only for at least as much work."""
@@ -48,16 +50,21 @@ class LocalPool:
 
     def submit(self, task: Task, entries_left: int) -> FutureRows:
         """Queue the task for the workers, or rank it now if there are none."""
-        self._submitted += 1
+        is_ranked = needs_model(task)  # any other task only makes its senses' vectors
+        self._submitted += is_ranked
         if self._has_jobs:
             self._grow(self._submitted)
-        future: FutureRows
+        future: Future[Rows]
         if self._processes is not None:
             future, task_seconds = self._processes.submit(task), self._processes.latest_task_seconds
         else:
-            self._ranker.load()
+            # Loading is no part of a task's time.
+            bundled_reader()
+            if is_ranked:
+                self._ranker.load()
             start = time.perf_counter()
-            future = rank_in_this_process(self._ranker, task)
+            future = Future()
+            future.set_result(rank_task(self._ranker.load, task))
             task_seconds = time.perf_counter() - start
         # In an update, a task's entries lie far apart, and so fewer tasks will follow.
         tasks_left = entries_left / (task[-1].number - task[0].number + 1)

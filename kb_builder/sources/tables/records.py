@@ -136,7 +136,10 @@ class _Records:
         keys, columns, entry_of, mark_at = layout
         cells = [*record.values(), ""]
         expression_at, description_at = columns.single["expression"], columns.single["description"]
-        if type(senses := cells[description_at]) is list and holds_objects(senses) and not is_inner:
+        if set(map(type, cells)) == {str} and description_at < len(record):  # as most records are
+            self._has_descriptions = True
+            return [MarkedRow(entry_of(cells), "" if mark_at is None else cells[mark_at].strip(), self._where)]
+        if holds_objects(senses := cells[description_at]) and not is_inner:
             # {"term": "bank", "definitions": [{"text": …}, …]}. An id or a count cannot stand for them all.
             dropped = ("description", "id", "iri", "count", "primal") if len(senses) > 1 else ("description",)
             own = {keys[at] for field, at in columns.single.items() if field in dropped}
