@@ -17,6 +17,10 @@ vars:
   lang: "zh"
   package_name: "primal"
   package_version: "0.1.0"
+  # For `learn`: labelled mentions, their language, and the KB to teach.
+  mentions: "assets/documents/everyday-en.jsonl"
+  mentions_lang: "en"
+  mentions_kb: "spacy_primal/data/starter.kb"
   # For `wikipedia`: the address or path of a dump.
   dump: "https://dumps.wikimedia.org/simplewiki/latest/simplewiki-latest-pages-articles.xml.bz2"
   # For `bundle`: the folder of public sets that docs/results.md describes.
@@ -33,6 +37,9 @@ workflows:
   package:
     - assemble
     - wheel
+  learn:
+    - convert-mentions
+    - train-pipe
   wikipedia:
     - build-wikipedia
     - export-wikipedia
@@ -108,6 +115,26 @@ commands:
       - "${vars.output}/${vars.lang}-pipeline"
     outputs:
       - "${vars.output}/${vars.lang}_${vars.package_name}-${vars.package_version}/dist"
+
+  - name: convert-mentions
+    help: "Write vars.mentions as DocBins, with a fifth held out"
+    script:
+      - "python scripts/write_doc_bins.py '${vars.mentions}' '${vars.output}/mentions' --lang ${vars.mentions_lang}"
+    deps:
+      - "${vars.mentions}"
+    outputs:
+      - "${vars.output}/mentions"
+
+  - name: train-pipe
+    help: "Save a pipeline whose copy of vars.mentions_kb has learned from those mentions"
+    script:
+      - "python -m spacy train configs/train.cfg --output '${vars.output}/learned' --nlp.lang ${vars.mentions_lang} --paths.kb '${vars.mentions_kb}' --paths.train '${vars.output}/mentions/train.spacy' --paths.dev '${vars.output}/mentions/dev.spacy'"
+    deps:
+      - "configs/train.cfg"
+      - "${vars.output}/mentions"
+      - "${vars.mentions_kb}"
+    outputs:
+      - "${vars.output}/learned/model-last"
 
   # These list no deps or outputs: spaCy reads each listed file into memory for its checksum, and a dump has gigabytes.
   - name: build-wikipedia

@@ -9,6 +9,7 @@ from spacy_primal._compute.imports import export_lazily
 
 if TYPE_CHECKING:
     from kb_builder._api.build import BuildSummary as BuildSummary
+    from kb_builder._api.build import LearningSummary as LearningSummary
     from kb_builder._api.build import build as build
     from kb_builder._api.build_space import build_space as build_space
     from kb_builder._api.evaluate import evaluate as evaluate
@@ -36,6 +37,7 @@ _MODULES = {
     "BuildSummary": "_api.build",
     "Document": "io.documents",
     "ExportSummary": "_api.export",
+    "LearningSummary": "_api.build",
     "LinkSummary": "_api.link",
     "LinkingFigures": "linking.figures",
     "ReadOptions": "io.options",

@@ -17,6 +17,7 @@ from kb_builder.io.workbooks import is_workbook
 from kb_builder.rdf.notation import NAMESPACES
 from kb_builder.sources.review_sheet.layout import COLUMNS as SHEET_COLUMNS
 from kb_builder.sources.review_sheet.layout import MARK, NOTE, column_names
+from kb_builder.sources.review_sheet.mentions import MEANT, MENTION_COLUMNS
 from kb_builder.sources.review_sheet.reader import open_sheet
 from spacy_primal._files.folders import MODEL_FOLDER, SPACE_FOLDER, FolderFormat
 from spacy_primal._files.paths import StrPath
@@ -147,7 +148,7 @@ def _as_sheet(source: Source) -> Grid | None:
 
 def _written_in(sheet: Grid) -> str | None:
     """Where someone has written in the sheet, as a sentence."""
-    generated = set(SHEET_COLUMNS) - {MARK, NOTE}
+    generated = {*SHEET_COLUMNS, *MENTION_COLUMNS} - {MARK, MEANT, NOTE}
     ours = {at for at, name in enumerate(column_names(sheet.header)) if name in generated}
     for number, cells in sheet.rows:
         if any(cell.strip() for at, cell in enumerate(cells) if at not in ours):

@@ -31,6 +31,7 @@ from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.pipe import extensions
 from spacy_primal.linking.pipe.resources import STARTER_KB, Resources
 from spacy_primal.linking.pipe.scoring import SCORER_NAME, LinkScorer
+from spacy_primal.linking.pipe.training import Training
 
 FACTORY = "primal_meaning"
 MATCHES, ENTS = "matches", "ents"
@@ -165,8 +166,14 @@ class PrimalMeaning(Pipe):
         self.under = under
         self.set_ents = set_ents
         self.scorer = scorer
-        self._resources = resources
+        self._untrained = resources
         register_extensions()
+
+    _training: Training | None = None
+
+    @property
+    def _resources(self) -> Resources:
+        return self._training.resources() if self._training else self._untrained
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -197,7 +204,7 @@ class PrimalMeaning(Pipe):
 
     @cached_property
     def _recorder(self) -> extensions.Recorder:
-        return extensions.Recorder(self.kb, self.spans_key)
+        return extensions.Recorder(self.linker.kb, self.spans_key)
 
     def __call__(self, doc: Doc) -> Doc:
         """Link one document.
@@ -280,14 +287,38 @@ class PrimalMeaning(Pipe):
         doc.spans[group] = spans
         self._recorder.record(doc, linked)
 
-    def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None) -> None:
-        """Open the KB. There is nothing to train, and nothing is reset.
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None, complete: bool = False
+    ) -> None:
+        """Open the KB, and let a copy of it learn from the examples. Nothing that it has learned is reset.
 
         Args:
-            get_examples: Passed by spaCy, and not used.
+            get_examples: Gives examples whose gold entities or spans have a `kb_id`, which is `NIL` for no link.
             nlp: Passed by spaCy, and not used.
+            complete: The examples have all of their mentions marked, so any other match deserves no link.
         """
+        self._use(self._resources)
+        self._training = Training(self._untrained, self.lang, complete=complete)
+        self._training.add(get_examples())
+        if self._training.lacks_ids:
+            _LOG.warning("%s has nothing to learn, since no entity or span of the examples has a kb_id.", self.name)
         self.linker  # noqa: B018
+
+    def update(
+        self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **options: Any
+    ) -> dict[str, float]:
+        """Take the labels of examples that `initialize` has not seen. They are learned before the pipe is saved.
+
+        Args:
+            examples: As for `initialize`. Seeing one again changes nothing.
+            losses: Given back as it is, since the pipe does not learn by gradient descent.
+            **options: Passed by spaCy, and not used.
+        """
+        self._training = self._training or Training(self._untrained, self.lang)
+        self._training.add(examples)
+        if self._training.is_stale:
+            self._unload()
+        return {} if losses is None else losses
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         """What the config's `scorer` makes of the examples.
@@ -334,13 +365,17 @@ class PrimalMeaning(Pipe):
         return self._use(self._resources.from_bytes(bytes_data, exclude))
 
     def _use(self, resources: Resources) -> Self:
-        self._resources = resources
-        for name in _LOADED_ON_USE:
-            vars(self).pop(name, None)
+        self._untrained, self._training = resources, None
+        self._unload()
         return self
 
+    def _unload(self) -> None:
+        for name in _LOADED_ON_USE:
+            vars(self).pop(name, None)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, ({name: value for name, value in vars(self).items() if name not in _LOADED_ON_USE},)
+        state = {name: value for name, value in vars(self).items() if name not in _LOADED_ON_USE}
+        return _unpickle, (state | {"_untrained": self._resources, "_training": None},)
 
 
 def _unpickle(state: dict[str, Any]) -> PrimalMeaning:

@@ -10,6 +10,7 @@ import msgspec
 import pytest
 from hypothesis import settings
 
+import kb_builder
 from kb_builder.cli.app import main
 from spacy_primal import KnowledgeBase
 from spacy_primal.languages import base_language
@@ -114,3 +115,71 @@ def toy_entries():
         return {"expression": f"name{number}", "lang": "en", "senses": senses, "primal": f"{number}-lantern"}
 
     return [entry(number) for number in range(160)]
+
+
+WORKSHOP_SENSES = {
+    "RX": {"rx-a": "The first unit of the series.", "rx-b": "The second unit of the series."},
+    "spindle": {"spindle": "The rotating shaft of a lathe."},
+    "lathe": {"lathe": "A machine that turns metal or wood against a cutting tool."},
+}
+WORKSHOP_WORDS = {
+    "rx-a": "hospital nurse patient surgery doctor clinic medicine ward therapy illness",
+    "rx-b": "harbour sailor ship ocean cargo vessel captain anchor voyage coast",
+}
+
+
+class Workshop:
+    """A small KB whose descriptions do not tell its senses apart, and labelled sentences that do."""
+
+    SENSES = WORKSHOP_SENSES
+
+    def __init__(self, folder):
+        self.source, self.kb, self.labels = folder / "workshop.jsonl", folder / "workshop.kb", folder / "labels.jsonl"
+        self.write_source(self.SENSES)
+
+    def write_source(self, senses):
+        records = [
+            {"expression": name, "lang": "en", "senses": [{"id": i, "description": d} for i, d in own.items()]}
+            for name, own in senses.items()
+        ]
+        self.source.write_text("\n".join(map(json.dumps, records)))
+
+    @staticmethod
+    def label(marked, id_, **more):
+        """The document of a text with one mention in brackets."""
+        span = {"start": marked.index("["), "end": marked.index("]") - 1, "id": id_}
+        return {"text": marked.replace("[", "").replace("]", ""), "spans": [span], **more}
+
+    def sentences(self, count, seed=0):
+        random = Random(seed)
+        return [
+            self.label(
+                "The {} and the {} near the [RX] had a {}.".format(*random.sample(WORKSHOP_WORDS[id_].split(), 3)), id_
+            )
+            for id_ in ["rx-a", "rx-b"] * (count // 2)
+        ]
+
+    def build(self, documents=None, **options):
+        if documents is not None:
+            self.labels.write_text("\n".join(map(json.dumps, documents)))
+            options["mentions"] = self.labels
+        return kb_builder.build(self.source, self.kb, jobs=1, **options)
+
+    def links(self, text, **options):
+        return [span.id for linked in kb_builder.link(self.kb, texts=text, **options) for span in linked.spans]
+
+    def accuracy(self, **options):
+        """On sentences that `sentences` does not give by default."""
+        documents = self.sentences(40, seed=1)
+        return (
+            sum(a == b["spans"][0]["id"] for a, b in zip(self.links(documents, **options), documents, strict=True)) / 40
+        )
+
+    def counts(self, expression="RX"):
+        with KnowledgeBase.open(self.kb) as kb:
+            return {sense.id: sense.count for sense in kb.lookup(expression).senses}
+
+
+@pytest.fixture
+def workshop(tmp_path):
+    return Workshop(tmp_path)

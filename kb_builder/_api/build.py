@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from kb_builder.building.build_kb import build_kb
 from kb_builder.building.lazy_ranker import LazyRanker
+from kb_builder.building.learning import LearningSummary
 from kb_builder.building.summary import BuildSummary
 from kb_builder.io.files import Sources, source_files
 from kb_builder.io.options import ReadOptions
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from spacy_primal.ranking.protocol import Scorer
     from spacy_primal.ranking.ranker import Ranker
 
-__all__ = ["BuildSummary", "build"]
+__all__ = ["BuildSummary", "LearningSummary", "build"]
 
 
 def build(
@@ -31,6 +32,7 @@ def build(
     ranker: "Ranker | None" = None,
     labels: Sources = (),
     adapt: Sources = (),
+    mentions: Sources = (),
     update: bool = False,
     clear_marks: bool = False,
     jobs: int | None = None,
@@ -54,8 +56,9 @@ def build(
         ranker: A loaded `Ranker`, in the place of `model`, `scorer`, `encoder` and `device`.
         labels: Review sheets or other labelled files. Their marks overrule the model, and are stored in the KB.
         adapt: Files of raw text from the domain. The priors of the entries that they mention are fitted to them.
-        update: Copy the entries that have not changed from the KB at `output`, and keep its marks. The result is
-            that of a fresh build with those marks.
+        mentions: Files of labelled mentions to learn from: documents as `evaluate_linking` reads them.
+        update: Copy the entries that have not changed from the KB at `output`, and keep its marks and what it has
+            learned from mentions. The result is that of a fresh build with those.
         clear_marks: In an update, drop the marks that the KB at `output` holds.
         jobs: The number of processes that rank. By default it grows with the work, up to one for each core.
             The KB is the same file for any number.
@@ -66,11 +69,11 @@ def build(
             each of them.
 
     Returns:
-        What was read, what the KB holds, and how many entries were ranked or reused.
+        What was read, what the KB holds, how many entries were ranked or reused, and what was learned.
 
     Raises:
-        PrimalError: If an argument, a source or a mark is at fault, the sources have no entries, another job is
-            writing `output`, or the disk is full. What stood at `output` stays as it was.
+        PrimalError: If an argument, a source, a mark or a label is at fault, the sources have no entries, another
+            job is writing `output`, or the disk is full. What stood at `output` stays as it was.
     """
     if jobs is not None and jobs < 1:
         raise PrimalError(f"`jobs=` is {jobs}.\nGive 1 or more, or leave it out to use every core.")
@@ -79,8 +82,8 @@ def build(
     options = ReadOptions(**read_options)
     files = source_files(sources)
     marks = Marks(labels, options.lang, among=files)
-    corpus = source_files(adapt)
-    check_output(output, KB, [*files, *marks.files, *corpus], options=options, encoder=encoder)
+    corpus, labelled = source_files(adapt), source_files(mentions)
+    check_output(output, KB, [*files, *marks.files, *corpus, *labelled], options=options, encoder=encoder)
     if scheduler is not None and ranker is None and device in (None, "auto"):
         device = "cpu"  # a ranker that was sent from a GPU would need one on every worker
     return build_kb(
@@ -90,6 +93,7 @@ def build(
         ranker=LazyRanker(ranker, model, scorer, encoder, device),
         marks=marks,
         corpus=corpus,
+        mentions=labelled,
         update=update,
         clear_marks=clear_marks,
         jobs=jobs,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kb_builder.exports.entries import exported_entries
 from kb_builder.exports.jsonl import write_jsonl
 from kb_builder.exports.table import write_csv
 from kb_builder.io.results import result_stream
@@ -66,7 +67,9 @@ def export(
     with opened(kb) as store:
         check_output(target, EXPORT, [store.path])
         with result_stream(target) as stream:
-            entries = iter(store) if stream.isatty() else progress.track(store, "Exporting", len(store))
+            entries = exported_entries(store)
+            if not stream.isatty():
+                entries = progress.track(entries, "Exporting", len(store))
             if format in _FLAT:
                 _FLAT[format](entries, stream)
             else:

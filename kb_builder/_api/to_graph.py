@@ -2,6 +2,7 @@
 
 import rdflib
 
+from kb_builder.exports.entries import exported_entries
 from kb_builder.rdf.in_memory import rdflib_graph
 from kb_builder.rdf.iris import DEFAULT_BASE, Iris
 from kb_builder.rdf.mapping import kb_graph
@@ -23,4 +24,4 @@ def to_graph(kb: KnowledgeBase | StrPath, *, base: str = DEFAULT_BASE) -> rdflib
         PrimalError: The KB cannot be read, or `base` is no IRI.
     """
     with opened(kb) as store:
-        return rdflib_graph(kb_graph(store, store, Iris(base)))
+        return rdflib_graph(kb_graph(store, exported_entries(store), Iris(base)))

@@ -8,6 +8,7 @@ from kb_builder.building.adaptation import adaptation
 from kb_builder.building.dask_pool import DaskPool
 from kb_builder.building.entry_writing import write_entries
 from kb_builder.building.lazy_ranker import LazyRanker
+from kb_builder.building.learning import check_mentions, learn_in_draft, learned_by_old_kb
 from kb_builder.building.local_pool import LocalPool
 from kb_builder.building.marks import take_over_marks, with_marks
 from kb_builder.building.pools import Pool
@@ -21,6 +22,7 @@ from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.format import KbInfo
+from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.kb.writer import drafting
 
 
@@ -32,6 +34,7 @@ def build_kb(
     ranker: LazyRanker,
     marks: Marks,
     corpus: Sequence[Path],
+    mentions: Sequence[Path],
     update: bool,
     clear_marks: bool,
     jobs: int | None,
@@ -42,8 +45,10 @@ def build_kb(
     summary = SourceSummary()
     keep_marks = update and not clear_marks
     marked_entries: list[int] = []
+    check_mentions(mentions)
     with drafting(output, resume=True) as draft:
         old_marks = take_over_marks(Path(output), marks, keep=keep_marks, progress=progress)
+        earlier = learned_by_old_kb(Path(output), keep=update, has_mentions=bool(mentions), progress=progress)
         with (
             closing(_open_pool(ranker, jobs, scheduler, progress)) as pool,
             closing(group_packed(files, options, summary, progress, jobs)) as grouped,
@@ -61,11 +66,16 @@ def build_kb(
         else:
             info = KbInfo(sources=names, scorer=ranker.scorer_name, model=ranker.fingerprint)
         info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
+        learning = None
+        if mentions or earlier:
+            learning = learn_in_draft(draft.path, mentions, earlier, progress)
+            with KnowledgeBase.open(draft.path) as kb:
+                info = kb.info
     summary.notes += marks.lines()
     if old_marks and not keep_marks:
         way = "" if clear_marks else " `update=True` keeps a KB's marks, and `labels=` applies a sheet's again."
         summary.notes.append(f"The KB that this build replaced had {counted(old_marks, 'mark')}.{way}")
-    return BuildSummary(summary, info, counts.resumed, counts.unchanged, old_marks, marks.kept)
+    return BuildSummary(summary, info, counts.resumed, counts.unchanged, old_marks, marks.kept, learning)
 
 
 def _open_pool(ranker: LazyRanker, jobs: int | None, scheduler: str | None, progress: Progress) -> Pool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kb_builder.building.learning import LearningSummary
 from kb_builder.io.summary import SourceSummary
 from spacy_primal.kb.format import KbInfo
 
@@ -17,6 +18,7 @@ class BuildSummary:
         unchanged: The number of entries that an update copied from the old KB.
         old_marks: The number of marks, which are people's corrections, in the KB that this build replaced.
         kept_marks: How many of those an update applied again.
+        learning: What was learned from labelled mentions, or None if there were none.
     """
 
     sources: SourceSummary
@@ -25,8 +27,9 @@ class BuildSummary:
     unchanged: int
     old_marks: int = 0
     kept_marks: int = 0
+    learning: LearningSummary | None = None
 
     @property
     def ranked(self) -> int:
         """The number of entries that this build ranked itself: those that are neither resumed nor unchanged."""
-        return self.kb.entries - self.resumed - self.unchanged
+        return self.sources.entries - self.resumed - self.unchanged

@@ -7,7 +7,7 @@ import re
 
 _NAMES = """
     adapt base clear_marks clusters columns context corpus dev device encoder encoding epochs form format jobs labels
-    lang predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold types under
+    lang mentions predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold types under
     update weak words
 """
 """The arguments that have a flag. Anything else in backticks is left alone, since it may be a user's own text."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from kb_builder.io.documents import Document
 from kb_builder.linking.documents import link
+from kb_builder.linking.judged import WrongLink
 from spacy_primal.evaluation.matches import Link, Matches, precision_and_recall
 from spacy_primal.evaluation.statistics import bootstrap_interval, calibration_error
 from spacy_primal.evaluation.table import with_interval
@@ -37,6 +38,14 @@ class LinkingFigures(TypedDict):
         mention_p: As `link_p`, by the offsets alone.
         mention_r: As `link_r`, by the offsets alone.
         mention_f: The harmonic mean of those two.
+        complete_documents: The number of documents that say `"complete": true`.
+        complete_p: `link_p` in those alone, where it is exact.
+        complete_r: `link_r` in those alone.
+        complete_f: The harmonic mean of those two.
+        thresholds: For each `threshold`, the `p`, `r` and `f` of the links that are at least so confident. Complete
+            documents are linked from their bare text, and others at their marked spans.
+        errors: Of those mentions, each that got a wrong answer, with the surest links first. It has the document's
+            `place`, its `start`, `end` and `context`, the `gold` id, and the `id` and `confidence` that it got.
     """
 
     accuracy: float
@@ -52,6 +61,12 @@ class LinkingFigures(TypedDict):
     mention_p: float | None
     mention_r: float | None
     mention_f: float | None
+    complete_documents: int
+    complete_p: float | None
+    complete_r: float | None
+    complete_f: float | None
+    thresholds: list[dict[str, float | None]]
+    errors: list[WrongLink]
 
 
 def labelled_links(document: Document) -> set[Link]:

@@ -1,7 +1,8 @@
 """Writing a KB's least certain entries as a sheet."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kb_builder.overwriting import SHEET, check_output
@@ -20,6 +21,21 @@ _MOST_CHARACTERS = 16_000
 _SEPARATORS = (",", ";")
 
 
+@contextmanager
+def new_sheet(
+    path: Path, inputs: Iterable[Path], separator: str
+) -> Iterator[Callable[[Iterable[Iterable[str]]], None]]:
+    """Yield a function that writes rows, of a sheet which is put at `path` once it is whole."""
+    check_output(path, SHEET, inputs)
+    if path.suffix.lower() != ".csv":
+        raise PrimalError(f"A review sheet is CSV, and {path} is not named so.\nEnd the name with .csv.")
+    if separator not in _SEPARATORS:
+        raise PrimalError(f'Excel does not split CSV at "{separator}".\nChoose "," or ";" as the separator.')
+    # Without the byte order mark, Excel reads the file in the system's code page.
+    with replacing_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        yield csv.writer(file, delimiter=separator).writerows
+
+
 def write_review_sheet(
     kb: KnowledgeBase, output: StrPath, *, limit: int | None = None, separator: str = ",", progress: Progress = SILENT
 ) -> int:
@@ -27,24 +43,16 @@ def write_review_sheet(
 
     The list ends after `limit` entries, or where Excel's rows do.
     """
-    path = Path(output)
-    check_output(path, SHEET, [kb.path])
-    if path.suffix.lower() != ".csv":
-        raise PrimalError(f"A review sheet is CSV, and {path} is not named so.\nEnd the name with .csv.")
-    if separator not in _SEPARATORS:
-        raise PrimalError(f'Excel does not split CSV at "{separator}".\nChoose "," or ";" as the separator.')
-    numbers = least_certain(kb, MOST_ROWS if limit is None else min(limit, MOST_ROWS))
     listed, rows = 0, 1
-    # Without the byte order mark, Excel reads the file in the system's code page.
-    with replacing_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, delimiter=separator)
-        writer.writerow(COLUMNS)
+    with new_sheet(Path(output), [kb.path], separator) as write_rows:
+        numbers = least_certain(kb, MOST_ROWS if limit is None else min(limit, MOST_ROWS))
+        write_rows([COLUMNS])
         for number in progress.track(numbers, "Listing", len(numbers)):
             entry, certainty = entry_with_certainty(kb, number)
             if (rows := rows + len(entry.senses)) > MOST_ROWS:
                 break
             listed += 1
-            writer.writerows(_rows(listed, entry, certainty))
+            write_rows(_rows(listed, entry, certainty))
     return listed
 
 

@@ -29,6 +29,7 @@ NewPriors = Callable[[KnowledgeBase], Priors]
 _SECONDS_BETWEEN_SAVES = 1
 _UNFINISH = f"""
     PRAGMA secure_delete = ON; BEGIN; DELETE FROM info; DELETE FROM matcher; DELETE FROM marks;
+    DELETE FROM learned WHERE kind != {SENSE_VECTORS}; DELETE FROM learned_kinds WHERE kind != {SENSE_VECTORS};
     UPDATE senses SET prior = unadapted, unadapted = NULL WHERE entry IN adapted; DELETE FROM adapted; {UNMERGE}
 """
 _MARK_ENTRY = """
@@ -104,13 +105,8 @@ class Draft:
         `new_priors` is shown that KB, and the priors that it gives are stored.
         """
         db = self.db
-        languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
-        (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
-        info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
         merged = merge_entities(db)
-        trie = compile_matcher(db.execute("SELECT key, language, expression FROM entries")).tobytes()
-        db.execute("INSERT INTO matcher VALUES (?, ?)", (trie, crc32(trie)))
-        db.execute("INSERT INTO info VALUES (?)", (msgspec.json.encode(info).decode(),))
+        info = summarise(db, info)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         if new_priors is not None:
             self._commit()
@@ -137,6 +133,17 @@ class Draft:
             )
 
 
+def summarise(db: sqlite3.Connection, info: KbInfo) -> KbInfo:
+    """Store the matcher of a KB's entries, and `info` with their totals, which is also returned."""
+    languages = dict(db.execute("SELECT language, count(*) FROM entries GROUP BY language ORDER BY language"))
+    (senses,) = db.execute("SELECT count(*) FROM senses").fetchone()
+    info = msgspec.structs.replace(info, entries=sum(languages.values()), senses=senses, languages=languages)
+    trie = compile_matcher(db.execute("SELECT key, language, expression FROM entries")).tobytes()
+    db.execute("REPLACE INTO matcher (rowid, trie, checksum) VALUES (1, ?, ?)", (trie, crc32(trie)))
+    db.execute("REPLACE INTO info (rowid, json) VALUES (1, ?)", (msgspec.json.encode(info).decode(),))
+    return info
+
+
 @contextmanager
 def drafting(path: StrPath, *, resume: bool = False) -> Iterator[Draft]:
     """Yield a draft, which the block must finish, and then put it at `path`.
@@ -152,7 +159,7 @@ def drafting(path: StrPath, *, resume: bool = False) -> Iterator[Draft]:
             if not resumed:
                 _discard(file)
                 start_draft(file, target)
-            with closing(_connect(file)) as db:
+            with closing(connect(file)) as db:
                 db.executescript(_UNFINISH if resumed else _schema())
                 draft = Draft(db, file, resumed)
                 yield draft
@@ -189,7 +196,8 @@ def copy_kb(kb: KnowledgeBase, path: Path) -> None:
             kb.connection.copy_to(copy)
 
 
-def _connect(file: Path) -> sqlite3.Connection:
+def connect(file: Path) -> sqlite3.Connection:
+    """A connection that writes, and leaves transactions to its user."""
     return sqlite3.connect(sqlite_uri(file), uri=True, isolation_level=None)
 
 
@@ -203,7 +211,7 @@ def _is_sound_draft(file: Path) -> bool:
     if file.is_symlink() or not file.is_file():
         return False
     try:
-        with closing(_connect(file)) as db:
+        with closing(connect(file)) as db:
             found = db.execute("SELECT * FROM pragma_user_version, pragma_quick_check(1)").fetchall()
     except sqlite3.DatabaseError:
         return False

@@ -1,6 +1,7 @@
 """What a context model is, and the ones that can be named."""
 
 import pkgutil
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from spacy_primal import registry
 from spacy_primal.errors import PrimalError
+from spacy_primal.kb.labels import StoredLabel, learned_in
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.mentions.passage import Passage
@@ -69,8 +71,24 @@ def prior_odds(priors: Sequence[float]) -> Odds:
     return Odds(list(priors), MISSING_SENSE / len(priors))
 
 
-def no_model(kb: KnowledgeBase, options: ContextOptions) -> None:
-    """The context model `prior`, which reads no context."""
+class _PriorsAndLabels:
+    """The priors, beside how often the KB's labelled mentions of an expression deserved no link."""
+
+    def __init__(self, labels: Sequence[StoredLabel]) -> None:
+        linked = Counter([(label.key, label.language) for label in labels if label.id is not None])
+        unlinked = Counter([(label.key, label.language) for label in labels if label.id is None])
+        self._missing = {name: count / (linked[name] + 1) for name, count in unlinked.items()}
+
+    def odds(self, passages: Sequence[Passage]) -> list[Odds]:
+        """See `ContextModel`."""
+        entries = [mention.candidates for passage in passages for mention in passage.mentions]
+        return [Odds(list(entry.priors), self._missing.get(entry.name, 0)) for entry in entries]
+
+
+def no_model(kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
+    """The context model `prior`, which reads no context. It is None unless some label says "no link"."""
+    labels = learned.labels if (learned := learned_in(kb)) else []
+    return _PriorsAndLabels(labels) if any(label.id is None for label in labels) else None
 
 
 def _load_built_in(name: str, kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:

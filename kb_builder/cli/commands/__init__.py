@@ -10,7 +10,7 @@ SUMMARIES = {
     "lookup": "Show an expression's senses, best first, or with --id an entity.",
     "rank": "Predict each entry's ranking, as JSON Lines in input order.",
     "report": "Write a page on which to search a KB and see its senses and derivations.",
-    "review": "Write a sheet in which to mark primal senses, least certain entries first.",
+    "review": "Write a sheet in which to mark primal senses, or with --documents, what mentions mean.",
     "space": "Build a semantic space, which `--context semantic-space` links with.",
     "train": "Train a model folder. An interrupted run resumes when it is started again.",
 }

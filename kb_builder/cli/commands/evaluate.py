@@ -15,6 +15,7 @@ from kb_builder.io.corpora import read_corpus
 from kb_builder.io.files import source_files
 from kb_builder.io.options import ReadOptions
 from kb_builder.linking.figures import LINKING_NOTE, linking_rows
+from kb_builder.linking.judged import judged_text
 from kb_builder.report.pages import refuse_bad_page_path
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
@@ -76,6 +77,8 @@ def evaluate(
                 progress=progress,
             )
             print(json.dumps(by_context) if as_json else markdown_table(linking_rows(by_context)), flush=True)
+            if not as_json:
+                print("\n" + judged_text(*next(iter(by_context.items()))), flush=True)
             progress.note(LINKING_NOTE)
             return
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from math import exp, log
 from operator import mul
 from typing import NamedTuple
@@ -15,8 +16,9 @@ from spacy_primal.linking.context import ContextModel, ContextOptions, Odds, pri
 from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast.entry_signals import TITLE_MARKS, EntrySignals, SenseSignals, entry_signals
 from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, FieldSignals, field_of
+from spacy_primal.linking.fast.label_signals import NO_EFFECT, LabelModel, contexts_of
 from spacy_primal.linking.fast.senses import SENSE, SenseReader, bundled_reader
-from spacy_primal.linking.fast.surroundings import Stretch, read_surroundings
+from spacy_primal.linking.fast.surroundings import Stretch, Surroundings, read_surroundings
 from spacy_primal.linking.fast.text_signals import TextSignals, text_signals
 from spacy_primal.linking.fast.weights import Weights, bundled_weights
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
@@ -49,6 +51,8 @@ class Signals(NamedTuple):
     """By name, what speaks for any link. `fit` is 0, since it depends on the weights."""
     has_context: bool
     """Whether the text has other words. If not, the prior decides."""
+    context: bytes = b""
+    """The mention's context, as a label of it would keep it."""
 
 
 class _Entry(NamedTuple):
@@ -69,13 +73,14 @@ class FastContext:
 
     Args:
         kb: The KB whose entries will be weighed.
-        weights: What each signal counts for.
+        weights: What each signal counts for. They are shifted by what the KB has learned from labelled mentions.
         reader: The networks, where they are not the bundled ones.
     """
 
     def __init__(self, kb: KnowledgeBase, weights: Weights, reader: SenseReader | None = None) -> None:
-        self.weights = weights
         self.reader = reader or bundled_reader()
+        self._labels = LabelModel.of(kb, self.reader.fingerprint, weights)
+        self.weights = weights = self._labels.weights if self._labels else weights
         self._kb = kb
         self._has_records = kb.tables.sense_vectors_fingerprint() == self.reader.fingerprint
         self._text_weights, self._sense_weights, self._entry_weights, self._fit_weights, self._field_weights = (
@@ -98,21 +103,24 @@ class FastContext:
     def _field(self, language: str) -> Field:
         return field_of(self._kb.tables.sample(language, SAMPLED_ENTRIES), self.reader)
 
+    def _without_labels(self, candidates: Candidates) -> Candidates:
+        return self._labels.without_counts(candidates) if self._labels else candidates
+
     def _entry(self, form: tuple[Candidates, bool]) -> _Entry:
-        candidates, in_title_marks = form
+        candidates, in_title_marks = self._without_labels(form[0]), form[1]
         (records,) = self.records.of([candidates])
         link, senses, specialness = entry_signals(candidates, records, in_title_marks, self._kb.info.entries)
         scores = [0, *[_weighed(self._sense_weights, sense) for sense in senses]]
         return _Entry(records, scores, _weighed(self._entry_weights, link), specialness)
 
-    def _read(self, stretch: Stretch) -> tuple[list[_Entry], TextSignals, list[FieldSignals | None]]:
+    def _read(self, stretch: Stretch) -> tuple[list[_Entry], TextSignals, list[FieldSignals | None], Surroundings]:
         """Compare the senses of a stretch's mentions, and the KB's field, with its text."""
         entries = [self._entries[each.candidates, _in_title_marks(stretch.passage, each)] for each in stretch.mentions]
         around = read_surroundings(self.reader.networks.context, self.reader.words, stretch)
         records = np.frombuffer(b"".join([entry.records for entry in entries]), SENSE)
         _, language = stretch.mentions[0].candidates.name
         text = text_signals(around, records, [len(entry.scores) for entry in entries])
-        return entries, text, self._fields[language].signals(around)
+        return entries, text, self._fields[language].signals(around), around
 
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
@@ -127,20 +135,23 @@ class FastContext:
         return [odds[mention] for mention in mentions]
 
     def _odds(self, stretch: Stretch, added: dict[Mention, FloatArray]) -> Iterator[Odds]:
-        entries, text, fields = self._read(stretch)
+        entries, text, fields, around = self._read(stretch)
+        effects = self._labels.effects(stretch.mentions, around) if self._labels else repeat(NO_EFFECT)
         scores = np.dot(self._text_weights, text) + [score for entry in entries for score in entry.scores]
         if added:
             scores += np.concatenate([np.append(0, added[mention]) for mention in stretch.mentions])
         odds, sentence, topic, stop = np.exp(scores).tolist(), text.sentence.tolist(), text.topic.tolist(), 0
-        for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
+        for mention, entry, field, effect in zip(stretch.mentions, entries, fields, effects, strict=False):
             bare, stop = stop, stop + len(entry.scores)  # the bare expression's record, and the end of the senses'
             senses = odds[bare + 1 : stop]
             if field is None:
                 yield prior_odds(mention.candidates.priors)
                 continue
+            if effect.factors:
+                senses = list(map(mul, senses, effect.factors))
             total = sum(senses)
             fit = FitSignals(log(total / len(senses)), sentence[bare], topic[bare])
-            link_score = entry.link_score + _weighed(self._fit_weights, fit)
+            link_score = entry.link_score + effect.link_score + _weighed(self._fit_weights, fit)
             link_score += entry.specialness * _weighed(self._field_weights, field)
             yield Odds(senses, total * exp(-link_score))
 
@@ -149,17 +160,21 @@ class FastContext:
         found = {}
         self.records.of([mention.candidates for mention in passage.mentions])
         for stretch in stretches(passage):
-            (entries, text, fields), stop = self._read(stretch), 0
-            for mention, entry, field in zip(stretch.mentions, entries, fields, strict=True):
+            (entries, text, fields, around), stop = self._read(stretch), 0
+            contexts = contexts_of(around)
+            for mention, entry, field, context in zip(stretch.mentions, entries, fields, contexts, strict=True):
                 bare, stop = stop, stop + len(entry.scores)
-                in_title_marks = _in_title_marks(passage, mention)
-                read = entry_signals(mention.candidates, entry.records, in_title_marks, self._kb.info.entries)
+                candidates, in_title_marks = self._without_labels(mention.candidates), _in_title_marks(passage, mention)
+                read = entry_signals(candidates, entry.records, in_title_marks, self._kb.info.entries)
                 senses = {name: values[bare + 1 : stop] for name, values in text._asdict().items()}
                 senses.update(zip(SenseSignals._fields, np.array(read.senses).T, strict=True))
                 fit = FitSignals(0, float(text.sentence[bare]), float(text.topic[bare]))
                 of_field = FieldSignals._make(read.specialness * value for value in field or (0, 0, 0))
                 link = read.link._asdict() | fit._asdict() | of_field._asdict()
-                found[mention] = Signals(senses, link, field is not None)
+                if self._labels:
+                    label_senses, label_link = self._labels.index.signals(mention, context).by_name()
+                    senses, link = senses | label_senses, link | label_link
+                found[mention] = Signals(senses, link, field is not None, b"" if field is None else context)
         return [found[mention] for mention in passage.mentions]
 
 

@@ -57,7 +57,8 @@ class Lexicon:
         self._adapted = kb.tables.adapted_entries()
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
 
-    def _prior_source(self, key: str, entry: RankedEntry) -> PriorSource:
+    def prior_source(self, key: str, entry: RankedEntry) -> PriorSource:
+        """What the priors of the entry with this folded expression rest on."""
         if any(sense.count for sense in entry.senses):
             return "counts"
         if (key, base_language(entry.lang)) in self._adapted:
@@ -69,12 +70,17 @@ class Lexicon:
         entry = self._entries[key]
         if entry is None:
             return None
-        source = self._prior_source(key, entry)
+        source = self.prior_source(key, entry)
         priors = tuple(spelled_priors(entry, written, opens_sentence))
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
         language = base_language(entry.lang)
         counts = stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
         return Candidates(key, (key, language), entry, priors, source, priors.index(max(priors)), capital, counts)
+
+
+def is_merged(key: str) -> bool:
+    """Whether the key in a `Candidates.name` is that of several entries, as "work" of "work (art)" and others."""
+    return "\n" in key
 
 
 def stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:

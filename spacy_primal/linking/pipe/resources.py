@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from os import getpid
 from pathlib import Path
@@ -93,6 +93,15 @@ class Resources:
         loaded._temporary = True
         weakref.finalize(loaded, _remove, folder, getpid())
         return loaded
+
+    def with_temporary_kb(self, write: Callable[[Path], None]) -> "Resources":
+        """These resources with the KB that `write` puts at a path, in a folder that lasts as long as the result."""
+        folder = Path(tempfile.mkdtemp(prefix="spacy-primal-"))
+        changed = Resources(folder / _COPIES["kb"], self.space)
+        changed._settings, changed._temporary = self._settings, True
+        weakref.finalize(changed, _remove, folder, getpid())
+        write(changed.kb_path)
+        return changed
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._temporary or ("kb" in vars(self) and not self.kb.connection.is_at(self.kb_path)):

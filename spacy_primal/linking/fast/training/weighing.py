@@ -108,17 +108,21 @@ def _minimum(
     sets: Sequence[LabelledSignals],
     weights: Weights,
     names: list[str],
+    spreads: Weights,
 ) -> dict[str, float]:
     """The best values of the named weights, by Newton's method. A step that raises the loss is halved."""
+    centres = np.array([weights[name] if name in spreads else 0 for name in names], float)
+    precisions = np.array([spreads[name] ** -2 if name in spreads else _RIDGE for name in names])
 
     def total(values: FloatArray) -> _Loss:
         tried = {**weights, **dict(zip(names, values.tolist(), strict=True))}
-        losses = [_Loss(_RIDGE * float(values @ values) / 2, _RIDGE * values, _RIDGE * np.eye(len(names)))]
+        pulls = precisions * (values - centres)
+        losses = [_Loss(float(pulls @ (values - centres)) / 2, pulls, np.diag(precisions))]
         for data in sets:
             losses.append(_Loss._make(part * data.importance / len(data.sizes) for part in loss(data, tried, names)))
         return _Loss._make(map(sum, zip(*losses, strict=True)))
 
-    values = np.zeros(len(names))
+    values = centres
     best = total(values)
     step = np.linalg.solve(best.hessian, best.gradient)
     while np.abs(step).max() > _PRECISION:
@@ -129,16 +133,19 @@ def _minimum(
     return dict(zip(names, values.tolist(), strict=True))
 
 
-def fit_weights(sets: Sequence[LabelledSignals], fixed: Weights, free: Collection[str]) -> dict[str, float]:
+def fit_weights(
+    sets: Sequence[LabelledSignals], fixed: Weights, free: Collection[str], spreads: Weights | None = None
+) -> dict[str, float]:
     """The likeliest weights: first those that choose a sense, then those that decide on a link.
 
     Args:
         sets: The mentions.
         fixed: The weights that stay as they are. Those that it lacks are 0.
         free: The names of the weights to fit.
+        spreads: For any of those, the standard deviation of a normal prior around its weight in `fixed`.
     """
     weights = {name: fixed.get(name, 0.0) for name in (*sets[0].senses, *sets[0].link)}
     for signals, loss in ((sets[0].senses, _sense_loss), (sets[0].link, _link_loss)):
         if names := [name for name in signals if name in free]:
-            weights |= _minimum(loss, sets, weights, names)
+            weights |= _minimum(loss, sets, weights, names, spreads or {})
     return weights

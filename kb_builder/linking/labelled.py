@@ -1,0 +1,138 @@
+"""Reading labelled mentions: our JSON Lines, NIF, Prodigy's export, a spaCy DocBin, or a marked sheet."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from kb_builder.io.documents import Document, Span, read_documents
+from kb_builder.io.reading import StrictReading
+from kb_builder.io.streams import Source
+from kb_builder.linking.documents import documents_in
+from kb_builder.rdf.nif import is_rdf
+from kb_builder.sources.review_sheet.mentions import read_mention_sheet
+from kb_builder.sources.review_sheet.reader import open_sheet
+from spacy_primal._wording.quantities import shorten
+from spacy_primal.errors import BadRecord, PrimalError
+from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.learning.texts import NO_LINK_ID, Label, LabelledText, LabelledTexts, labelled_doc
+from spacy_primal.linking.learning.unused import Unused
+
+_PRODIGY_NO_LINK, _PRODIGY_UNDECIDED = "NIL_otherLink", "NIL_ambiguous"
+_SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".ods"}
+
+
+def labelled_documents(
+    files: Iterable[Path], kb: KnowledgeBase | None, encoding: str | None, unused: Unused
+) -> Iterator[Document]:
+    """The files' documents that have a list of spans, in order. The labels that are left out are added to `unused`.
+
+    NIF needs the KB to turn its IRIs into ids, and is passed over without one.
+    """
+    for path in files:
+        if path.suffix == ".spacy":
+            yield from _read_doc_bin(path)
+        elif _SHEET_SUFFIXES.intersection(map(str.lower, path.suffixes)):
+            yield from _read_sheet(path, encoding)
+        elif kb is not None or not is_rdf(path):
+            for document in read_documents(path, encoding) if kb is None else documents_in(path, kb, encoding):
+                if is_complete(document) or document.spans is not None:
+                    _check_texts(document)
+                    marked = replace(document, spans=document.spans or [])
+                    yield _from_prodigy(marked, unused) if "answer" in document.extra else marked
+
+
+def is_complete(document: Document) -> bool:
+    """Whether the document says that all of its mentions are marked."""
+    stated = document.extra.get("complete")
+    if stated not in (None, True, False):
+        raise BadRecord(document.place, f'"complete" is {stated!r}.', "Write true or false, with no quotation marks.")
+    return bool(stated)
+
+
+def labelled_texts(documents: Iterable[Document]) -> list[LabelledText]:
+    """The documents as learning takes them, each text once."""
+    texts = LabelledTexts()
+    for document in documents:
+        labels, unjudged = {}, set()
+        for span in document.spans or ():
+            written = document.text[span.start : span.end]
+            # A selection with the mouse often takes in a space.
+            start = span.start + (len(written) - len(written.lstrip())) % len(written)
+            at = (start, start + len(written.strip() or written))
+            if span.id is UNSET:
+                unjudged.add(at)
+            else:
+                labels[at] = Label(*at, span.id, document.place, span.expression)
+        texts.add(LabelledText(document.text, document.lang, labels, frozenset(unjudged), is_complete(document)))
+    return list(texts)
+
+
+def as_document(text: LabelledText, place: str = "a document") -> Document:
+    """The inverse of `labelled_texts`, for one text."""
+    spans = [Span(start=s.start, end=s.end, expression=s.expression, id=s.id) for s in text.labels.values()]
+    spans += [Span(start=start, end=end) for start, end in sorted(text.unjudged)]
+    return Document(text=text.text, spans=spans, extra={"lang": text.lang, "complete": text.complete}, place=place)
+
+
+def _check_texts(document: Document) -> None:
+    """Prodigy and other tools repeat each span's text, which shows whether its offsets are right."""
+    for span in document.spans or ():
+        stated, written = span.extra.get("text"), document.text[span.start : span.end]
+        if isinstance(stated, str) and stated.split() != written.split():
+            raise BadRecord(
+                document.place,
+                f'the span "{shorten(stated, 40)}" has the offsets of "{shorten(written, 40)}".',
+                "Count offsets in Unicode code points from 0; the end is exclusive.",
+            )
+
+
+def _from_prodigy(document: Document, unused: Unused) -> Document:
+    """A choice task has one span, and lists the chosen ids under `accept`. In other tasks a span has a `kb_id`."""
+    answer, chosen, spans = document.extra["answer"], document.extra.get("accept"), document.spans or []
+    if answer in ("reject", "ignore"):
+        reason = "that were rejected or ignored"
+    elif answer != "accept":  # the key is the user's own
+        return document
+    elif not isinstance(chosen, list):
+        return replace(document, spans=[_with_id(span, span.extra.get("kb_id")) for span in spans])
+    elif len(chosen) != 1 or len(spans) != 1:
+        reason = "with no choice, several choices or several spans"
+    elif chosen == [_PRODIGY_UNDECIDED]:
+        reason = f"that were answered {_PRODIGY_UNDECIDED}"
+    else:
+        return replace(document, spans=[_with_id(spans[0], chosen[0])])
+    for _ in spans:
+        unused.add(reason)
+    return Document(text=document.text, spans=[], place=document.place)
+
+
+def _with_id(span: Span, id_: object) -> Span:
+    if id_ in (None, "", _PRODIGY_UNDECIDED):
+        return span
+    return replace(span, id=None if id_ in (_PRODIGY_NO_LINK, NO_LINK_ID) else str(id_))
+
+
+def _read_doc_bin(path: Path) -> Iterator[Document]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        docs = list(DocBin().from_disk(path).get_docs(Vocab()))
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise PrimalError(f"{path} is no DocBin, or is damaged.\nWrite it again with `DocBin.to_disk`.") from error
+    for number, doc in enumerate(docs, 1):
+        place = f"{path}, document {number}"
+        yield as_document(labelled_doc(doc, None, place), place)
+
+
+def _read_sheet(path: Path, encoding: str | None) -> Iterator[Document]:
+    with Source(path, encoding) as source:
+        if (grid := open_sheet(source, StrictReading())) is None:
+            raise PrimalError(
+                f"{path} is no sheet of mentions.\n"
+                "Give one that `primal review KB --documents DOCS` wrote, or documents as JSON Lines."
+            )
+        yield from read_mention_sheet(grid)

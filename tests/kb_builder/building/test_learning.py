@@ -1,0 +1,129 @@
+"""Labelled mentions through updates, interruptions and exports."""
+
+import logging
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import kb_builder
+from spacy_primal import KnowledgeBase, PrimalError
+
+
+@pytest.fixture
+def documents(workshop):
+    return [*workshop.sentences(40), workshop.label("Zanzibar cut the metal on a [turning engine].", "lathe")]
+
+
+def test_an_update_keeps_what_was_learned_as_a_fresh_build_would_learn_it(workshop, documents):
+    workshop.build(documents)
+    workshop.write_source(workshop.SENSES | {"anvil": {"anvil": "A block on which metal is hammered."}})
+    summary = workshop.build(update=True)
+    assert (summary.learning.kept, summary.unchanged) == (41, 2)
+    assert workshop.accuracy() == 1
+    with KnowledgeBase.open(workshop.kb) as kb:
+        updated = list(kb), kb.entity("lathe")
+    workshop.build(documents)
+    with KnowledgeBase.open(workshop.kb) as kb:
+        assert updated == (list(kb), kb.entity("lathe"))
+
+
+def test_labels_that_are_given_again_count_once_and_a_later_one_overrides(workshop):
+    first, second = (workshop.label(text, "rx-a") for text in ("One [RX] is here.", "The [RX] is there."))
+    workshop.build([first, first])
+    assert workshop.counts() == {"rx-a": 1, "rx-b": 0}
+    workshop.build([first, second], update=True)
+    assert workshop.counts() == {"rx-a": 2, "rx-b": 0}
+    workshop.build([second, workshop.label("The [RX] is there.", "rx-b")], update=True)
+    assert workshop.counts() == {"rx-a": 1, "rx-b": 1}
+
+
+def test_a_name_goes_with_the_label_that_gave_it(workshop):
+    workshop.build([workshop.label("We use a [turning engine] here.", "lathe")])
+    workshop.build([workshop.label("We use a [turning engine] here.", None)], update=True)
+    with KnowledgeBase.open(workshop.kb) as kb:
+        assert "turning engine" not in kb and kb.entity("lathe").aliases == ()
+
+
+def test_labels_wait_for_an_entity_that_the_source_has_lost(workshop, documents):
+    workshop.build(documents)
+    workshop.write_source({"RX": {"rx-b": "The second unit."}})
+    workshop.build(update=True)
+    assert workshop.counts() == {"rx-b": 20}
+    workshop.write_source(workshop.SENSES)
+    workshop.build(update=True)
+    assert workshop.counts() == {"rx-a": 20, "rx-b": 20} and workshop.counts("turning engine") == {"lathe": 1}
+
+
+def test_a_fresh_build_says_what_it_forgets(workshop, documents, primal):
+    workshop.build(documents)
+    done = primal("build", workshop.source, "-o", workshop.kb)
+    assert "has learned from 41 labelled mentions" in done.err and "--mentions" in done.err
+    assert workshop.counts() == {"rx-a": None, "rx-b": None}
+
+
+def test_under_other_weights_counts_and_names_stay_and_contexts_are_set_aside(workshop, documents, primal, caplog):
+    workshop.build(documents)
+    with closing(sqlite3.connect(workshop.kb)) as db, db:
+        db.execute("UPDATE learned_kinds SET fingerprint = 'older'")
+    with caplog.at_level(logging.WARNING):
+        assert workshop.accuracy() < 0.8
+    assert "--mentions" in caplog.text
+    assert "--mentions" in primal("build", workshop.source, "-o", workshop.kb, "--update").err
+    assert workshop.counts() == {"rx-a": 20, "rx-b": 20} and workshop.counts("turning engine") == {"lathe": 1}
+    workshop.build(documents, update=True)
+    assert workshop.accuracy() == 1
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "ttl"])
+def test_exports_carry_counts_and_names_and_like_the_kb_hold_no_text(workshop, documents, suffix):
+    complete = [workshop.label(f"Order {n}: a [lathe] with a spindle.", "lathe", complete=True) for n in range(3)]
+    workshop.build(documents + complete)
+    export = workshop.kb.with_name(f"export.{suffix}")
+    kb_builder.export(workshop.kb, export)
+    for content in (workshop.kb.read_bytes().lower(), export.read_bytes().lower()):
+        assert not any(word.encode() in content for word in ("zanzibar", "harbour", "hospital"))
+    kb_builder.build(export, workshop.kb)
+    assert workshop.counts() == {"rx-a": 20, "rx-b": 20}
+    assert workshop.links("The turning engine has a spindle.", context="prior") == ["lathe"]
+
+
+def test_a_build_that_stops_while_it_learns_leaves_the_old_kb_and_can_go_on(workshop, documents, monkeypatch):
+    class Stop(kb_builder.Progress):
+        def track(self, items, step, total=None):
+            if step == "Learning" and total == len(documents):
+                raise KeyboardInterrupt
+            return iter(items)
+
+    workshop.build(documents)
+    whole = workshop.kb.read_bytes()
+    with KnowledgeBase.open(workshop.kb) as kb:
+        entries = list(kb), kb.entity("lathe")
+    monkeypatch.setattr("spacy_primal.kb.writer._SECONDS_BETWEEN_SAVES", 0)
+    with pytest.raises(KeyboardInterrupt):
+        workshop.build(documents, progress=Stop())
+    assert workshop.kb.read_bytes() == whole
+    assert workshop.build(documents).resumed
+    with KnowledgeBase.open(workshop.kb) as kb:
+        assert entries == (list(kb), kb.entity("lathe"))
+
+
+def test_a_wrong_offset_is_refused_before_any_ranking(workshop):
+    workshop.source.write_text("")
+    with pytest.raises(PrimalError, match=r"labels.jsonl, line 2: the span from 4 to 90 is outside"):
+        workshop.build([{"text": "fine"}, {"text": "The lathe.", "spans": [{"start": 4, "end": 90, "id": "lathe"}]}])
+
+
+def test_a_file_with_no_labels_is_noted_and_teaches_nothing(workshop, primal):
+    workshop.labels.write_text("")
+    done = primal("build", workshop.source, "-o", workshop.kb, "--mentions", workshop.labels)
+    assert done.status == 0 and 'has an "id"' in done.err
+
+
+def test_damage_to_what_was_learned_is_an_error_that_keeps_the_file(workshop, documents):
+    workshop.build(documents)
+    with closing(sqlite3.connect(workshop.kb)) as db, db:
+        db.execute("UPDATE learned SET value = substr(value, 1, 99) WHERE entry = 0")
+    for attempt in (lambda: workshop.links("An RX."), lambda: workshop.build(update=True)):
+        with pytest.raises(PrimalError, match="is damaged"):
+            attempt()
