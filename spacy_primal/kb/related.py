@@ -26,3 +26,7 @@ class EntitiesById:
         """The entity in this language, else with no language, else in another. None if the KB lacks it."""
         found = self._in_languages.get(id_)
         return (found.get(base_language(lang)) or found[min(found)]) if found else None
+
+    def name(self, id_: str, lang: str | None) -> str:
+        """The name of the entity that `get` gives, or else the id itself."""
+        return entity.name if (entity := self.get(id_, lang)) else id_

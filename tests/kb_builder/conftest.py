@@ -1,3 +1,4 @@
+import shutil
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
@@ -6,6 +7,9 @@ import pytest
 from kb_builder.grouping.entries import group
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.summary import SourceSummary
+from spacy_primal.entries import RankedEntry, RankedSense
+from spacy_primal.kb.format import KbInfo
+from spacy_primal.kb.writer import write_kb
 
 
 class Grouped(NamedTuple):
@@ -86,3 +90,59 @@ def parquet(tmp_path):
         return tmp_path / "rows"
 
     return write
+
+
+@pytest.fixture(scope="session")
+def ranked():
+    """Make a ranked entry from senses given as (id, description, score, other fields)."""
+
+    def make(expression, *senses, lang="en", has_primal=1.0, **fields):
+        senses = senses or [(expression, f"What {expression} means.", 1.0, {})]
+        made = tuple(
+            RankedSense(**{"id": id_, "description": text, "rank": rank, "score": score, "prior": score} | more)
+            for rank, (id_, text, score, more) in enumerate(senses, 1)
+        )
+        return RankedEntry(expression=expression, lang=lang, has_primal=has_primal, senses=made, **fields)
+
+    return make
+
+
+@pytest.fixture
+def make_kb(tmp_path):
+    def make(entries, name="test.kb"):
+        write_kb(tmp_path / name, entries, KbInfo(sources=("entries.jsonl",), scorer="hybrid", model="f00d"))
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a file or an address. A script error, or a request for anything outside it, fails the test."""
+    faults, pages = [], []
+
+    def open_page(path, **options):
+        address = path if isinstance(path, str) else path.as_uri()
+        page = browser.new_page(**options)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
+        page.goto(address)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

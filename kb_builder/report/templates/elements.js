@@ -1,5 +1,8 @@
 // The pieces that every view uses. Strings become text nodes, so nothing in a KB is ever read as markup.
 
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children.flat().filter(Boolean));
@@ -40,4 +43,20 @@ function certaintyBadge(entry) {
 
 function rankDisc(place) {
   return html("span", { class: "rank" }, String(place + 1));
+}
+
+function address(entry) {
+  return `#${encodeURIComponent(entry.lang)}/${encodeURIComponent(entry.key)}`;
+}
+
+function isField(element) {
+  return element.matches("input, textarea, select");
+}
+
+// `handle(key, target)` says whether it used the key. While a Chinese input method is open, the keys are its own.
+function onKey(handle) {
+  addEventListener("keydown", (event) => {
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (handle(event.key, event.target)) event.preventDefault();
+  });
 }

@@ -71,6 +71,18 @@ def test_errors_stand_worst_first_and_as_text(evaluation, path):
     assert texts(path, "//*[@id='mistakes']//td[@class='text']")[0].startswith("<b>Other</b>")
 
 
+def test_results_mark_the_best_scorer_and_the_significant_differences(ranked, path):
+    right = ranked("a", ("gold", "A", 0.9, {}), ("other", "B", 0.1, {}))
+    wrong = ranked("a", ("other", "B", 0.9, {}), ("gold", "A", 0.1, {}))
+    hits = {"first": 20, "alike": 21, "strong": 40, "weak": 0}
+    rankings = {name: [right] * count + [wrong] * (40 - count) for name, count in hits.items()}
+    entry = Entry(expression="a", senses=right.senses, labels=("gold",))
+    write_evaluation_page(Evaluation([entry] * 40, rankings), path)
+    assert texts(path, "//*[@id='results']//tr[td/span/@class='bar']/th") == ["strong best"]
+    marks = texts(path, "//*[@id='results']//td//*[starts-with(@class, 'badge')]")
+    assert marks == ["not significant", "significantly better", "significantly worse", "not significant"]
+
+
 def test_a_faultless_scorer_with_no_votes_gets_a_page(ranked, path):
     ranking = ranked("a", ("gold", "", 1.0, {}), ("other", "B", 0.0, {}))
     entry = Entry(expression="a", senses=ranking.senses, labels=("gold",))
@@ -87,6 +99,7 @@ def test_the_page_draws_every_figure_in_a_browser(visit, evaluation, path):
     assert page.locator("#by-senses .column").first.bounding_box()["height"] == pytest.approx(150 * 2 / 3, abs=1)
     assert page.locator(".bin title").all_text_contents()[-1] == "2 entries: stated 90.0%, right 100.0%"
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert set(page.eval_on_selector_all(".scroll", "all => all.map(s => s.scrollWidth - s.clientWidth)")) == {0}
 
 
 def test_occurrences_are_whole_words_in_any_form():

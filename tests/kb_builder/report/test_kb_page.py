@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -94,9 +95,72 @@ def test_an_entry_has_an_address_and_the_arrows_step_through_the_list(visit, rep
     page.keyboard.press("ArrowDown")
     page.wait_for_selector("#entry h1:text('Newton')")
     page.go_back()
-    page.wait_for_selector("#totals")
+    page.wait_for_selector("#entry h1:text('苹果')")
     page.evaluate("location.hash = 'en/Apple Pie'")
     page.wait_for_selector("#entry h1:text('apple pie')")
+
+
+def test_back_leads_to_where_the_arrows_began_and_enter_keeps_their_entry(visit, report, kb):
+    page = visit(report(kb))
+    assert "↓" in page.inner_text("nav")
+    for key in ("/", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_selector("main:focus #entry h1:text('Newton')")
+    page.go_back()
+    page.wait_for_selector("#totals")
+
+
+def test_the_list_is_one_stop_for_tab(visit, report, kb):
+    page = visit(report(kb))
+    for key in ("/", "Tab", "Tab"):
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.closest('main') !== null")
+
+
+def test_search_overlooks_accents_and_a_missing_entry_is_named(visit, report, make_kb, ranked):
+    page = visit(report(make_kb([ranked("Córdoba"), ranked("Łódź"), ranked("pate"), ranked("pâté")])))
+    for query, names in {"cordoba": ["Córdoba"], "LODZ": ["Łódź"], "pâté": ["pâté", "pate"]}.items():
+        page.fill("#search", query)
+        assert page.locator("#results a > :first-child").all_inner_texts() == names
+    page.evaluate("location.hash = 'en/cordoba'")
+    assert page.inner_text("#entry .notice") == (
+        "There is no entry “cordoba” in the language “en” here. Did you mean Córdoba (en)?"
+    )
+    assert not page.is_visible("#totals")
+
+
+def test_totals_say_what_primal_means_and_an_entry_how_to_correct_it(visit, report, kb):
+    page = visit(report(kb))
+    assert "primal meaning is the common sense" in page.inner_text("#terms")
+    show(page, "apple")
+    assert "primal review" in page.inner_text("#advice")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_long_address_pushes_no_cell_out_of_view(visit, report, make_kb, ranked, width):
+    text = "See https://example.org/" + "abcdefghij" * 25
+    votes = {"votes": dict.fromkeys(["skip-thought", "pattern", "relation", "n-grams", "profile"], 0.5)}
+    path = report(make_kb([ranked("site", ("a", text, 0.5, votes), ("b", text, 0.5, votes))]))
+    page = visit(path, viewport={"width": width, "height": 700})
+    hidden_width = "table => table.parentNode.scrollWidth - table.parentNode.clientWidth"
+    assert page.eval_on_selector("#doubts table", hidden_width) == 0
+    show(page, "site")
+    assert page.eval_on_selector("#votes", hidden_width) == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_badges_have_the_contrast_that_wcag_asks_for(visit, report, kb, scheme):
+    def luminance(colour):
+        channels = [int(part) / 255 for part in re.findall(r"\d+", colour)]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    page = visit(report(kb), color_scheme=scheme)
+    for badge in (".badge.good", ".badge.warn", ".badge:not(.good, .warn)"):
+        colours = page.eval_on_selector(badge, "b => [getComputedStyle(b).color, getComputedStyle(b).backgroundColor]")
+        darker, lighter = sorted(map(luminance, colours))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5
 
 
 def test_a_sense_shows_its_entitys_name_aliases_types_and_broader_entities(visit, report, countries):
