@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kb_builder.io.streams import Source as Source
     from kb_builder.io.summary import SourceSummary as SourceSummary
     from kb_builder.linking.figures import LinkingFigures as LinkingFigures
+    from kb_builder.serve import create_app as create_app
     from kb_builder.sources.formats import SourceFormat as SourceFormat
     from spacy_primal._compute.progress import Progress as Progress
     from spacy_primal.evaluation.ranking import Evaluation as Evaluation
@@ -49,6 +50,7 @@ _MODULES = {
     "TrainSummary": "_api.train",
     "build": "_api.build",
     "build_space": "_api.build_space",
+    "create_app": "serve",
     "evaluate": "_api.evaluate",
     "evaluate_linking": "_api.evaluate_linking",
     "export": "_api.export",

@@ -17,7 +17,8 @@ PACKAGES = ("kb_builder", "spacy_primal")
 REGISTRIES = "spacy_primal.registry"
 
 INTERNAL = """
-    Linker.finders Linker.odds Ranker.rank_blinded Reading.__init__ Reading.checked_language Reading.language
+    Linker.finders Linker.odds Linker.weighed
+    Ranker.rank_blinded Reading.__init__ Reading.checked_language Reading.language
     Sense.other_names Source.__init__ Source.all_lines Source.lines Source.on_read Source.release
     SourceSummary.count_senses Space.*_vectors Space.activate Space.similarities
 """

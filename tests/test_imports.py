@@ -1,8 +1,10 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 
 MAY_WAIT = {"torch", "spacy", "distributed", "sentence_transformers", "transformers", "tokenizers", "pyarrow"}
+MAY_WAIT |= {"fastapi", "starlette"}
 
 
 def imports_inside_functions(root):
@@ -13,6 +15,7 @@ def imports_inside_functions(root):
                     yield getattr(node, "module", None) or node.names[0].name
 
 
+@cache
 def loaded_by(module, root):
     """The packages that the imports at the top of our module lead to."""
     path = root / f"{module.replace('.', '/')}.py"

@@ -13,6 +13,7 @@ from kb_builder.io.files import STDIN, Sources, source_files
 from kb_builder.io.options import ReadOptions
 from kb_builder.linking import documents as linking
 from kb_builder.linking.in_workers import LinkPool, default_jobs
+from kb_builder.linking.options import check_context
 from kb_builder.overwriting import LINKS, check_output
 from kb_builder.rdf.iris import DEFAULT_BASE
 from kb_builder.rdf.nif import is_rdf, write_nif
@@ -21,7 +22,7 @@ from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.store import KnowledgeBase, opened
-from spacy_primal.linking.context import DEFAULT_CONTEXT, context_factory, language_fault, unused_option
+from spacy_primal.linking.context import DEFAULT_CONTEXT, language_fault
 from spacy_primal.linking.linker import Linker
 
 _SHOWN_CHARACTERS = 80
@@ -146,13 +147,11 @@ def link(
             "Give one of `sources=` and `texts=`.\nThe first takes paths, and the second texts in memory."
         )
     lang = ReadOptions(lang=lang, encoding=encoding).default_lang
-    context_factory(context)
+    check_context(context, space, encoder)
     if split not in SPLITS:
         raise PrimalError(f'Text cannot be split by "{split}".\nGive one of: {", ".join(SPLITS)}.')
     if jobs is not None and jobs < 1:
         raise PrimalError(f"`jobs=` is {jobs}.\nGive 1 or more, or leave it out.")
-    if fault := unused_option(context, space, encoder):
-        raise PrimalError(f"{fault}\nChange `context=`, or leave out `{'space' if encoder is None else 'encoder'}=`.")
     files = [] if sources is None else _files(sources)
     with ExitStack() as stack:
         store = stack.enter_context(opened(kb))

@@ -6,6 +6,7 @@ Errors and notes are written once, for Python, with an argument in backticks: `e
 import re
 
 _NAMES = """
+    allow_hosts allow_origins corrections max_megabytes
     adapt base clear_marks clusters columns context corpus dev device encoder encoding epochs form format jobs labels
     lang mentions predictions preset rejects scheduler scorer scorers seed sheet skip_bad space threshold types under
     update weak words
@@ -27,5 +28,7 @@ def _flag(name: str, value: str) -> str:
         return _flag("scorer", value.strip("[]"))
     if name == "types":
         return _flag("type", value.strip("[]"))
+    if name.startswith("allow_"):
+        name = name.removesuffix("s")
     flag = f"--{name.replace('_', '-')}"
     return flag if value in ("", "True") else f"{flag} " + value.strip('"')

@@ -9,11 +9,19 @@ from spacy_primal.linking.context import BUILT_IN
 
 CONTEXT_HELP = f"The context model: {', '.join(BUILT_IN)}, another package's, or module:object."
 
+ContextOption = Annotated[str, typer.Option(metavar="NAME", help=CONTEXT_HELP)]
 ContextsOption = Annotated[
     list[str] | None,
     typer.Option("--context", metavar="NAME", help=f"With --kb. {CONTEXT_HELP} Repeat it for several."),
 ]
 SpaceOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder that `primal space` wrote.")]
+EncoderOption = Annotated[
+    str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers context model.")
+]
+DeviceOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Where that encoder runs: cpu, cuda, or by default a GPU if there is one."),
+]
 ThresholdOption = Annotated[float, typer.Option(metavar="P", help="Give no link below this confidence.")]
 TypesOption = Annotated[
     list[str] | None,

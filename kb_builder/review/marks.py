@@ -11,6 +11,7 @@ from kb_builder.io.files import Sources, source_files
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Reading, StrictReading
 from kb_builder.io.streams import Source
+from kb_builder.review.corrections import is_corrections, primal_marks
 from kb_builder.sources.review_sheet.reader import Mark, open_sheet, read_marks
 from spacy_primal._wording.quantities import counted, shorten
 from spacy_primal.entries import Entry, Sense, entry_key
@@ -78,6 +79,8 @@ class Marks:
         with Source(path) as source:
             if grid := open_sheet(source, self._reading):
                 return list(read_marks(grid, self._reading))
+            if is_corrections(source):
+                return list(primal_marks(source, self._reading.default_lang))
         marks = [
             Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
             for entry in entries_as_given(path, Reading(self._reading.options))

@@ -114,12 +114,8 @@ class Linker:
         Args:
             passages: Texts whose mentions have been found or marked. They are changed in place.
         """
-        for mention, odds in self.odds(passages):
+        for mention, odds in self.weighed(passages):
             candidates = mention.candidates
-            if candidates.excluded:
-                odds = _without(odds, candidates.excluded)
-            if mention.label:
-                odds = weigh_label(odds, candidates, mention.label, self._kinds)
             best = max(odds.senses)
             confidence, is_likeliest = best / (sum(odds.senses) + odds.missing), best > odds.missing
             if mention.near:
@@ -130,6 +126,19 @@ class Linker:
                 confidence, is_likeliest = 0.0, False
             mention.sense = sense if is_likeliest and confidence >= self.threshold else None
             mention.confidence = confidence
+
+    def weighed(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
+        """Each mention with the odds by which `choose` decides: those of `odds`, with its label and its flags.
+
+        Args:
+            passages: Texts whose mentions have been found or marked.
+        """
+        for mention, odds in self.odds(passages):
+            if excluded := mention.candidates.excluded:
+                odds = _without(odds, excluded)
+            if mention.label:
+                odds = weigh_label(odds, mention.candidates, mention.label, self._kinds)
+            yield mention, odds
 
     def odds(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
         """Each mention with the odds of its senses, and of a meaning that the KB lacks."""

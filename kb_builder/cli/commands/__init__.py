@@ -11,6 +11,7 @@ SUMMARIES = {
     "rank": "Predict each entry's ranking, as JSON Lines in input order.",
     "report": "Write a page on which to search a KB and see its senses and derivations.",
     "review": "Write a sheet in which to mark primal senses, or with --documents, what mentions mean.",
+    "serve": "Serve a KB over HTTP: linking, look-ups, reconciliation, and a page to try and correct links.",
     "space": "Build a semantic space, which `--context semantic-space` links with.",
     "train": "Train a model folder. An interrupted run resumes when it is started again.",
 }

@@ -8,7 +8,15 @@ import typer
 import kb_builder
 from kb_builder.cli.commands.export import BaseOption
 from kb_builder.cli.console import console_progress, note_written
-from kb_builder.cli.link_options import CONTEXT_HELP, SpaceOption, ThresholdOption, TypesOption, UnderOption
+from kb_builder.cli.link_options import (
+    ContextOption,
+    DeviceOption,
+    EncoderOption,
+    SpaceOption,
+    ThresholdOption,
+    TypesOption,
+    UnderOption,
+)
 from kb_builder.rdf.iris import DEFAULT_BASE
 from spacy_primal._wording.quantities import counted
 from spacy_primal.linking.context import DEFAULT_CONTEXT
@@ -24,15 +32,10 @@ def link(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="JSON Lines, or NIF for the suffix of an RDF syntax."),
     ] = None,
-    context: Annotated[str, typer.Option(metavar="NAME", help=CONTEXT_HELP)] = DEFAULT_CONTEXT,
+    context: ContextOption = DEFAULT_CONTEXT,
     space: SpaceOption = None,
-    encoder: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="The encoder of the sentence-transformers context model.")
-    ] = None,
-    device: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Where that encoder runs: cpu, cuda, or by default a GPU if there is one."),
-    ] = None,
+    encoder: EncoderOption = None,
+    device: DeviceOption = None,
     threshold: ThresholdOption = 0.0,
     types: TypesOption = None,
     under: UnderOption = None,

@@ -99,6 +99,12 @@ def explain(linker: Linker, text: str, expression: str | None = None) -> list[Ex
     return [_explained(model, passage, *each) for each in weighed]
 
 
+def explain_mention(model: FastContext, passage: Passage, mention: Mention) -> Explanation:
+    """The reasons for one mention of a passage that has been linked."""
+    at = passage.mentions.index(mention)
+    return _explained(model, passage, mention, model.odds([passage])[at], model.signals(passage)[at])
+
+
 def _explained(model: FastContext, passage: Passage, mention: Mention, odds: Odds, signals: Signals) -> Explanation:
     candidates, total = mention.candidates, sum(odds.senses) + odds.missing
     effects, link_effects = {}, {}

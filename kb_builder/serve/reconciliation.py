@@ -1,0 +1,165 @@
+"""Matching a table's names with entities. A row's other columns are the context in which its name is linked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from kb_builder.report.records import MOST_CHARACTERS, MOST_LISTED
+from kb_builder.serve.live_kb import LoadedKb
+from kb_builder.serve.schemas import Candidate, Feature, Named, Query, ReconciledValue, Suggestion
+from spacy_primal._wording.quantities import shorten
+from spacy_primal.entries import Entity, Sense
+from spacy_primal.kb.name_forms import inner_names, loose_form, plain
+from spacy_primal.kb.related import EntitiesById
+from spacy_primal.kb.search import search_entries
+from spacy_primal.linking.context import Odds
+from spacy_primal.linking.mentions.passage import Mention, Passage
+from spacy_primal.text import expression_key
+
+MATCH_CONFIDENCE = 0.9
+MOST_CANDIDATES = 100
+ANY_TYPE = Named("primal:Entity", "Any entity")
+SUGGESTED = 20
+"""The suggestions on one page."""
+
+_LONGEST_NAME = 500
+_LONGEST_CONTEXT = 2000
+
+
+class _Chance(NamedTuple):
+    """A sense that a name may mean."""
+
+    sense: Sense
+    lang: str | None
+    probability: float
+    prior: float
+    is_exact: bool
+    """Whether the name is the entry's, apart from letter case, accents and dashes."""
+
+
+def reconcile(loaded: LoadedKb, query: Query) -> list[Candidate]:
+    """The query's candidates, best first. Only the first can be a match."""
+    name = query.query.strip()
+    if not name or len(name) > _LONGEST_NAME:
+        return []
+    best: dict[str, _Chance] = {}
+    for chance in sorted(_chances(loaded, name, query), key=lambda chance: -chance.probability):
+        best.setdefault(chance.sense.id, chance)
+    chosen = list(best.values())[: max(int(min(query.limit, MOST_CANDIDATES)), 1)]
+    entities = EntitiesById(loaded.kb, [id_ for each in chosen for id_ in (each.sense.id, *each.sense.types)])
+    least = max(MATCH_CONFIDENCE, loaded.linker.threshold)
+    return [
+        Candidate(
+            id=sense.id,
+            name=entities.name(sense.id, lang),
+            description=shorten(sense.description, MOST_CHARACTERS),
+            type=_named_types(sense.types, entities, lang) or [ANY_TYPE],
+            score=round(100 * probability, 2),
+            features=[Feature("prior", round(prior, 4)), Feature("exact_name", is_exact)],
+            match=is_exact and probability >= least,
+        )
+        for sense, lang, probability, prior, is_exact in chosen
+    ]
+
+
+def _chances(loaded: LoadedKb, name: str, query: Query) -> Iterator[_Chance]:
+    """The senses of the name's entry. Without one: the entity with that id, or else the senses of names like it."""
+    finder, passage = loaded.linker.finder, Passage.of(", ".join([name, *_values(query)])[:_LONGEST_CONTEXT])
+    mention = finder.marked(passage, 0, len(name), [name])
+    if mention and not mention.near:
+        yield from _weighed(loaded, passage, mention, query, 1, _is_exact(name, mention.candidates.entry.expression))
+    elif entity := loaded.kb.entity(name):
+        sense = Sense(id=name, description=entity.description, types=entity.types, broader=entity.broader)
+        if _is_allowed(loaded, sense, query):
+            yield _Chance(sense, entity.lang, 1, 1, not name.isdigit())  # a number in a cell is seldom meant as an id
+    elif mention:
+        for near in mention.near:
+            other = passage.mention(0, len(name), near.candidates, is_marked=True)
+            yield from _weighed(loaded, passage, other, query, near.chance, False)
+    else:  # nothing tells how likely these are, so they are offered with a score of 0
+        for expression in loaded.kb.near_names(name):
+            if other_mention := finder.at(passage, 0, len(name), [expression]):
+                yield from _weighed(loaded, passage, other_mention, query, 0, False)
+
+
+def _values(query: Query) -> Iterator[str]:
+    for each in query.properties:
+        for value in each.v if isinstance(each.v, list) else [each.v]:
+            text = (value.name or value.id) if isinstance(value, ReconciledValue) else value
+            if text is not None and not isinstance(text, bool) and str(text).strip():
+                yield str(text).strip()
+
+
+def _is_exact(name: str, expression: str) -> bool:
+    forms = {loose_form(expression_key(each)) for each in (expression, *inner_names(expression))}
+    return loose_form(expression_key(name)) in forms
+
+
+def _weighed(
+    loaded: LoadedKb, passage: Passage, mention: Mention, query: Query, chance: float, is_exact: bool
+) -> Iterator[_Chance]:
+    """The mention's allowed senses, given the `chance` that its entry is the one meant."""
+    entry = mention.candidates.entry
+    allowed = [at for at, sense in enumerate(entry.senses) if _is_allowed(loaded, sense, query)]
+    if allowed:
+        odds = _odds(loaded, passage, mention)
+        # A meaning that the KB lacks is as likely to have the wanted type as one that it lists.
+        total = sum(odds.senses[at] for at in allowed) + odds.missing * len(allowed) / len(entry.senses)
+        for at in sorted(allowed, key=lambda at: -odds.senses[at]):
+            probability = chance * odds.senses[at] / (total or 1)
+            yield _Chance(entry.senses[at], entry.lang, probability, mention.candidates.priors[at], is_exact)
+
+
+def _odds(loaded: LoadedKb, passage: Passage, mention: Mention) -> Odds:
+    passage.mentions = [mention]
+    ((_, odds),) = loaded.linker.weighed([passage])
+    return odds
+
+
+def _is_allowed(loaded: LoadedKb, sense: Sense, query: Query) -> bool:
+    """Whether the sense has the query's types, or narrower ones, and may be linked at all."""
+    if (restriction := loaded.linker.restriction) and not restriction.allows(sense):
+        return False
+    wanted = [type_ for type_ in ([query.type] if isinstance(query.type, str) else query.type or ()) if type_]
+    if not wanted:
+        return True
+    own = {above.lower() for type_ in (*sense.types, ANY_TYPE.id) for above in loaded.hierarchy.above(type_)}
+    return (all if query.type_strict == "all" else any)(type_.lower() in own for type_ in wanted)
+
+
+def _named_types(types: Sequence[str], entities: EntitiesById, lang: str | None) -> list[Named]:
+    return [Named(type_, entities.name(type_, lang)) for type_ in types[:MOST_LISTED]]
+
+
+def suggest_entities(loaded: LoadedKb, prefix: str, cursor: int) -> list[Suggestion]:
+    """The entity with this id, and then those whose names begin so: whole names first, and each name's by prior."""
+    kb, restriction = loaded.scanned, loaded.linker.restriction
+    found: dict[str, tuple[Sense | Entity, str | None]] = {}
+    if entity := kb.entity(prefix.strip()):
+        found[entity.id] = entity, entity.lang
+    for number in search_entries(kb, prefix, cursor + SUGGESTED):
+        entry = kb.tables.entry(number)
+        for sense in sorted(entry.senses, key=lambda sense: -sense.prior):
+            if not restriction or restriction.allows(sense):
+                found.setdefault(sense.id, (sense, entry.lang))
+        if len(found) >= cursor + SUGGESTED:
+            break
+    page = list(found.values())[cursor : cursor + SUGGESTED]
+    entities = EntitiesById(kb, [id_ for each, _ in page for id_ in (each.id, *each.types)])
+    return [
+        Suggestion(
+            each.id,
+            entities.name(each.id, lang),
+            shorten(each.description, MOST_CHARACTERS),
+            _named_types(each.types, entities, lang),
+        )
+        for each, lang in page
+    ]
+
+
+def suggest_types(loaded: LoadedKb, prefix: str, cursor: int) -> list[Suggestion]:
+    """The types whose id, name or a word of whose name begins so, the commonest first."""
+    start = " " + plain(expression_key(prefix))
+    types: Iterable[tuple[str, str]] = [*loaded.type_names.items(), (ANY_TYPE.id, ANY_TYPE.name)]
+    found = (Suggestion(id_, name) for id_, name in types if start in " " + plain(expression_key(f"{id_} {name}")))
+    return list(islice(found, cursor, cursor + SUGGESTED))
