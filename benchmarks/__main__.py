@@ -14,6 +14,7 @@ PARTS = (
     ["functions"],
     ["ranking_speed"],
     ["readers"],
+    ["jobs"],
     ["rdf"],
     ["linking_speed", "--spacy-load"],
     ["near_names"],

@@ -1,6 +1,6 @@
 """Each reader's speed beside the bare parser under it, and the speed and memory of grouping.
 
-python -m benchmarks.readers [--megabytes 200] [FORMAT...]
+python -m benchmarks.readers [--megabytes 20] [FORMAT...]
 """
 
 import argparse
@@ -14,7 +14,9 @@ from pathlib import Path
 
 import msgspec
 import mwparserfromhell
+import pyarrow.parquet
 import pyoxigraph
+import yaml
 from lxml import etree
 from python_calamine import CalamineWorkbook
 from xopen import xopen
@@ -51,6 +53,15 @@ def _json_array(path: Path) -> Iterable:
         return json.load(file)
 
 
+def _yaml_events(path: Path) -> Iterator:
+    with xopen(path, "rb", threads=0) as file:
+        yield from yaml.parse(file, yaml.CBaseLoader)
+
+
+def _parquet_rows(path: Path) -> Iterable:
+    return (batch.to_pylist() for batch in pyarrow.parquet.ParquetFile(path).iter_batches(use_threads=False))
+
+
 def _xml(path: Path, tags: tuple[str, ...]) -> Iterator:
     with xopen(path, "rb", threads=0) as file:
         for _, element in etree.iterparse(file, tag=tags):
@@ -77,6 +88,12 @@ BARE_PARSERS: dict[str, tuple[str, Callable[[Path], Iterable]]] = {
     "Excel": ("calamine", _sheet),
     "JSON array": ("json", _json_array),
     "Flat JSON Lines": ("msgspec", _json_lines),
+    "Keyed JSON": ("json", _json_array),
+    "YAML": ("libyaml", _yaml_events),
+    "Markdown": ("csv", lambda path: csv.reader(_lines(path), delimiter="|", quoting=csv.QUOTE_NONE)),
+    "Parquet": ("pyarrow", _parquet_rows),
+    "OBO": ("lines", _lines),
+    "Wikipedia as rows": ("msgspec", _json_lines),
     "MediaWiki, long pages": ("lxml", _wikitexts),
     "MediaWiki, short pages": ("lxml", _wikitexts),
     "WikiExtractor": ("lines", _lines),
@@ -110,12 +127,16 @@ def _speed(job: Callable[[Path], Iterable], path: Path, size: int, repeats: int)
 def _write(name: str, path: Path, size: int) -> int:
     if name == "Excel":
         return source_files.write_workbook(path, size)
-    return source_files.write(name.removesuffix(", bzip2"), path, size, "bz2" if name.endswith("bzip2") else "gz")
+    if name == "Parquet":
+        return source_files.write_parquet(path, size)
+    if name.startswith("DBpedia"):
+        return source_files.write_dbpedia(path, size, "bz2" if name.endswith("bzip2") else "gz")
+    return source_files.write(name, path, size)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=200)
+    parser.add_argument("--megabytes", type=int, default=20)
     parser.add_argument("formats", nargs="*", default=list(BARE_PARSERS))
     arguments = parser.parse_args()
     readers = [["Format", "Bare parser", "Small: MB", "bare MB/s", "reader MB/s", "ratio"]]

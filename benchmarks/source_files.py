@@ -10,6 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow.json
+import pyarrow.parquet
 from openpyxl import Workbook
 from xopen import xopen
 
@@ -58,6 +60,24 @@ def _json_array() -> Layout:
     return Layout("[", json.dumps(_rows(), indent=1)[1:-2] + ",", '{"expression": "a", "description": "b"}]', "@@")
 
 
+def _filled(template: str, start: str = "", end: str = "") -> Layout:
+    """The rows in a format of their own. Its template takes the three fields as JSON strings."""
+    fields = ({name: json.dumps(text, ensure_ascii=False) for name, text in row.items()} for row in _rows())
+    return Layout(start, "".join(map(template.format_map, fields)), end, "@@")
+
+
+def _markdown() -> Layout:
+    cells = ([" ".join(cell.replace("|", " ").split()) for cell in row.values()] for row in _rows())
+    return Layout("| term | id | gloss |\n|-|-|-|\n", "".join(f"| {' | '.join(row)} |\n" for row in cells), "", "@@")
+
+
+def _wiki_rows() -> Layout:
+    pages = map(json.loads, _text(FORMATS / "wikiextractor/en-json-wiki_00").splitlines())
+    url = "https://en.wikipedia.org/wiki/"
+    rows = (page | {"url": url + page["title"], "title": page["title"] + "@@"} for page in pages)
+    return Layout("", "".join(json.dumps(row) + "\n" for row in rows), "", "@@")
+
+
 def _lines(renamed: str, *paths: Path) -> Layout:
     return Layout("", "".join(_text(path).rstrip("\n") + "\n" for path in paths), "", renamed)
 
@@ -77,6 +97,11 @@ LAYOUTS: dict[str, Callable[[], Layout]] = {
     "CSV": _csv,
     "JSON array": _json_array,
     "Flat JSON Lines": lambda: Layout("", "".join(json.dumps(row) + "\n" for row in _rows()), "", "@@"),
+    "Keyed JSON": lambda: _filled('{id}: {{"term": {expression}, "gloss": {description}}},\n', "{\n", '"a": "b"}'),
+    "YAML": lambda: _filled("- term: {expression}\n  id: {id}\n  gloss: {description}\n"),
+    "Markdown": _markdown,
+    "OBO": lambda: _filled("[Term]\nid: {id}\nname: {expression}\ndef: {description} []\n\n"),
+    "Wikipedia as rows": _wiki_rows,
     "MediaWiki, long pages": lambda: _between(_ENWIKI, "<page>", "</mediawiki>", _WIKI_NAMES),
     "MediaWiki, short pages": lambda: _between(
         FORMATS / "mediawiki-xml/ltgwiki-pages-articles.xml.bz2", "<page>", "</mediawiki>", _WIKI_NAMES
@@ -97,23 +122,41 @@ LAYOUTS: dict[str, Callable[[], Layout]] = {
 }
 
 
-def _copies(layout: Layout) -> Iterator[bytes]:
+def _copies(layout: Layout, first: int = 0) -> Iterator[bytes]:
     pieces = re.sub(layout.renamed, lambda match: match[0].removesuffix("@@") + "\0", layout.records).encode()
-    yield pieces.replace(b"\0", b"")
-    for number in count(1):
-        yield pieces.replace(b"\0", b"x%d" % number)
+    for number in count(first):
+        yield pieces.replace(b"\0", b"x%d" % number if number else b"")
 
 
-def write(name: str, path: Path, size: int, compression: str = "gz") -> int:
-    """Write the sample, repeated until it has `size` bytes unpacked. Returns the number that it has."""
+def write(name: str, path: Path, size: int, compression: str | None = "gz", first_copy: int = 0) -> int:
+    """Write the sample, repeated until it has `size` bytes unpacked. Returns the number that it has.
+
+    The parts of one dump must have different copies, which `first_copy` numbers.
+    """
     layout = LAYOUTS[name]()
     with xopen(path, "wb", threads=0, format=compression) as file:
         written = file.write(layout.start.encode())
-        for copy in _copies(layout):
+        for copy in _copies(layout, first_copy):
             written += file.write(copy)
             if written >= size:
                 break
         return written + file.write(layout.end.encode())
+
+
+def write_dbpedia(path: Path, size: int, compression: str) -> int:
+    """Write all the labels and then all the abstracts, as they are read from DBpedia's separate files."""
+    size = write("DBpedia", path, size, None)
+    lines = sorted(path.read_bytes().splitlines(keepends=True), key=lambda line: b"#label>" not in line)
+    with xopen(path, "wb", threads=0, format=compression) as file:
+        file.write(b"".join(lines))
+    return size
+
+
+def write_parquet(path: Path, size: int) -> int:
+    """Write the flat records as Parquet. Returns the size that they have as JSON Lines."""
+    size = write("Flat JSON Lines", path, size, None)
+    pyarrow.parquet.write_table(pyarrow.json.read_json(path), path)
+    return size
 
 
 def write_workbook(path: Path, size: int) -> int:

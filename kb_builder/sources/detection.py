@@ -28,7 +28,7 @@ _JSON_SIGNATURES = [
     ("jsonl", [r'"senses"\s*:(?!\s*")']),
     ("duel", [r'"subject_id"\s*:', r'"data"\s*:\s*\[']),
     ("wikiextractor", [r'"url"\s*:\s*"[^"]*\?curid=', r'"text"\s*:']),
-    ("wiki-rows", [r'"identifier"\s*:\s*\d', r'"name"\s*:', r'"(?:in_language|is_part_of)"\s*:\s*\{']),
+    ("wiki-rows", [r'"identifier"\s*:\s*"?\d', r'"name"\s*:', r'"(?:in_language|is_part_of)"\s*:\s*\{']),
     ("wiki-rows", [r'"url"\s*:\s*"[^"]*\.wikipedia\.org', r'"id"\s*:\s*"?\d+\b', r'"title"\s*:', r'"text"\s*:']),
     ("json", []),
 ]
@@ -62,6 +62,8 @@ def detect_format(
             any JSON for flat JSON and any other text for a table.
     """
     text = source.head_text.lstrip()
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if len(source.head) < HEAD_BYTES and _COMMENTS.fullmatch(text):
         return None
     found = (

@@ -37,6 +37,8 @@ _HEADERS = {
     "marked_only": "markedonly onlymarked donotfind neverfind donotmatch nevermatch noautolink 仅限标注 不自动匹配",
 }
 FIELDS = {field: names.split() for field, names in _HEADERS.items()}
+_DESCRIPTION_ENDINGS = ("definition", "description", "meaning", "释义", "定义")
+"""As in `short_definition`, which serves where no header is a usual one."""
 _REMARK = re.compile(r"(?<=\S)\s*\(.*\)")
 _MARKS = re.compile(r"[\W_]+")
 
@@ -82,6 +84,9 @@ def match_columns(header: Sequence[str], chosen: Mapping[str, str | int]) -> Col
             usual = sorted((names.index(name), at) for at in free if (name := plain_header(header[at])) in names)
             found[field] = sorted(at for _, at in (usual if field == "aliases" else usual[:1]))
             free = [at for at in free if at not in found[field]]
+    if "description" not in chosen and not found["description"]:
+        found["description"] = [at for at in free if plain_header(header[at]).endswith(_DESCRIPTION_ENDINGS)][:1]
+        free = [at for at in free if at not in found["description"]]
     aliases = found.pop("aliases")
     relations = {field: taken for field in ("types", "broader") if (taken := found.pop(field))}
     flags = {field: taken[0] for field in FLAGS if (taken := found.pop(field))}

@@ -16,6 +16,8 @@ _COLLECTION_KEYS = {
 }
 _MOST_OTHER_KEYS = 20
 """An object with more keys that name no field is a glossary, which happens to define words such as "term"."""
+_MOST_KEYS = 500
+"""An object with more keys is no record, whatever they are."""
 _MEMBERS_JUDGED = 50
 _DEEPEST = 8
 
@@ -73,7 +75,7 @@ class Containers:
 
     def _fields(self, value: Any) -> set[str]:
         """The fields for which an object has text."""
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) or len(value) > _MOST_KEYS:
             return set()
         cells = list(value.values())
         return {
@@ -95,8 +97,11 @@ class Containers:
         value = parent[key]
         is_named = len(parent) == 1 or plain_header(key) in _COLLECTION_KEYS
         if isinstance(value, list):
-            is_whole = any({"expression", "description"} <= self._fields(item) for item in value[:_MEMBERS_JUDGED])
-            return is_whole or (is_named and holds_objects(value))
+            # A record may have a list of its own, such as links with their titles.
+            items = [fields for item in value[:_MEMBERS_JUDGED] if "expression" in (fields := self._fields(item))]
+            if items and (any("description" in fields for fields in items) or not self._is_record(parent)):
+                return True
+            return is_named and holds_objects(value)
         if not isinstance(value, dict) or self._translations(value):
             return False
         if self._is_record(value) and len(value) <= _MOST_OTHER_KEYS:
@@ -108,16 +113,27 @@ class Containers:
     def _rows_of_columns(self, value: dict[str, Any]) -> list[tuple[str, Any]]:
         """The rows of a data frame as pandas saves it by default: `{"term": {"0": …}, "definition": {"0": …}}`."""
         columns = list(value.values())
-        if not columns or not all(isinstance(cells, dict) and cells.keys() == columns[0].keys() for cells in columns):
+        if not 0 < len(columns) <= _MOST_KEYS:
+            return []
+        if not all(isinstance(cells, dict) and cells.keys() == columns[0].keys() for cells in columns):
             return []
         if "expression" not in self._positions(tuple(value)) or self._is_record(columns[0]):
             return []
         return [(f'["{row}"]', {name: cells[row] for name, cells in value.items()}) for row in columns[0]]
 
     def _keyed_record(self, key: str, value: Any) -> Any:
-        """The record under a key. The key is its id if it has a term of its own, and else its term."""
+        """The record under a key. The key is its id if it has a term of its own, and else its term.
+
+        A key in capitals, such as API beside "application programming interface", is an alias too.
+        """
         if isinstance(value, dict) and ("expression" in self._fields(value) or self._translations(value)):
-            return value if "id" in self._fields(value) else value | {"id": key}
+            fields = self._fields(value)
+            term = (
+                str(list(value.values())[self._positions(tuple(value))["expression"]]) if "expression" in fields else ""
+            )
+            if key.isalpha() and key.isupper() and key != term and key[0] == term[:1].upper():
+                value = {"abbreviation": key} | value
+            return value if "id" in fields else value | {"id": key}
         if isinstance(value, int | float):
             return value
         self._remarks["Keys read as terms"] += 1

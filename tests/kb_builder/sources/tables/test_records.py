@@ -30,6 +30,7 @@ CONTAINERS = {
     "by language": [{"slug": row["term"], "en": row} for row in ROWS],
     "one in each item": [{term: text} for term, text in PAIRS.items()],
     "with senses": {"n": 2, "all": [{"term": term, "definitions": [{"text": text}]} for term, text in PAIRS.items()]},
+    "with a rare key": {row["term"]: {"name": row["term"], "plain_meaning": row["definition"]} for row in ROWS},
     "by column": {name: {str(at): row[name] for at, row in enumerate(ROWS)} for name in ROWS[0]},
 }
 WRITERS = [
@@ -52,6 +53,21 @@ def test_every_container_gives_the_same_senses(grouped, file, shape, write):
 def test_a_key_is_the_id_of_a_record_that_has_a_term_and_metadata_is_named(grouped, file):
     found = grouped(file(json.dumps({"version": "2", "terms": CONTAINERS["by id"]})))
     assert found.senses("keel", "id") == ["b"] and 'source: "version"' in found.text
+
+
+def test_a_key_that_is_the_terms_acronym_is_an_alias(grouped, file):
+    record = {"name": "steam ship", "definition": "A vessel"}
+    assert grouped(file(json.dumps({"SS": record, "XY": record}))).expressions == {"steam ship", "SS"}
+
+
+def test_metadata_is_not_taken_for_terms_where_the_descriptions_key_is_unknown(grouped, file):
+    with pytest.raises(PrimalError, match='found no description among "term", "sinn"'):
+        grouped(file(json.dumps({"version": "2", "parts": [{"term": "oar", "sinn": "A pole"}]})))
+
+
+@pytest.mark.parametrize("text", ["# Boats\roar: A pole\r", "# Boats\r\r|term|gloss|\r|-|-|\r|oar|A pole|\r"])
+def test_a_comment_ends_at_a_carriage_return(grouped, file, text):
+    assert grouped(file(text)).senses("oar") == ["A pole"]
 
 
 def test_a_glossary_may_define_words_that_are_usual_headers(grouped, file):
