@@ -6,7 +6,7 @@ from typing import Protocol
 
 from marisa_trie import Trie
 
-from spacy_primal.kb.name_forms import inner_names, loose_form
+from spacy_primal.kb.name_forms import american, inner_names, loose_form
 from spacy_primal.text import expression_key
 
 # Python counts these two as spaces, so no key holds them.
@@ -33,10 +33,10 @@ def _records(entries: Iterable[tuple[str, str, str]]) -> Iterator[str]:
     words: set[str] = set()
     for key, language, expression in entries:
         yield key
-        if (form := loose_form(key)) != key:
-            yield f"{form}{_STANDS_FOR}{key}"
-        for name in inner_names(expression):
-            yield f"{loose_form(expression_key(name))}{_STANDS_FOR}{key}"
+        forms = [loose_form(key), *[loose_form(expression_key(name)) for name in inner_names(expression)]]
+        if language in ("en", ""):
+            forms += list(map(american, forms))
+        yield from [f"{form}{_STANDS_FOR}{key}" for form in forms if form != key]
         if language not in ("en", "zh"):  # English forms are made by rule, and Chinese has none
             words.update(_LETTERS.findall(key))
     yield from (_WORD_MARK + word for word in words)

@@ -23,6 +23,15 @@ _NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
 _BRACKETED = re.compile(rf"([^()（）]+?)(?: \(|(?<=[{HAN}])\(|\((?=[{HAN}])| ?（)([^()（）]+)[)）]( [^()（）]+)?")
 _CHINESE_TERM = re.compile(f"[{HAN}]{{4,}}").fullmatch
 _WORD = re.compile(r"[^\W_]+")
+_OMISSIBLE = re.compile(r"\b([A-Z]\w+)(?:['’]s(?= \w)|-(?=\d))")
+"""What people leave out: the 's of Parkinson's disease, and the hyphen of IL-6."""
+_BRITISH = re.compile(
+    r"our(?<=[a-z]{3}our)(?=s?\b|ed|ing|ab|al|it|[fhl])"  # tumour, colourless
+    r"|[ao]e(?=[a-z]{3})"  # anaemia, oestrogen
+    r"|s(?<=[a-z]{3}[iy]s)(?=e[drs]?\b|ing\b|ation)"  # organise, analysed
+    r"|re(?<=[a-z]{2}[bt]re)(?=s?\b)"  # centre, fibres
+)
+_AMERICAN = {"our": "or", "ae": "e", "oe": "e", "s": "z", "re": "er"}
 _LONGEST_ACRONYM = 12
 _MOST_INVERTED_PARTS = 4
 
@@ -42,18 +51,26 @@ def loose_form(key: str) -> str:
     return form if form.isascii() or " " not in form else _NEEDLESS_SPACE.sub("", form)
 
 
+def american(form: str) -> str:
+    """A folded English text with British spellings as American ones. It is for comparing, and may be no word."""
+    return _BRITISH.sub(lambda british: _AMERICAN[british[0]], form)
+
+
 def inner_names(expression: str) -> list[str]:
-    """The other names that an expression states: what stands before and in its brackets, and its uninverted order."""
+    """The other names that an expression states: before and in its brackets, uninverted, and shortened."""
     names = _unbracketed(expression) if ")" in expression or "）" in expression else []
     for name in names[:] or [expression]:
         if ", " in name and "(" not in name and len(parts := name.split(", ")) <= _MOST_INVERTED_PARTS:
             names.append(" ".join(reversed(parts)))
+    if _OMISSIBLE.search(expression):
+        names += [short for name in names or [expression] if (short := _OMISSIBLE.sub(r"\1", name)) != name]
     return names
 
 
 def inner_spelling(expression: str, form: str) -> str | None:
-    """The one of `inner_names` that has this loose form."""
-    return next((name for name in inner_names(expression) if loose_form(expression_key(name)) == form), None)
+    """The one of `inner_names` that has this loose form, in either spelling of English."""
+    form = american(form)
+    return next((name for name in inner_names(expression) if american(loose_form(expression_key(name))) == form), None)
 
 
 def is_qualified(expression: str) -> bool:

@@ -6,6 +6,7 @@ Letters are matched as by Schwartz and Hearst (2003), after a try at the words' 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from string import digits
 from typing import NamedTuple
 
 from spacy_primal.linking.document.places import Range
@@ -84,6 +85,8 @@ def _defined(passage: Passage, place: Range, end: int, is_called: bool, expansio
     short = text[slice(*place)]
     if not has_han(text[max(end - 1, 0) : end]):
         start = None if has_han(short) or expansion else _spelled_from(short, text, end)
+        if start is None and not expansion and _is_acronym(bare := short.rstrip(digits)) and bare != short:
+            start = _spelled_from(bare, text, end)  # a serial number is seldom spelled out: nuclear factor (NF1)
         return None if start is None else Definition(short, place[0], [(start, end)], True)
     start = _chinese_name_start(passage, end, 1 + sum(map(str.isupper, short)))
     if has_han(short):
@@ -119,7 +122,7 @@ def _defined_backwards(text: str, end: int, inside: Range) -> Definition | None:
 
 def _is_acronym(short: str) -> bool:
     """Whether it has a capital that a name's first letter does not explain, or a capital and a digit."""
-    return short[1:] != short[1:].lower() or (short[0].isupper() and any(map(str.isdigit, short)))
+    return short[1:] != short[1:].lower() or (short[:1].isupper() and any(map(str.isdigit, short)))
 
 
 def _could_translate(short: str, characters: int) -> bool:

@@ -8,6 +8,8 @@ from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.words import opens_sentence
 
 LINE_END_HYPHEN = re.compile(r"[-‐\xad][ \t]*\r?\n[ \t]*(?=[^\W\d_])")
+ASIDE = re.compile(r"(?: \([A-Z]\w*[A-Z\d]\w*\)|['’]s|(?<=s)['’])(?= \w)")
+"""What may interrupt a name: magnetic resonance (MR) imaging, Parkinson's disease."""
 
 # The parts of a file's name, an e-mail address or a number: notes.txt, me@example.org, 3.14.
 _JOINED_BEFORE = re.compile(r"(?<=[A-Za-z\d]\.)[a-z]|(?<=[A-Za-z\d]@)|(?<=\d[.,:])\d|(?<=\b[A-Z]\.)[A-Z]\b")

@@ -17,6 +17,9 @@ PriorSource = Literal["counts", "corpus", "label", "model"]
 """What an entry's priors rest on: counted mentions, an adapted corpus, a label, or the ranker with its evidence."""
 
 CACHED_ENTRIES = 30_000
+_LONGEST_ACRONYM = 6
+LONGEST_CODE = 3
+"""Up to this many letters, names meet words and each other by chance."""
 
 
 class Candidates(Struct, frozen=True, eq=False, gc=False):
@@ -83,10 +86,18 @@ def is_merged(key: str) -> bool:
     return "\n" in key
 
 
+def is_acronym(spelling: str) -> bool:
+    """Whether a name is in capitals as AIDS is, and not as a source has it that writes all of its terms so."""
+    return spelling.isupper() and sum(map(str.isalpha, spelling)) <= _LONGEST_ACRONYM
+
+
 def stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[str]) -> bool:
     """Whether a text counts as a mention of the name with this key and these spellings, where nobody has marked it."""
-    if len(key) > 1 and written.islower() and all(map(str.isupper, spellings)):
-        return False  # "aids" is not AIDS
+    if len(key) > 1 and not written.isupper() and all(map(is_acronym, spellings)):
+        if written[0].islower():
+            return False  # "aids" is not AIDS, and "kD" is not KD
+        if len(key) <= LONGEST_CODE and written.istitle():
+            return False  # a newspaper may write Nato, but Eco and Al are words of their own
     words = [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
     if not words or (len(key) == 1 and key.isascii() and not (written.isupper() and written in spellings)):
         return False

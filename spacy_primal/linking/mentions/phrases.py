@@ -1,13 +1,14 @@
 """The forms of a text's words, and the names that runs of them spell."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 
 from msgspec import Struct
 
 from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.matcher import Matcher
-from spacy_primal.kb.name_forms import DASHES, loose_form, plain
-from spacy_primal.linking.mentions.boundaries import LINE_END_HYPHEN
+from spacy_primal.kb.name_forms import DASHES, american, loose_form, plain
+from spacy_primal.linking.mentions.boundaries import ASIDE, LINE_END_HYPHEN
 from spacy_primal.linking.mentions.inflection import Inflector, other_numbers
 from spacy_primal.linking.mentions.readings import Change
 from spacy_primal.text import expression_key
@@ -42,7 +43,7 @@ class PhraseMatcher:
     def __init__(self, matcher: Matcher, inflector: Inflector, language: str) -> None:
         self._matcher = matcher
         self._inflector = inflector
-        self._has_english_plurals = language in ("", "en", "zh")
+        self._is_english = language in ("", "en", "zh")
         self.forms: Memo[str, Forms] = Memo(self._forms, CACHED_WORDS)
         """The forms of each word, with its own key first."""
 
@@ -54,8 +55,10 @@ class PhraseMatcher:
             return tuple(forms)
         for form in self._inflector.forms(word, key):
             forms += [(each, Change.INFLECTION) for each in dict.fromkeys((form, plain(form)))]
-        if bare.isascii() and (self._has_english_plurals or word[1:] != word[1:].lower()):
+        if bare.isascii() and (self._is_english or word[1:] != word[1:].lower()):
             forms += [(form, Change.NUMBER) for form in other_numbers(bare)]
+            if self._is_english and (respelled := american(bare)) != bare:
+                forms += [(respelled, Change.NONE), *[(form, Change.NUMBER) for form in other_numbers(respelled)]]
         return tuple(forms)
 
     def forms_at(self, words: Words, index: int) -> Forms:
@@ -67,7 +70,7 @@ class PhraseMatcher:
 
     def may_go_on(self, heads: Forms, gap: str, letter: str) -> bool:
         """Whether a name may start with one of these forms, and go on with a word that starts with the letter."""
-        if letter in DASHES or "\n" in gap:
+        if letter in DASHES or letter in "('’" or "\n" in gap:
             return True
         key = expression_key(letter)
         return any(
@@ -83,7 +86,9 @@ class PhraseMatcher:
         if not gap:
             return [""]
         joints = [" "] if gap == " " else [expression_key(f"x{gap}x")[1:-1], " "]
-        if not (head.isascii() and word.isascii()) and " " not in loose_form(f"{head[-1]} {word[:1]}x"):
+        if gap == "-" and head[-1].isalpha():  # co-operation, IL-6
+            joints.append("")
+        elif not (head.isascii() and word.isascii()) and " " not in loose_form(f"{head[-1]} {word[:1]}x"):
             joints.append("")
         if not self._matcher.has_forms:
             joints.append("-")
@@ -96,6 +101,10 @@ class PhraseMatcher:
         while paths:
             index, heads = paths.pop()
             steps = self._steps(words, index, heads)
+            word = words.words[index]
+            aside = ASIDE.match(words.text, words.starts[index] + len(word))
+            if aside and ("(" in aside[0] or word.istitle()):  # the dog's house is no dog house
+                steps += self._steps(words, bisect_left(words.starts, aside.end()) - 1, heads)
             for last, forms in steps:
                 if begun := [form for form in forms if self._matcher.begins(form[0])]:
                     if names := tuple([form for form in begun if self._matcher.keys(form[0])]):

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from spacy_primal.entries import RankedEntry
 from spacy_primal.kb.matcher import Matcher
-from spacy_primal.kb.name_forms import DASHES, INVISIBLE, inner_spelling, is_qualified, loose_form, plain
-from spacy_primal.linking.mentions.candidates import Candidates, Lexicon, stands_out
+from spacy_primal.kb.name_forms import DASHES, INVISIBLE, american, inner_spelling, is_qualified, loose_form, plain
+from spacy_primal.linking.mentions.boundaries import ASIDE
+from spacy_primal.linking.mentions.candidates import LONGEST_CODE, Candidates, Lexicon, is_acronym, stands_out
 from spacy_primal.linking.mentions.dictionary import has_dictionary, lemma
 from spacy_primal.linking.mentions.flags import within_flags
 from spacy_primal.linking.mentions.grammar import function_words
@@ -24,7 +25,6 @@ _PAUSE = re.compile(rf"[—―]|\s[{DASHES}]|[{DASHES}][{DASHES}]|[{DASHES}] +\S
 """A dash as it stands between clauses, and not between the words of a name."""
 _BREAK = re.compile(rf"[-‐\xad][ \t]*\r?\n\s*|[{INVISIBLE}]")
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
-_LONGEST_CODE = 3
 
 
 class Change(IntEnum):
@@ -100,13 +100,15 @@ class Reader:
     def _fit(self, candidates: Candidates, form: str, change: Change, written: str, opens: bool) -> _Fit | None:
         key, entry = candidates.key, candidates.entry
         language = self._lexicon.language or candidates.name[1]
-        spellings = sense_spellings(entry)
+        spellings = [s.lower() if s.isupper() and not is_acronym(s) else s for s in sense_spellings(entry)]
         inner = None if form == key or form == loose_form(key) else inner_spelling(entry.expression, form)
         if inner is not None:
             if _is_title(entry) and is_qualified(entry.expression):
                 return None
             key, spellings = expression_key(inner), [inner]
         is_respelled = key != expression_key(written)
+        if is_respelled and written.istitle() and not opens and _is_british_namesake(written, key):
+            return None
         if is_respelled and _PAUSE.search(written) and not _ANY_DASH.search(key):
             return None
         differs_in_accents = False
@@ -140,7 +142,7 @@ class Reader:
             return False
         if len(_WORD.findall(standardize(written))) > 1 or "е\u0308" in ours + theirs:
             return True
-        if len(loose_form(expression_key(written))) <= _LONGEST_CODE:
+        if len(loose_form(expression_key(written))) <= LONGEST_CODE:
             return False
         language = language or self._inflector.language_of(written)
         if language == "en":
@@ -193,6 +195,12 @@ def _merged(first: Candidates, others: list[Candidates]) -> Candidates:
     return replace(first, name=name, entry=entry, priors=priors, best=priors.index(max(priors)))
 
 
+def _is_british_namesake(written: str, key: str) -> bool:
+    """Whether a word differs from the key as the spellings of English do. Names that do are two: Caesar and Cesar."""
+    word = written.lower()
+    return word.isalpha() and american(word) == american(key)
+
+
 def _is_title(entry: RankedEntry) -> bool:
     """Whether the expression is only the title of senses that the source lists under the names that they go by."""
     return all(sense.by_alias and sense.title == (sense.spelling or entry.expression) for sense in entry.senses)
@@ -214,15 +222,18 @@ def _is_within(bare: str, accented: str) -> bool:
     return bare.isascii() or all(each in remaining for each in bare if unicodedata.combining(each))
 
 
+def _bare(word: str) -> str:
+    return american(plain(word.casefold()))
+
+
 def _number_needs(written: str, spelling: str) -> Needs | None:
     """None if the two differ by more than the singular and the plural of an English word."""
-    theirs = _WORD.findall(standardize(spelling))
-    ours = _WORD.findall(standardize(written))
+    theirs = _WORD.findall(american(standardize(ASIDE.sub("", spelling))))
+    written = american(standardize(ASIDE.sub("", written)))
+    ours = _WORD.findall(written)
     if len(ours) != len(theirs):
-        ours = _WORD.findall(standardize(_BREAK.sub("", written)))
-    changed = [
-        pair for pair in zip(ours, theirs, strict=False) if plain(pair[0].casefold()) != plain(pair[1].casefold())
-    ]
+        ours = _WORD.findall(_BREAK.sub("", written))
+    changed = [(a, b) for a, b in zip(ours, theirs, strict=False) if _bare(a) != _bare(b)]
     if len(changed) != 1:
         return None
     [(word, name)] = changed
@@ -262,7 +273,7 @@ def _is_code(written: str, candidates: Candidates) -> bool:
     A capital marks a proper name where the source does not start its descriptions with one too.
     """
     return (
-        len(written) <= _LONGEST_CODE
+        len(written) <= LONGEST_CODE
         and written.isascii()
         and written.islower()
         and all(
@@ -289,4 +300,4 @@ def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str
         return False
     if first[0].isupper():
         return opens and change != Change.NONE
-    return len(first) <= _LONGEST_CODE and (change != Change.NONE or lemma(rest, "en") not in (None, rest))
+    return len(first) <= LONGEST_CODE and (change != Change.NONE or lemma(rest, "en") not in (None, rest))
