@@ -24,6 +24,7 @@ from spacy_primal.linking.context import (
 from spacy_primal.linking.document.kinds import Kinds
 from spacy_primal.linking.document.labels import weigh_label
 from spacy_primal.linking.document.own_names import OwnNames
+from spacy_primal.linking.document.spelled_out import SpelledOut
 from spacy_primal.linking.mentions.finder import MentionFinder
 from spacy_primal.linking.mentions.marked import LinkTask
 from spacy_primal.linking.mentions.passage import Mention, Passage
@@ -71,7 +72,7 @@ class Linker:
         if fault := language_fault(kb, lang):
             raise PrimalError(f"{fault}\nCorrect `lang=`, or leave it out.")
         self.restriction = Restriction(kb, types, under) if types or under else None
-        self._kinds = Kinds(kb)
+        self._kinds, self._spelled_out = Kinds(kb), SpelledOut()
         self.finders: Memo[str, MentionFinder] = Memo(partial(MentionFinder, kb), _LANGUAGES_AT_ONCE)
         """By base language, for texts that say what theirs is."""
         self.finder = self.finders[linked_language(lang)]
@@ -128,12 +129,15 @@ class Linker:
             mention.confidence = confidence
 
     def weighed(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
-        """Each mention with the odds by which `choose` decides: those of `odds`, with its label and its flags.
+        """Each mention with the odds by which `choose` decides: those of `odds`, with its label, flags and longer names.
 
         Args:
             passages: Texts whose mentions have been found or marked.
         """
+        capitalized = {m: p.text for p in passages for m in p.mentions if p.text[m.start].isupper()}
         for mention, odds in self.odds(passages):
+            if mention in capitalized:
+                odds = self._spelled_out.weigh(odds, mention, capitalized[mention])
             if excluded := mention.candidates.excluded:
                 odds = _without(odds, excluded)
             if mention.label:
