@@ -15,7 +15,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from benchmarks.linking_sets import KBS
+from benchmarks.linking_sets import CACHE
 from benchmarks.measure import SHARED, cpu_seconds, print_table
 from kb_builder.io.streams import Source
 from spacy_primal import KnowledgeBase, RankedEntry, RankedSense
@@ -34,7 +34,7 @@ def articles(lang: str) -> list[dict]:
 
 def million_names(lang: str, others: list[dict]) -> Path:
     """The names of other articles, and names that are spliced from two of those, so that they begin as real ones do."""
-    path, rng = KBS / f"million-names-{lang}.kb", random.Random(0)
+    path, rng = CACHE / f"million-names-{lang}.kb", random.Random(0)
     if not path.exists():
         titles = [link["id"] for a in others for link in a.get("spans", ())] or [a["title"] for a in others]
         real = list(dict.fromkeys(expression_key(title.partition(" (")[0]) for title in titles))

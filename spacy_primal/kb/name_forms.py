@@ -27,7 +27,7 @@ _OMISSIBLE = re.compile(r"\b([A-Z]\w+)(?:['’]s(?= \w)|-(?=\d))")
 """What people leave out: the 's of Parkinson's disease, and the hyphen of IL-6."""
 _BRITISH = re.compile(
     r"our(?<=[a-z]{3}our)(?=s?\b|ed|ing|ab|al|it|[fhl])"  # tumour, colourless
-    r"|[ao]e(?=[a-z]{3})"  # anaemia, oestrogen
+    r"|[ao]e(?=[a-z]{3})(?!ing|(?<=\b..)[a-z]{3}\b)"  # anaemia and oestrogen, but not Boeing
     r"|s(?<=[a-z]{3}[iy]s)(?=e[drs]?\b|ing\b|ation)"  # organise, analysed
     r"|re(?<=[a-z]{2}[bt]re)(?=s?\b)"  # centre, fibres
 )

@@ -76,8 +76,17 @@ class Places:
         """Give a place a link. None takes away that of the mention which is there."""
         if link is None and (own := self.mentions.get(place) or self._marked_mention(place)):
             link = Link(own.candidates, None, 0.0)
-        if link is not None:
+        if link is not None and not (link.sense and self._is_forbidden(place, link.sense)):
             self._links[place] = link
+
+    def _is_forbidden(self, place: Range, sense: RankedSense) -> bool:
+        """Whether the KB lists the sense under this name, with a flag that rules out a link here."""
+        own = self.mentions.get(place) or self.task.finder.at(self.passage, *place, [self.passage.text[slice(*place)]])
+        return own is not None and any(
+            listed.id == sense.id
+            and (at in own.candidates.excluded or (listed.marked_only and place not in self.marks))
+            for at, listed in enumerate(own.candidates.entry.senses)
+        )
 
     def finish(self, threshold: float) -> None:
         """Put the new links into the task."""

@@ -23,6 +23,8 @@ _ALSO_OF_PLACES = frozenset({"at", "to", "from", "of", "into", "for", "the", "äº
 _RUNS_ON = re.compile(r"[ \xa0][A-Z]|-\w|,? [A-Z]\.[A-Z]|, [A-Z]{2}\b")
 """What follows a word that opens another name: Washington Post; Washington, D.C."""
 _WORD_BEFORE = re.compile(r"(\w+)(\.?)[ \xa0-]\Z")
+_NAME_PAIR = re.compile(rf"(?<![^\W\d_])(?=({NAME_WORD})[.,]?[ {DOTS}]({NAME_WORD}))")
+_LONGEST_NAME = 40
 _REMEMBERED = 8
 """The most full names with one word in common that are told apart."""
 
@@ -111,13 +113,8 @@ class ShortNames:
             return
         given, surname = name.ends
         before_dot = self._text[max(name.start - 2, 0) : name.start]
-        pattern = re.compile(
-            rf"\b{re.escape(given)}\b[^,;]{{0,30}} {re.escape(surname)}\b|{re.escape(f'{surname}, {given}')}"
-            if given
-            else rf"{re.escape(before_dot)}[{DOTS}]\S{{0,10}}{re.escape(surname)}"
-        )
         senses = zip(own.candidates.entry.senses, own.candidates.priors, strict=True)
-        named = [(prior, sense) for sense, prior in senses if pattern.search(_names_of(sense))]
+        named = [(prior, sense) for sense, prior in senses if _bears_name(sense, given or before_dot, surname)]
         named = [(prior, sense) for prior, sense in named if kinds(sense).person > 0.5]
         if named:
             prior, sense = max(named, key=lambda each: (each[1] is own.sense, each[0]))
@@ -161,6 +158,8 @@ class ShortNames:
 def _may_shorten_person(name: FullName, word: str, is_place: bool, kinds: Kinds) -> bool:
     if word != name.words[-1] and (is_place or word not in name_words().given):
         return False
+    if word in name_words().titles and not name.is_personal:  # President, after Vice President
+        return False
     if name.mention and name.mention.sense:
         kind = kinds(name.mention.sense)
         # "Catherine of Aragon" has no surname. Where the KB says nothing of the kind, the name's look decides.
@@ -175,14 +174,22 @@ def _may_shorten_organization(name: FullName, word: str, own: Mention | None, ki
         return False
     is_listed = own is not None and any(each.id == sense.id for each in own.candidates.entry.senses)
     is_bare = word == name.words[0] and _LEGAL_FORMS.fullmatch(" ".join(name.words[1:])) is not None
-    return is_bare or (is_listed and kinds(sense).organization > 0.5)
+    # Washington is no short name of the University of Washington.
+    is_short = word == name.words[0] or function_words("en").isdisjoint(name.words)
+    return is_bare or (is_listed and is_short and kinds(sense).organization > 0.5)
 
 
 def _names_of(sense: Sense) -> str:
     return f"{sense.name or ''}; {sense.title or ''}; {'; '.join(sense.aliases)}; {sense.description[:60]}"
 
 
+def _bears_name(sense: Sense, given: str, surname: str) -> bool:
+    """Whether one of the sense's names has the given name shortly before the surname, or after it and a comma."""
+    names = _names_of(sense)
+    heads = [clause.partition(surname)[0][-_LONGEST_NAME:] for clause in re.split("[,;]", names) if surname in clause]
+    return f"{surname}, {given}" in names or any(given in (head if has_han(given) else head.split()) for head in heads)
+
+
 def _has_full_name(sense: Sense, word: str) -> bool:
     """Whether the KB gives the sense a longer name than this word. If not, it may be anybody of that name."""
-    word = re.escape(word)
-    return re.search(rf"{NAME_WORD}\.?[ {DOTS}]{word}|{word},?[ {DOTS}][A-Z]", _names_of(sense)) is not None
+    return any(word in pair for pair in _NAME_PAIR.findall(_names_of(sense)))

@@ -32,12 +32,10 @@ class SpelledOut:
 
 
 def _longer_names(candidates: Candidates) -> list[tuple[int, str]]:
-    """By a sense's index, what to search for, if its name is the expression with words before it or after it."""
+    """By a sense's index, what to search for, if its name is the expression with words after it."""
     key, names = candidates.key, []
     for at, sense in enumerate(candidates.entry.senses):
         name = _QUALIFIER.sub("", sense.title or sense.name or "")
-        if (folded := name.casefold()).startswith(key + " "):
+        if name.casefold().startswith(key + " "):
             names.append((at, name[: name.rindex(" ") + 1 + _ABBREVIATED_LETTERS]))
-        elif folded.endswith(" " + key) and name.istitle():  # Alabama is no short name of the University of Alabama
-            names.append((at, name))
     return names

@@ -98,7 +98,7 @@ def stands_out(key: str, written: str, spellings: list[str], grammar: frozenset[
             return False  # "aids" is not AIDS, and "kD" is not KD
         if len(key) <= LONGEST_CODE and written.istitle():
             return False  # a newspaper may write Nato, but Eco and Al are words of their own
-    words = [word for word in split_words(key)[0] if any(map(str.isalnum, word))]
+    words = [key] if key.isascii() and key.isalpha() else [w for w in split_words(key)[0] if any(map(str.isalnum, w))]
     if not words or (len(key) == 1 and key.isascii() and not (written.isupper() and written in spellings)):
         return False
     if key in grammar or all(word in grammar for word in words):

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.name_forms import loose_form
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.boundaries import LINE_END_HYPHEN, is_joined, letter_stands_alone, without_emphasis
-from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Lexicon
+from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates, Lexicon
 from spacy_primal.linking.mentions.dictionary import lemma
 from spacy_primal.linking.mentions.flags import within_flags
 from spacy_primal.linking.mentions.grammar import compound_parts, function_words
@@ -34,6 +35,8 @@ class _Word(Struct, frozen=True, gc=False):
     """The KB's forms that it may stand for, with the range of the word that they cover, best first."""
     heads: Forms
     """Those of its forms with which a longer name starts."""
+    between_spaces: Candidates | None = None
+    """What it names between two spaces, where nothing else about its place matters."""
 
 
 _NO_NAME = _Word((), ())
@@ -73,12 +76,17 @@ class MentionFinder:
             for index in self._parts_of_broken_words(words):
                 known[index] = _NO_NAME
         has_phrases = bool(found)
-        for index, word in enumerate(known):
+        for index, word in [(index, word) for index, word in enumerate(known) if word.names]:
+            start = starts[index]
+            end = start + word.names[0][2]
+            if word.between_spaces and text[start - 1] == " " == text[end : end + 1]:
+                found.append(Mention(start, end, index, index + 1, word.between_spaces))
+                continue
             for forms, left, right in word.names:
-                if mention := self._mention(text, forms, starts[index] + left, starts[index] + right, index, index + 1):
+                if mention := self._mention(text, forms, start + left, start + right, index, index + 1):
                     found.append(mention)
                     break
-        return sorted(found, key=lambda mention: mention.start) if has_phrases else found
+        return sorted(found, key=attrgetter("start")) if has_phrases else found
 
     def at(self, passage: Passage, start: int, end: int, names: list[str]) -> Mention | None:
         """The marked range as a mention of the first of `names` that the KB knows, as it is or in another form."""
@@ -120,7 +128,9 @@ class MentionFinder:
         is_grammar = key in function_words(language)
         if is_grammar:
             forms = tuple([form for form in forms if form[1] == Change.NONE])
-        forms = tuple([form for form in forms if matcher.begins(form[0])])
+        if not matcher.begins(key):  # then no form begins a name that only adds an ending to it
+            forms = tuple([form for form in forms if not form[0].startswith(key)])
+        forms = tuple([form for form in forms if form[0] == key or matcher.begins(form[0])])
         names = []
         # In lower case, a function word could never stand out, and such words are half of a text.
         if not (is_grammar and language and word == key) and (own := [f for f in forms if matcher.keys(f[0])]):
@@ -135,7 +145,9 @@ class MentionFinder:
             for form, change in forms
             if (matcher.begins(f"{form} of ") if change == Change.NUMBER else matcher.continues(form))
         ]
-        return _Word(tuple(names), tuple(heads))
+        reading = self._readings[names[0][0], word, False] if names and word.islower() and len(word) > 1 else None
+        is_plain = reading is not None and reading.candidates.stands_out and not reading.needs and not has_han(word)
+        return _Word(tuple(names), tuple(heads), reading.candidates if reading and is_plain else None)
 
     def _words_of(self, passage: Passage, lemmas: Mapping[int, str]) -> Words:
         words = Words(passage.text, passage.words, passage.starts, lemmas)

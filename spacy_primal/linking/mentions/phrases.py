@@ -11,7 +11,7 @@ from spacy_primal.kb.name_forms import DASHES, american, loose_form, plain
 from spacy_primal.linking.mentions.boundaries import ASIDE, LINE_END_HYPHEN
 from spacy_primal.linking.mentions.inflection import Inflector, other_numbers
 from spacy_primal.linking.mentions.readings import Change
-from spacy_primal.text import expression_key
+from spacy_primal.text import expression_key, has_han
 
 CACHED_WORDS = 100_000
 
@@ -19,6 +19,8 @@ Forms = tuple[tuple[str, Change], ...]
 """Folded texts that a piece of text may stand for."""
 
 _MOST_DASHES = 3
+_INITIALS = {"a": "ae", "o": "oe"}
+"""How a word may start in either spelling of English: oestrogen, estrogen."""
 
 
 class Words(Struct, gc=False):
@@ -51,7 +53,7 @@ class PhraseMatcher:
         key = expression_key(word)
         bare = plain(key)
         forms = [(key, Change.NONE)] if bare == key or not bare else [(key, Change.NONE), (bare, Change.NONE)]
-        if not word[0].isalpha():
+        if not word[0].isalpha() or has_han(word):
             return tuple(forms)
         for form in self._inflector.forms(word, key):
             forms += [(each, Change.INFLECTION) for each in dict.fromkeys((form, plain(form)))]
@@ -72,13 +74,16 @@ class PhraseMatcher:
         """Whether a name may start with one of these forms, and go on with a word that starts with the letter."""
         if letter in DASHES or letter in "('’" or "\n" in gap:
             return True
+        if gap == " " and letter.isascii() and len(heads) == 1 and heads[0][0].isascii():  # the usual case, in short
+            initials = _INITIALS.get(letter.lower(), letter.lower())
+            return not self._matcher.has_forms or any(self._matcher.begins(f"{heads[0][0]} {i}") for i in initials)
         key = expression_key(letter)
         return any(
             self._matcher.begins(head + joint + initial)
             for head, change in heads
             if change != Change.NUMBER or letter == "o"
             for joint in self._joints(head, gap, key)
-            for initial in {key, plain(key)}
+            for initial in {key, plain(key), *_INITIALS.get(key, "")}
         )
 
     def _joints(self, head: str, gap: str, word: str) -> list[str]:
@@ -86,9 +91,9 @@ class PhraseMatcher:
         if not gap:
             return [""]
         joints = [" "] if gap == " " else [expression_key(f"x{gap}x")[1:-1], " "]
-        if gap == "-" and head[-1].isalpha():  # co-operation, IL-6
-            joints.append("")
-        elif not (head.isascii() and word.isascii()) and " " not in loose_form(f"{head[-1]} {word[:1]}x"):
+        # co-operation and IL-6 may be written solid, but A-side and CD-I may not.
+        may_be_solid = gap == "-" and head[-1].isalpha() and (word.isdigit() or min(len(head), len(word)) > 1)
+        if may_be_solid or (not (head + word).isascii() and " " not in loose_form(f"{head[-1]} {word[:1]}x")):
             joints.append("")
         if not self._matcher.has_forms:
             joints.append("-")

@@ -83,7 +83,7 @@ class Reader:
 
     def read(self, forms: tuple[tuple[str, Change], ...], written: str, opens_sentence: bool) -> Reading | None:
         """The best entry of the least changed forms that have one, with the senses of its qualified namesakes."""
-        for change in Change:
+        for change in sorted({change for _, change in forms}):
             fits = [
                 fit
                 for form, own_change in forms
@@ -99,6 +99,8 @@ class Reader:
 
     def _fit(self, candidates: Candidates, form: str, change: Change, written: str, opens: bool) -> _Fit | None:
         key, entry = candidates.key, candidates.entry
+        if written == form == key and len(key) > LONGEST_CODE and key.isascii() and key.isalpha():
+            return _Fit(False, False, False, Reading(candidates))  # most mentions, to which nothing below applies
         language = self._lexicon.language or candidates.name[1]
         spellings = [s.lower() if s.isupper() and not is_acronym(s) else s for s in sense_spellings(entry)]
         inner = None if form == key or form == loose_form(key) else inner_spelling(entry.expression, form)
@@ -239,6 +241,9 @@ def _number_needs(written: str, spelling: str) -> Needs | None:
     [(word, name)] = changed
     if is_plural_of(name, word):
         if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
+            return None
+        own_lemmas = {(lemma(each.lower(), "en") or word).lower() for each in (name, word)}
+        if word.islower() and own_lemmas != {word} and not word.endswith("ing"):  # spoke, corps
             return None
         if not word.istitle() or (name.islower() and len(ours) > 1):
             return Needs.NOTHING

@@ -14,7 +14,6 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from spacy_primal._compute.memo import Memo
-from spacy_primal.entries import Entity
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates
 from spacy_primal.linking.mentions.passage import Mention
@@ -105,14 +104,15 @@ def _recorded(name: str, span: Span) -> Any:
         start, end = (span.start_char + distance for distance in entry)
         entry = user_data["._.", _RECORDS, start, end][group]["entry"]
     if name == "entity":
-        return entry["entities"].get(record["id"])
+        entity = entry["entities"].get(record["id"])
+        return entity and _own_copy(entity)  # all documents share the stored one
     if isinstance(entry["senses"], tuple):  # the pipe's own, which all documents share until one is read
         entry["senses"] = list(map(_own_copy, entry["senses"]))
     return entry["senses"]
 
 
-def _own_copy(sense: dict[str, Any]) -> dict[str, Any]:
-    return {key: list(value) if isinstance(value, list | tuple) else value for key, value in sense.items()}
+def _own_copy(shared: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, list | tuple) else value for key, value in shared.items()}
 
 
 def _get(name: str, span: Span) -> Any:
@@ -180,8 +180,8 @@ class Recorder:
         self._senses: Memo[Candidates, tuple[dict[str, Any], ...]] = Memo(
             lambda candidates: tuple([sense.to_dict() for sense in candidates.entry.senses]), CACHED_ENTRIES
         )
-        self._entities: Memo[tuple[Candidates, int], Entity] = Memo(
-            lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]), CACHED_ENTRIES
+        self._entities: Memo[tuple[Candidates, int], dict[str, Any]] = Memo(
+            lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]).to_dict(), CACHED_ENTRIES
         )
 
     def _near_senses(self, mention: Mention) -> tuple[dict[str, Any], ...]:
@@ -222,7 +222,6 @@ class Recorder:
             record["confidence"], record["primal"] = mention.confidence, primal and primal.id
             if sense is not None:
                 record["id"] = sense.id
-                if sense.id not in entities:
-                    entities[sense.id] = self._entities[candidates, sense.rank].to_dict()
+                entities[sense.id] = self._entities[candidates, sense.rank]
             for name in () if earlier else mirrored:
                 user_data.setdefault(("._.", name, start, end), record[name])

@@ -71,3 +71,8 @@ def test_a_marked_span_is_linked_to_a_marked_only_sense(kb_of, ranked, pipeline)
 def test_a_marked_span_needs_the_capitals_too(kb_of, ranked):
     [document] = link(kb_of(ranked("CAT", GENE)), texts=[{"text": "a cat", "spans": [{"start": 2, "end": 5}]}])
     assert (document.spans[0].id, document.spans[0].confidence) == (None, 0)
+
+
+def test_a_definition_in_the_text_does_not_overrule_marked_only(found, kb_of, ranked):
+    kb = kb_of(ranked("heart rate", "pulse"), ranked("HR", {"id": "pulse", "marked_only": True}))
+    assert [name for name, _ in found(kb, "Her heart rate (HR) rose, and HR fell.")] == ["heart rate"]

@@ -91,3 +91,10 @@ def test_of_namesakes_the_last_is_meant_with_less_confidence(kb):
 )
 def test_marked_names_follow_too(marked, kb, text, ids):
     assert marked(kb, text) == ids
+
+
+def test_a_name_that_the_text_has_spelled_out_favours_its_sense(marked, kb_of, ranked):
+    senses = [{"id": title, "title": title, "description": "A thing"} for title in ("Orion", "Orion Corporation")]
+    kb = kb_of(ranked("Orion", *senses))
+    assert marked(kb, "Orion Corp did well. We like [Orion].") == ["Orion Corporation"]
+    assert marked(kb, "They did well. We like [Orion].") != ["Orion Corporation"]

@@ -38,7 +38,6 @@ def entity(pipeline, kb, text, end):
         ("Obama, Barack", "Barack Obama"),
         ("Harvard Univeristy", "Harvard University"),
         ("type 2 diabetis", "type 2 diabetes"),
-        ("中华人民共合国", "中华人民共和国"),
     ],
 )
 def test_a_slip_is_linked_and_shown_as_near(kb, written, meant, context):
@@ -74,8 +73,10 @@ def test_a_name_like_none_has_no_near_names(kb, written):
     assert linked(kb, written).to_dict() == {"start": 0, "end": len(written), "id": None, "confidence": 0}
 
 
-def test_a_long_name_with_two_slips_is_listed(kb):
-    assert linked(kb, "Masachusets").near_names[0]["expression"] == "Massachusetts"
+@pytest.mark.parametrize(("written", "meant"), [("Masachusets", "Massachusetts"), ("中华人民共合国", "中华人民共和国")])
+def test_a_doubtful_slip_is_listed(kb, written, meant):
+    [near] = linked(kb, written).near_names
+    assert (near["expression"], near["chance"] > 0.05) == (meant, True)
 
 
 def test_linking_the_output_again_gives_the_same(kb):
