@@ -129,7 +129,7 @@ class Linker:
             mention.confidence = confidence
 
     def weighed(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:
-        """Each mention with the odds by which `choose` decides: those of `odds`, with its label, flags and longer names.
+        """Each mention with the odds by which `choose` decides: `odds`, with its label, flags and longer names.
 
         Args:
             passages: Texts whose mentions have been found or marked.

@@ -73,6 +73,11 @@ def test_linking(follow, folder):
     assert '"id":"Apple"' in (folder / "linked.jsonl").read_text("utf-8")
 
 
+def test_mentions(follow, folder):
+    follow("docs/mentions.md")  # its examples assert their links
+    assert "Chronic kidney diseases" in KnowledgeBase.open("glossary.kb")
+
+
 def test_training(follow, folder):
     assert "| paper-hybrid" in follow("docs/training.md", {"--preset paper": "--preset paper --epochs 1"})
     assert '"name": "paper"' in (folder / "paper-model/config.json").read_text("utf-8")
