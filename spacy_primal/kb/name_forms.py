@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 from spacy_primal.text import HAN, expression_key
 
@@ -20,7 +21,10 @@ _PLAIN_LETTERS = str.maketrans(
 _IS_PLAIN = re.compile(f"[\0-\x7f{HAN}]*").fullmatch
 _GAP = re.compile(r"(?<=[^ -])[ -]+(?=[^ -])")
 _NEEDLESS_SPACE = re.compile(f"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])")
-_BRACKETED = re.compile(rf"([^()（）]+?)(?: \(|(?<=[{HAN}])\(|\((?=[{HAN}])| ?（)([^()（）]+)[)）]( [^()（）]+)?")
+_BRACKETED = re.compile(
+    rf"([^()（）]+?)(?: \(|(?<=[{HAN}])\(|\((?=[{HAN}])|(?<=[A-Z][A-Z])\((?=\w+ )| ?（)"
+    r"([^()（）]+)[)）]( [^()（）]+)?"
+)
 _CHINESE_TERM = re.compile(f"[{HAN}]{{4,}}").fullmatch
 _WORD = re.compile(r"[^\W_]+")
 _OMISSIBLE = re.compile(r"\b([A-Z]\w+)(?:['’]s(?= \w)|-(?=\d))")
@@ -90,15 +94,19 @@ def _unbracketed(expression: str) -> list[str]:
 def _abbreviates(short: str, long: str) -> bool:
     """Whether `short` is an acronym of `long`, unlike the UK of `Labour Party (UK)`."""
     capitals = sum(map(str.isupper, short))
-    if capitals < max(2, sum(map(str.islower, short))) or len(short) > _LONGEST_ACRONYM or short.count(" ") > 1:
+    is_in_capitals, has_digit = capitals >= sum(map(str.islower, short)), any(map(str.isdigit, short))
+    if capitals + has_digit < 2 or len(short) > _LONGEST_ACRONYM or short.count(" ") > is_in_capitals:
         return False
     if _CHINESE_TERM(long):
-        return True
+        return is_in_capitals
     letters, words = [letter for letter in short.casefold() if letter.isalnum()], _WORD.findall(long.casefold())
     if len(long) < 2 * len(letters) or not words:
         return False
-    if sum(letter in {word[0] for word in words} for letter in set(letters)) >= max(2, 2 * capitals / 3):
+    initials = Counter(word[0] for word in words)
+    if initials[letters[0]] > 1 and short[1] == str(initials[letters[0]]):  # C2, W3C
         return True
-    # Its letters may also be taken from inside the words, as those of ECG are.
+    if is_in_capitals and (Counter(letters) & initials).total() >= max(2, 2 * capitals / 3):
+        return True
+    # Its letters may also be taken from inside the words, as those of ECG and InfoSec are.
     remaining = iter(long.casefold())
     return letters[0] == words[0][0] and len(letters) + len(words) > 3 and all(each in remaining for each in letters)

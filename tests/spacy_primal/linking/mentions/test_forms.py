@@ -34,6 +34,13 @@ CASES = {
     "turkish": ("tr", "İstanbul; ışık", "⟦İSTANBUL⟧ ve ⟦istanbul⟧. ⟦Işık⟧ var."),
     "acronym first": ("en", "TLS (Transport Layer Security)", "⟦TLS⟧ means ⟦transport layer security⟧."),
     "acronym last": ("en", "Intrusion Detection System (IDS)", "An ⟦IDS⟧ is an ⟦intrusion detection system⟧."),
+    "loose acronyms": (
+        "en",
+        "XSS (Cross-Site Scripting); InfoSec (Information Security); C2 (Command and Control); "
+        "ACL(Access Control List)",
+        "⟦Cross-site scripting⟧, ⟦information security⟧, ⟦command and control⟧ and ⟦ACLs⟧.",
+    ),
+    "no acronym": ("en", "Green Party (UK); AIM (software)", "The UK has software."),
     "qualifier": ("en", "power (physics)", "The ⟦power⟧ rose, as physics says."),
     "inverted": ("en", "Leukemia, myeloid", "She has ⟦myeloid leukemia⟧."),
     "aside": ("en", "magnetic resonance imaging", "We used ⟦magnetic resonance (MR) imaging⟧ twice."),
