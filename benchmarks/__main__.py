@@ -18,6 +18,7 @@ PARTS = (
     ["rdf"],
     ["linking_speed", "--spacy-load"],
     ["near_names"],
+    ["learning_speed"],
     ["spaces", SPACES],
     ["space_speed", SPACES],
     ["build"],
