@@ -12,14 +12,16 @@ from spacy_primal.linking.learning.examples import Example
 from spacy_primal.text import expression_key
 
 _FEWEST_EXAMPLES = 20
-"""Fewer than these leave the weights as they are."""
+"""Fewer than these leave the weights as they are. A name's repeats in one text count once."""
 
 _FOLDS = 10
 _CHARACTERS_IN_A_FOLD = 3000
 """A long text is spread over the folds in parts of this length."""
 
-_SPREAD = 1 / 3
+_SPREAD = 0.4
 """How far from a bundled weight the domain's is expected to lie, as a share of it."""
+_ENTRIES_FOR_A_DOMAIN = 100
+"""Labels of a few expressions say little of the others. With these many, a weight has half of that variance."""
 _LABEL_SPREADS = {
     **dict.fromkeys(["labels", "labels_elsewhere"], 0.3),
     **dict.fromkeys(["linked_labels", "unlinked_labels"], 0.5),
@@ -41,10 +43,12 @@ def weight_shifts(
         bundled: The weights with which a KB starts.
     """
     examples = list(_cross_validated(examples, labels, names))
-    if len(examples) < _FEWEST_EXAMPLES:
+    if _distinct(examples) < _FEWEST_EXAMPLES:
         return None
     data, first = _together(examples), {**bundled, **FIRST_WEIGHTS}
-    spreads = {name: abs(weight) * _SPREAD for name, weight in bundled.items() if weight} | _LABEL_SPREADS
+    entries = len({example.mention.candidates.name for example in examples})
+    spread = _SPREAD * (entries / (entries + _ENTRIES_FOR_A_DOMAIN)) ** 0.5
+    spreads = {name: abs(weight) * spread for name, weight in bundled.items() if weight} | _LABEL_SPREADS
     free = spreads.keys() & _informative(data, bundled)
     weights = fit_weights([data], first, free - {"marked"}, spreads)
     if marked := [example for example in examples if example.mention.is_marked]:
@@ -67,6 +71,10 @@ def _informative(data: LabelledSignals, bundled: Weights) -> set[str]:
     if is_linked.all():
         return names | {"marked"}
     return names | set(data.link) if is_sample else names
+
+
+def _distinct(examples: Sequence[Example]) -> int:
+    return len({(label.text_hash, _fold(label), label.key, label.id) for label, _, _ in examples})
 
 
 def _fold(label: StoredLabel) -> int:
@@ -97,4 +105,4 @@ def _together(examples: Sequence[Example]) -> LabelledSignals:
         NO_LINK if label.id is None else [sense.id for sense in mention.candidates.entry.senses].index(label.id)
         for label, mention, _ in examples
     ]
-    return LabelledSignals.of([example.signals for example in examples], answers, importance=len(examples))
+    return LabelledSignals.of([example.signals for example in examples], answers, importance=_distinct(examples))
