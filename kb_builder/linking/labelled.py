@@ -19,6 +19,7 @@ from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.learning.texts import NO_LINK_ID, Label, LabelledText, LabelledTexts, labelled_doc
 from spacy_primal.linking.learning.unused import Unused
+from spacy_primal.text import expression_key
 
 _PRODIGY_NO_LINK, _PRODIGY_UNDECIDED = "NIL_otherLink", "NIL_ambiguous"
 _SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".ods"}
@@ -81,7 +82,7 @@ def _check_texts(document: Document) -> None:
     """Prodigy and other tools repeat each span's text, which shows whether its offsets are right."""
     for span in document.spans or ():
         stated, written = span.extra.get("text"), document.text[span.start : span.end]
-        if isinstance(stated, str) and stated.split() != written.split():
+        if isinstance(stated, str) and expression_key(stated) != expression_key(written):
             raise BadRecord(
                 document.place,
                 f'the span "{shorten(stated, 40)}" has the offsets of "{shorten(written, 40)}".',
