@@ -44,6 +44,7 @@ def describe(weights: DescriptionWeights, words: np.ndarray) -> Described:
         words: `WORD` records of the shape (senses, length + 2). Each row has an edge at its start, and is filled up
             with edges.
     """
+    # A convolution over three words at a time opens two gates on each word: for the kind of thing, and for its topic.
     roles, inner = words["role"], words[:, 1:-1]
     triples = np.concatenate([roles[:, :-2], roles[:, 1:-1], roles[:, 2:]], axis=2)
     features = np.maximum(triples @ weights.filters + weights.positions[: inner.shape[1]], 0)

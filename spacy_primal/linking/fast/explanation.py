@@ -12,6 +12,7 @@ from spacy_primal.linking.context import Odds
 from spacy_primal.linking.fast.model import FastContext, Signals
 from spacy_primal.linking.fast.spelling import EDGE
 from spacy_primal.linking.linker import Linker
+from spacy_primal.linking.mentions.marked import LinkTask, MarkedSpan
 from spacy_primal.linking.mentions.named import named_mentions
 from spacy_primal.linking.mentions.passage import Mention, Passage
 
@@ -51,6 +52,8 @@ class Explanation(Struct, frozen=True, kw_only=True):
     end: int
     id: str | None
     confidence: float
+    overruled: bool
+    """Whether the answer is not the likeliest of those below, since the text's own names or a rule decided."""
     prior_source: str
     """What the priors rest on: counts, corpus, label or model."""
     senses: list[WeighedSense]
@@ -65,6 +68,8 @@ class Explanation(Struct, frozen=True, kw_only=True):
     def __str__(self) -> str:
         answer = "no link" if self.id is None else f"{self.id} (confidence {self.confidence:.2f})"
         lines = [f"{self.mention} [{self.start}:{self.end}] → {answer}"]
+        if self.overruled:
+            lines.append("A name that the text defines or shortens, or a limit on links, decided. By context alone:")
         for sense in self.senses[:_SHOWN]:
             text = shorten(sense.description, 60)
             lines.append(f"  {sense.probability:.2f}  {sense.id}, prior {sense.prior:.2f}: {text}")
@@ -74,9 +79,12 @@ class Explanation(Struct, frozen=True, kw_only=True):
         lines.append(f"  {self.missing:.2f}  a meaning that the KB lacks")
         if not self.link_signals:
             lines.append("The text has no other words, so the prior decides.")
-        lines += _listed("For a link: ", self.link_signals)
+        lines += _listed("For or against any link: ", self.link_signals)
         if self.words:
-            lines.append("For this answer: " + ", ".join(f"{each.word} {each.effect:+.1f}" for each in self.words))
+            lines.append(
+                "Words that speak for the likeliest answer: "
+                + ", ".join(f"{each.word} {each.effect:+.1f}" for each in self.words)
+            )
         return "\n".join(lines)
 
 
@@ -87,14 +95,19 @@ def _listed(start: str, signals: dict[str, float]) -> list[str]:
 
 
 def explain(linker: Linker, text: str, expression: str | None = None) -> list[Explanation]:
-    """Link a text and give the reasons: for each mention, or wherever `expression` stands."""
+    """Link a text, and give the reasons for each mention's link.
+
+    Args:
+        linker: One whose context model is `fast`.
+        text: A sentence or a paragraph.
+        expression: Explain only the places where this stands, even inside a longer name.
+    """
     if not isinstance(model := linker.model, FastContext):
         raise PrimalError(
             'This explains only the context model "fast".\nMake the linker with no `context=` or `space=`.'
         )
     passage = Passage.of(text)
-    passage.mentions = named_mentions(linker.finder, passage, expression) if expression else linker.finder.find(passage)
-    linker.choose([passage])
+    passage.mentions = _linked_mentions(linker, passage, expression)
     weighed = zip(passage.mentions, model.odds([passage]), model.signals(passage), strict=True)
     return [_explained(model, passage, *each) for each in weighed]
 
@@ -103,6 +116,15 @@ def explain_mention(model: FastContext, passage: Passage, mention: Mention) -> E
     """The reasons for one mention of a passage that has been linked."""
     at = passage.mentions.index(mention)
     return _explained(model, passage, mention, model.odds([passage])[at], model.signals(passage)[at])
+
+
+def _linked_mentions(linker: Linker, passage: Passage, expression: str | None) -> list[Mention]:
+    """The mentions with the links that `primal link` would give them."""
+    named = named_mentions(linker.finder, passage, expression) if expression else []
+    marks = [MarkedSpan(mention.start, mention.end, mention) for mention in named]
+    task = LinkTask(passage, linker.finder, None if expression else linker.finder.find(passage), marks)
+    linker.link([task])
+    return task.found or [mark.mention for mark in marks if mark.mention]
 
 
 def _explained(model: FastContext, passage: Passage, mention: Mention, odds: Odds, signals: Signals) -> Explanation:
@@ -123,15 +145,18 @@ def _explained(model: FastContext, passage: Passage, mention: Mention, odds: Odd
         )
         for at, sense in enumerate(candidates.entry.senses)
     ]
+    senses.sort(key=lambda sense: -sense.probability)
+    id_, missing = mention.sense.id if mention.sense else None, odds.missing / total
     return Explanation(
         mention=passage.text[mention.start : mention.end],
         start=mention.start,
         end=mention.end,
-        id=mention.sense.id if mention.sense else None,
+        id=id_,
         confidence=mention.confidence,
+        overruled=id_ != (senses[0].id if senses[0].probability > missing else None),
         prior_source=candidates.prior_source,
-        senses=sorted(senses, key=lambda sense: -sense.probability),
-        missing=odds.missing / total,
+        senses=senses,
+        missing=missing,
         link_signals=link_effects,
         words=_counting_words(model, passage, mention, odds),
     )

@@ -35,14 +35,14 @@ class WordWeights(NamedTuple):
     piece_scale: FloatArray
     """What the piece embeddings of any other word are multiplied by."""
     hidden: FloatArray
-    """With the next three, the layers that turn those into what is added to them."""
+    """`hidden` and `outputs`, with their biases, are two layers that turn those embeddings into a correction."""
     hidden_bias: FloatArray
     outputs: FloatArray
     outputs_bias: FloatArray
     capital: FloatArray
     """What a capital letter adds to a word's role."""
     distance: FloatArray
-    """With the next, how far a word of a given role puts its two sides apart."""
+    """A layer that says from a word's role how far it puts the words on its two sides apart."""
     distance_bias: FloatArray
 
 

@@ -13,8 +13,9 @@ from spacy_primal.linking.fast.word_vectors import WordVectors
 from spacy_primal.linking.mentions.passage import Mention, Passage
 
 WORDS_FOR_A_REPEAT = 100
-"""The whole text says the same of every mention of a word, so it cannot tell them apart. Where the word recurs once in
-this many words, the whole text counts half and the nearest words make up for it.
+"""Where a mention's word recurs once in this many words, half of its wide topic comes from the nearest words.
+
+The whole text says the same of every mention of a word, so it could not tell two senses apart.
 """
 
 _FEW_ROWS = 9

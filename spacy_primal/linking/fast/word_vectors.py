@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from math import exp, log1p
-from struct import Struct
 
 import numpy as np
 from marisa_trie import Trie
@@ -26,9 +25,6 @@ WORD = np.dtype(
 
 CACHED_WORDS = 60_000
 
-_pack_numbers = Struct("=ffI").pack
-"""The fields of `WORD` after the vectors."""
-
 
 class WordVectors:
     """Gives words their records, and keeps those of the words that it has met."""
@@ -37,6 +33,7 @@ class WordVectors:
         self._weights, self._pieces = networks.words, networks.pieces
         self._forms = Trie().frombytes(networks.words.forms.tobytes())
         self.cache: Memo[str, bytes] = Memo(self._record, CACHED_WORDS)
+        """The records as bytes, which join many times faster than arrays with named fields."""
 
     def __call__(self, words: Iterable[str]) -> np.ndarray:
         """A `WORD` record for each word."""
@@ -49,6 +46,7 @@ class WordVectors:
         return shares
 
     def _record(self, word: str) -> bytes:
+        """A word's `WORD` record. One that has no trained vector gets one from its piece embeddings."""
         weights, folded = self._weights, folded_word(word)
         row = self._forms.get(form := vocabulary_form(folded))
         if row is None:
@@ -63,5 +61,4 @@ class WordVectors:
         if word[:1].isupper():
             role += weights.capital
         distance = LEAST_DISTANCE + log1p(exp(float(role.dot(weights.distance)) + weights.distance_bias.item()))
-        record: bytes = vector.tobytes() + _pack_numbers(distance, rarity, term_hash(folded))
-        return record
+        return np.array((vector[:TOPIC], role, distance, rarity, term_hash(folded)), WORD).tobytes()

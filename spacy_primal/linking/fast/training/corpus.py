@@ -17,6 +17,9 @@ from spacy_primal.linking.mentions.words import split_words
 MENTION = np.dtype([("first", np.int32), ("stop", np.int32), ("entry", np.int32), ("sense", np.int32)])
 """A range of the corpus's words, with the numbers of its expression and of its sense's description."""
 
+TEXT = np.dtype([("first", np.int64), ("stop", np.int64), ("subject", np.int64)])
+"""A range of the corpus's words, with the number of the description of what it is about, or -1."""
+
 
 class Link(NamedTuple):
     """A labelled mention in a text."""
@@ -36,8 +39,8 @@ class Corpus:
     """Each numbered word as it is written."""
     words: IntArray
     """All texts, with an edge before and after each."""
-    texts: dict[str, IntArray]
-    """By source, (texts, 3): each text's first word, its end, and the description of its subject or -1."""
+    texts: dict[str, np.ndarray]
+    """By source, `TEXT` records."""
     mentions: dict[str, np.ndarray]
     """By source, `MENTION` records."""
     descriptions: IntArray
@@ -106,7 +109,7 @@ class CorpusBuilder:
         return Corpus(
             spellings=list(self._numbers),
             words=np.array(self._words),
-            texts={source: np.array(texts) for source, texts in self._texts.items()},
+            texts={source: np.array(texts, TEXT) for source, texts in self._texts.items()},
             mentions={source: np.array(mentions, MENTION) for source, mentions in self._mentions.items()},
             descriptions=np.array(self._descriptions).reshape(-1, DESCRIPTION_WORDS),
             names=np.array(names, np.int32),

@@ -97,7 +97,9 @@ class Examples:
     def missing_words(self, sources: list[str]) -> Task:
         """A word or a short phrase of unlabelled text, as its own description. Common words are drawn less often."""
         corpus = self._corpus
-        places = np.concatenate([np.arange(*text[:2]) for source in sources for text in corpus.texts[source]])
+        places = np.concatenate(
+            [np.arange(first, stop) for name in sources for first, stop, _ in corpus.texts[name].tolist()]
+        )
         places = places[self._is_word[corpus.words[places]]]
         counts = self._vocabulary.counts[self._vocabulary.form_of].clip(min=100)
         draw = _drawing(counts[corpus.words[places]] ** -0.5)
@@ -116,13 +118,14 @@ class Examples:
     def subjects(self, source: str, skipped: int) -> Task:
         """Any place in an article after the first `skipped` words, with the description of the article's subject."""
         texts = self._corpus.texts[source]
-        texts = texts[(texts[:, 2] >= 0) & (texts[:, 1] - texts[:, 0] > skipped + WINDOW)]
-        draw = _drawing(np.sqrt(texts[:, 1] - texts[:, 0]))
+        texts = texts[(texts["subject"] >= 0) & (texts["stop"] - texts["first"] > skipped + WINDOW)]
+        draw = _drawing(np.sqrt(texts["stop"] - texts["first"]))
 
         def task(random: np.random.Generator) -> Batch:
-            starts, ends, subjects = texts[draw(random)].T
-            first = random.integers(starts + skipped, ends)
-            window, wide, own_terms, _ = self._context(random, first, first + 1, earliest=starts + skipped)
+            drawn = texts[draw(random)]
+            earliest, subjects = drawn["first"] + skipped, drawn["subject"]
+            first = random.integers(earliest, drawn["stop"])
+            window, wide, own_terms, _ = self._context(random, first, first + 1, earliest=earliest)
             descriptions = self._described(random, subjects, np.zeros((BATCH, 1), np.int64), (24, 48))
             return Batch(window, wide, own_terms, None, descriptions, subjects, first[:0])
 
@@ -138,6 +141,7 @@ class Examples:
         is_name = (terms[words][:, :, None] == terms[names[:, None]]).any(axis=2) & (words != _EDGE)
         is_name[is_name.sum(axis=1) == lengths] = False
         words = np.where(is_name, _MASK, words)
+        # Some long descriptions lose their first words, and some of any length keep only a few.
         dropped = random.integers(8, size=len(words)) * (random.random(len(words)) < 0.3) * (lengths > 15)
         kept = np.where(random.random(len(words)) < 0.15, random.integers(4, 12, len(words)), lengths - dropped)
         steps = np.arange(words.shape[1])
@@ -171,6 +175,7 @@ class Examples:
         window = np.where(inside, words.take(places, mode="clip"), _EDGE)
         is_first = self._ends_sentence[window[:, 0, 0]]
 
+        # Half of the examples are cut at the end of their sentence or clause, and some of those get other text there.
         is_end = np.where(some(0.3), self._ends_clause[window], self._ends_sentence[window])
         reach = np.where(is_end.any(axis=2), is_end.argmax(axis=2), WINDOW)[:, :, None]
         is_cut, is_joined = some(0.5), some(0.4)
@@ -181,15 +186,16 @@ class Examples:
             others = np.where(distractions >= 0, distractions, others)
         other_text = words.take(others[:, None, None] + _SIDES * (beyond - 5), mode="clip")
         window = np.where(is_cut & (beyond >= 0), np.where(is_joined, other_text, _EDGE), window)
-        window = np.where(
-            is_cut & ~is_joined & some(0.25) & (random.integers(1, 6, (BATCH, 2, 1)) <= _STEPS), 0, window
-        )
+        is_query = is_cut & ~is_joined & some(0.25)  # it keeps up to five words on each side
+        window = np.where(is_query & (random.integers(1, 6, (BATCH, 2, 1)) <= _STEPS), _EDGE, window)
 
+        # The wide context is a sample of the words around, or the window itself where the text is cut or short.
         low, high = np.maximum(low, first - WIDE_REACH), np.minimum(high, stop + WIDE_REACH)
         far = random.integers(low[:, None], high[:, None], (BATCH, WIDE_SAMPLE))
         wide = np.where((far >= first[:, None]) & (far < stop[:, None]), _EDGE, words[far])
         wide = np.where(is_cut[:, 0] | (high - low < WIDE_SAMPLE)[:, None], window.reshape(BATCH, -1), wide)
 
+        # Some words are left out, and some examples are put in lower case, as people type queries.
         window = np.where((random.random(window.shape) < _DROPOUT) & self._is_word[window], _EDGE, window)
         own, uncased = words[first], some(0.15)
         case = np.select(

@@ -78,10 +78,10 @@ def _description(trainer: Trainer) -> DescriptionWeights:
 
 
 def _context(trainer: Trainer) -> ContextWeights:
-    tower, scales = trainer.towers.context, trainer.towers.log_scales.exp()
+    tower, (fit_scale, near_scale, _) = trainer.towers.context, trainer.towers.log_scales.exp()
     return ContextWeights(
         *_arrays(torch.cat([tower.neighbours.weight, tower.near.weight], dim=1).T, tower.cases),
-        *_arrays(scales[0] * tower.fit.weight.T, scales[0] * tower.fit.bias, scales[1:2]),
+        *_arrays(fit_scale * tower.fit.weight.T, fit_scale * tower.fit.bias, near_scale[None]),
     )
 
 

@@ -85,6 +85,7 @@ class Trainer:
         return WordTable(added[:, :TOPIC], added[:, TOPIC:])
 
     def _update(self, batch: Batch, pace: float) -> float:
+        """Take one step, at the share `pace` of the learning rates, and give the loss."""
         vocabulary = self.vocabulary
         parts = (batch.window, batch.wide, batch.descriptions)
         is_used = np.zeros(len(vocabulary.form_of), np.bool_)
@@ -117,20 +118,26 @@ class Trainer:
         return loss.item()
 
     def _loss(self, batch: Batch, table: WordTable, window: Tensor, wide: Tensor, descriptions: Tensor) -> Tensor:
+        """The sum of three losses: against the batch's other descriptions, of what is a name, and against the rivals.
+
+        The words are given as rows of `table`. A query is a place's vector, and a key is a description's.
+        """
         towers, terms = self.towers, self.vocabulary.term_of
         near_read = torch.from_numpy((terms[batch.window] != batch.own_terms[:, None, None]) & (batch.window > 0))
         wide_read = torch.from_numpy((terms[batch.wide] != batch.own_terms[:, None]) & (batch.wide > 0))
         topics, fits, usage, name_logits = towers.description(table, descriptions)
         near = towers.context.near_topic(table, window, near_read)
         fit_scale, near_scale, wide_scale = towers.log_scales.exp()
-        queries, keys, offset = (
-            near_scale * near + wide_scale * pooled(table, wide, wide_read),
-            topics,
-            towers.offsets[1],
-        )
+        fit_offset, topic_offset = towers.offsets
+        queries = near_scale * near + wide_scale * pooled(table, wide, wide_read)
+        keys, offset = topics, topic_offset
         if batch.case is not None:
             fit = fit_scale * towers.context(table, window, near, torch.from_numpy(batch.case))
-            queries, keys, offset = torch.cat([queries, fit], 1), torch.cat([topics, fits], 1), towers.offsets.sum()
+            queries, keys, offset = (
+                torch.cat([queries, fit], 1),
+                torch.cat([topics, fits], 1),
+                fit_offset + topic_offset,
+            )
 
         own = (queries * keys[:BATCH]).sum(dim=1) + offset
         same = torch.from_numpy(batch.labels[:BATCH, None] == batch.labels[:BATCH]).fill_diagonal_(False)

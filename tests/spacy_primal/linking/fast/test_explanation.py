@@ -38,3 +38,15 @@ def test_the_command_needs_no_space(apple_kb, primal):
     assert "bank [4:8] → lender" in primal("explain", apple_kb, text).out
     (line,) = primal("explain", apple_kb, text, "--mention", "bank", "--json").out.splitlines()
     assert json.loads(line)["senses"][0]["id"] == "lender"
+
+
+@pytest.mark.parametrize("expression", [None, "CKD"])
+def test_it_gives_the_link_that_the_texts_own_abbreviation_decides(kb_of, ranked, expression):
+    kb = kb_of(
+        ranked("completely knocked down", ("kit", "A way to ship a vehicle in parts.")),
+        ranked("CKD", ("disease", "A lasting loss of kidney function.")),
+    )
+    text = "Doctors say completely knocked down (CKD) of a patient whose kidneys fail, and treat CKD by dialysis."
+    linker = Linker(KnowledgeBase.open(kb))
+    last, linked = explain(linker, text, expression)[-1], linker(text)[-1]
+    assert (last.start, last.id) == (linked.start, linked.sense and linked.sense.id) and last.id != "disease"
