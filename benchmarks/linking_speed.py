@@ -28,7 +28,7 @@ from spacy_primal.ranking.training.corpus import split_sentences
 RUNS = 2
 """The fastest counts, for every route."""
 
-SPACY_SHARE = 20
+SPACY_SHARE = 10
 """spaCy's route reads one text in this many. Its speed does not grow as it goes."""
 
 _LOAD = """
@@ -69,7 +69,7 @@ def rate(run: Callable[[list[str]], Iterable[Doc]], texts: list[str]) -> float:
 def speed_rows(kb: KnowledgeBase, lang: str, corpus: str, count: int) -> Iterator[list[str]]:
     texts = read_corpus(SHARED / "data" / "corpora" / f"{corpus}.jsonl.gz")
     articles = list(islice(texts, count))
-    sentences = list(islice((s for text in texts for s in split_sentences(text) if 15 < len(s) < 160), 10_000))
+    sentences = list(islice((s for text in texts for s in split_sentences(text) if 15 < len(s) < 160), 5000))
     for label, own, runner in (
         ("articles, `pipe`", articles, lambda nlp: nlp.pipe),
         ("sentences, `nlp(text)`", sentences, lambda nlp: lambda texts: map(nlp, texts)),
@@ -116,7 +116,7 @@ def main() -> None:
     nouns = linking_set("en-nouns").kb
     dictionary = built_kb("zh-dict", SHARED / "data/ranking/zh-dict/train.jsonl.gz")
     head = ["Tokens a second", "spaCy's route", "`fast`", "`prior`", "Tokenizer alone"]
-    print_table([head, *speed_rows(nouns, "en", "en-simplewiki", 2000), *speed_rows(dictionary, "zh", "zh-wiki", 500)])
+    print_table([head, *speed_rows(nouns, "en", "en-simplewiki", 300), *speed_rows(dictionary, "zh", "zh-wiki", 300)])
     kb, english, chinese = large_kb(nouns), "She sat on the bank of the river.", "她坐在河边的 bank 上。"
     ours = [
         [first_link(kb, route, *text) for route in ("fast", "prior")] for text in (("en", english), ("zh", chinese))

@@ -4,8 +4,9 @@ The signals are weighed on them. Each is linked as a user's would be: its KB is 
 """
 
 import random
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ REPEATS = 4
 
 GLOSSARY = "glossary"
 """The end of the name of an episode that lists for each expression one sense that its texts use."""
+
+_DEFINING_WORDS = re.compile(r"\b(?:is|was|are|were) (?:an? |the )?((?:[^ .,]+ ?){1,7})|[是为]([^，。]{1,14})")
 
 Senses = dict[str, list[Sense]]
 
@@ -69,14 +72,23 @@ def _sample(mentions: list[Labelled]) -> list[Labelled]:
 
 
 def _episode(
-    folder: Path, name: str, senses: Senses, mentions: list[Labelled], label_nouns: bool = False
+    folder: Path,
+    name: str,
+    senses: Senses,
+    mentions: list[Labelled],
+    label_nouns: bool = False,
+    lower_case: Container[str] = (),
 ) -> LinkingSet:
-    """A mention whose sense is not among `senses` deserves no link. A label calls WordNet's first noun primal."""
+    """A KB of the senses that the mentions may mean. One whose sense is not among them deserves no link.
+
+    With `label_nouns`, a label calls WordNet's first noun primal. Pages' expressions get a capital, as an
+    encyclopedia's titles do, except those in `lower_case`.
+    """
     path, mentions = folder / f"{name}.kb", _sample(mentions)
     if not path.exists():
         used = dict.fromkeys(mention.expression for mention in mentions)
-        spelled = str if "semcor" in name else str.capitalize  # as an encyclopedia's titles are
-        entries = [{"expression": spelled(key), "lang": name[:2], "senses": senses[key]} for key in used]
+        spelled = {key: key if "semcor" in name or key in lower_case else key.capitalize() for key in used}
+        entries = [{"expression": spelled[key], "lang": name[:2], "senses": senses[key]} for key in used]
         if label_nouns:
             for entry, key in zip(entries, used, strict=True):
                 entry["primal"] = next(sense.id for sense in senses[key] if _is_noun(sense.id))
@@ -129,13 +141,22 @@ def _one_page_each(pages: Senses) -> Senses:
     return {key: [replace(choose(own), title=None)] for key, own in named.items() if own}
 
 
-def _everyday_english(pages: Senses, links: list[Labelled], words: list[Labelled]) -> list[Labelled]:
+def _half_in_brief(pages: Senses) -> Senses:
+    """Every other page with a few words for its description, as in Wikidata: those after the first "is" of its lead."""
+
+    def brief(page: Sense) -> Sense:
+        match = _DEFINING_WORDS.search(page.description)
+        return replace(page, description=match[1] or match[2]) if match else page
+
+    return {key: list(map(brief, own)) if number % 2 else own for number, (key, own) in enumerate(pages.items())}
+
+
+def _everyday_english(pages: Senses, concepts: Container[str | None], words: list[Labelled]) -> list[Labelled]:
     """SemCor's words, labelled with pages. A page that has a qualifier is not meant.
 
-    One that has none, and whose links are in lower case, is meant by the word's commonest sense if that is a noun, and
+    One that has none, and is among the `concepts`, is meant by the word's commonest sense if that is a noun, and
     by no verb or adjective. The word's other nouns are left out, since WordNet's senses are finer than pages.
     """
-    concepts = {link.id for link in links if link.text[link.start].islower()}
     commonest = {key: id_ for (key, id_), _ in reversed(Counter((w.expression, w.id) for w in words).most_common())}
     mentions = []
     for word in words:
@@ -199,10 +220,17 @@ def episodes(data: Path, folder: Path) -> Iterator[LinkingSet]:
     described = [link for link in links if any(page.id == link.id for page in pages[link.expression])]
     yield from _full_and_glossary(folder, "en-wikipedia", pages, described)
     yield _episode(folder, "en-namesakes", *_namesakes(pages, links, words))
-    single = _one_page_each(pages)
-    yield _episode(folder, "en-titles", single, _half_in_sentences([m for m in links if m.expression in single]))
-    yield _episode(folder, "en-everyday", single, _half_in_sentences(_everyday_english(single, links, words)))
+    single = _half_in_brief(_one_page_each(pages))
+    concepts = {link.id for link in links if link.text[link.start].islower()}
+    lower_case = {key for key, (page,) in single.items() if page.id in concepts}
+    for name, mentions in (
+        ("en-titles", [link for link in links if link.expression in single]),
+        ("en-everyday", _everyday_english(single, concepts, words)),
+    ):
+        yield _episode(folder, name, single, _half_in_sentences(mentions), lower_case=lower_case)
     pages, matches = _chinese_wikipedia(training / "zh-wikipedia")
     yield _episode(folder, "zh-wikipedia", pages, matches)
     single = _one_page_each(pages)
-    yield _episode(folder, "zh-everyday", single, _half_in_sentences(_everyday_chinese(single, matches)))
+    yield _episode(
+        folder, "zh-everyday", _half_in_brief(single), _half_in_sentences(_everyday_chinese(single, matches))
+    )

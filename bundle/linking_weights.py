@@ -56,15 +56,17 @@ EPISODE_IMPORTANCE = 0.5
 
 
 def _read(data: LinkingSet) -> tuple[list[Passage], list[int]]:
-    """The passages, and the answer for each of their mentions."""
+    """The passages with the marked mentions that the KB has an entry for, and the answer for each of those."""
     linker, passages, answers = Linker(data.kb, context="prior"), [], []
     for document in data.documents:
         passage, mentions = read_passage(linker, document)
+        spans = zip(mentions, document.spans or (), strict=True)
+        gold = {mention: span.id for mention, span in spans if mention is not None and not mention.near}
+        passage.mentions = list(gold)
         passages.append(passage)
-        for mention, span in zip(mentions, document.spans or (), strict=True):
-            if mention is not None:
-                ids = [sense.id for sense in mention.candidates.entry.senses]
-                answers.append(ids.index(span.id) if span.id in ids else NO_LINK)
+        for mention, id_ in gold.items():
+            ids = [sense.id for sense in mention.candidates.entry.senses]
+            answers.append(ids.index(id_) if id_ in ids else NO_LINK)
     return passages, answers
 
 

@@ -25,6 +25,9 @@ TITLE_MARKS = ("《", "〈")
 SHORT_LIST = 30
 """A KB of this many entries counts half as a short list."""
 
+BRIEF_TERMS = 4
+"""A description of this many different words counts half as brief."""
+
 _LEAST_PRIOR = 1e-9
 
 
@@ -71,6 +74,8 @@ class EntrySignals(NamedTuple):
     """Whether the text lacks a capital that the KB gives every sense, and none is like the word's everyday meaning."""
     has_bare_title: float
     """Whether a sense's title is the expression itself. A name's does not count where the text has lower case."""
+    brief: float
+    """Whether every description is only a few words long, so that it shows little likeness even to a text that fits."""
     rarity: float
     """How rare the expression's rarest word is. A rare one seldom has another meaning."""
     general_sense: float
@@ -119,6 +124,7 @@ def entry_signals(candidates: Candidates, records: bytes, in_title_marks: bool, 
         only_names=all_names * is_ordinary,
         lost_capital=has_lost_capital * specialness * all_names / (all_names + NAME_ENOUGH),
         has_bare_title=1 - min(bare_titled) * (candidates.capital < 0) if bare_titled else 0,
+        brief=BRIEF_TERMS / (BRIEF_TERMS + max([traits.term_count for traits in described])),
         rarity=own.rarity,
         general_sense=max([traits.generality for traits in described]) * (1 - own.rarity),
     )
