@@ -187,7 +187,7 @@ commands:
       - "python -m kb_builder build assets/entries -o spacy_primal/data/starter.kb"
 
   - name: bundle-linking-weights
-    help: "Fit what the linker's signals count for. Remove output/linking first, if an earlier bundle left KBs there"
+    help: "Fit what the linker's signals count for. Run it again after a new ranker"
     no_skip: true
     script:
       - "python -m bundle.linking_weights '${vars.data}'"

@@ -1,8 +1,9 @@
 from itertools import product
 
 from spacy_primal import KnowledgeBase, Linker
-from spacy_primal.linking.fast.field import field_of
+from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, field_of
 from spacy_primal.linking.fast.senses import bundled_reader
+from spacy_primal.linking.pipe.resources import STARTER_KB
 
 PARTS = ["socket", "buffer", "pointer", "compiler", "thread", "bytecode", "mutex", "parser", "register", "kernel"]
 
@@ -18,11 +19,6 @@ def test_a_glossary_of_one_field_links_an_everyday_word_only_in_that_fields_text
     assert [linker(text)[0].sense is not None for text in (general, own)] == [False, True]
 
 
-def test_a_wiki_with_a_wording_of_its_own_is_not_taken_for_one_field(kb_of, ranked):
-    def focus(subjects):
-        wording = "This is a simple page that children can read, and it tells about {} and {}."
-        entries = [ranked(f"{a} {b}", (f"{a}-{b}", wording.format(a, b))) for a, b in product(subjects, subjects)]
-        return field_of(list(KnowledgeBase.open(kb_of(*entries))), bundled_reader()).focus
-
-    mixed = ["volcanoes", "football", "violins", "elections", "cheese", "Egypt", "algebra", "sharks", "poetry", "banks"]
-    assert focus(mixed) < 0.7 * focus(PARTS)
+def test_a_kb_of_many_subjects_has_next_to_no_focus():
+    entries = KnowledgeBase.open(STARTER_KB).tables.sample("en", SAMPLED_ENTRIES)
+    assert 0 <= field_of(entries, bundled_reader()).focus < 0.3
