@@ -158,7 +158,8 @@ def main() -> None:
             row += [f"{floor:.0f}", f"{ours:.0f}", f"{floor / ours:.1f}"]
             readers.append([*row, f"{size / 1e6 / used.cpu_seconds:.0f}", f"{used.peak_megabytes:.0f}"])
     print_table(readers)
-    print_table(wikis)
+    if wikis[1:]:
+        print_table(wikis)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from kb_builder.io.streams import Source
+from kb_builder.io.streams import HEAD_BYTES, Source
 from spacy_primal._compute.imports import DeferredModule
 
 chardet = DeferredModule("chardet")
@@ -23,7 +23,7 @@ def text_encoding(source: Source, note: Callable[[str], None] | None = None) -> 
 
     Only a person can tell whether a guess is right, so `note` is given some words as they were decoded.
     """
-    if source.encoding or source.head.isascii():
+    if source.encoding or _is_utf_8(source.head):
         return source.unicode_encoding
     sample = _foreign_words(source.head) or source.head
     found = chardet.detect(
@@ -41,6 +41,15 @@ def text_encoding(source: Source, note: Callable[[str], None] | None = None) -> 
             f"Read {source.name} as {encoding}, which gives {shown}. If that is garbled, name another with `encoding=`."
         )
     return encoding
+
+
+def _is_utf_8(head: bytes) -> bool:
+    """Most files are, and loading chardet to be told so would take a quarter of a short command's time."""
+    try:
+        codecs.utf_8_decode(head, "strict", len(head) < HEAD_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _foreign_words(head: bytes) -> bytes:

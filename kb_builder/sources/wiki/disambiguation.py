@@ -36,8 +36,9 @@ _LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]*))?\]\]")
 _MAIN_SENSE = re.compile(r"'{3}\[\[([^\[\]|]+)[\]|]")
 _OPENING = " '\"“«《「〈„"
 _COLUMNS = re.compile(r"\{\{\s*(?:columns-list|div col|colonnes)\b[^{}\n]*(?=\n\*)", re.IGNORECASE)
-_PLAIN_TITLE = re.compile(r"(?:\([^()]*\)|(?!, |: | [-–—] )[^，：。])++")
-_LONGEST_TITLE = 60
+_PLAIN_TITLE = re.compile(r"(?:(?!, |: | [-–—] )[^，：。(])*+(?:\([^()]*\))?")
+_PLACE = re.compile(r", [A-Z][^,(]*")
+_QUOTES = re.compile('["“”«»《》「」〈〉]')
 _COLONS = (":", "：")
 _BULLETS = ("*", "#")
 _LONGEST_LEAD_IN = 150
@@ -124,17 +125,19 @@ def listed_senses(name: str, text: str, markup: Wikitext) -> Iterator[Listed]:
 
 
 def plain_listed_senses(name: str, text: str) -> list[Listed]:
-    """The items of a list that has lost its markup. An item starts with the title of its page, up to a comma."""
+    """The items of a list that has lost its markup. An item starts with the title of its page, if it has one."""
     key, senses = fold(name), []
     for line in text.splitlines()[1:]:
         item = line.lstrip("*#-: ").rstrip()
         if len(item) < _LONGEST_VERB_PHRASE and _SEE_ALSO.match(f"={item}"):
             break
-        title = match[0].strip(_OPENING + "”»》」〉") if (match := _PLAIN_TITLE.match(item)) else ""
+        title = _QUOTES.sub("", match[0]).strip() if (match := _PLAIN_TITLE.match(item)) else ""
         is_item = line.startswith((" ", *_BULLETS)) or title != item or key in fold(item)
         if title and is_item and not item.endswith(_COLONS):
-            # "Mercury, Nevada, a town" does not say where its title ends.
-            senses.append(Listed("" if fold(title) == key or len(title) > _LONGEST_TITLE else title, item))
+            if fold(title) == key:  # "Mercury, Nevada, a town"
+                place = _PLACE.match(item, len(title))
+                title = title + place[0].rstrip() if place else ""
+            senses.append(Listed(title, item, is_guessed=True))
     return senses
 
 

@@ -172,14 +172,17 @@ class _Tables:
     def _add_list(self, page: Disambiguation) -> None:
         site, name = page.site, split_title(page.title)[0]
         self._tables["lists"].add(*self._addresses(site, page.title), self._bare_key(site, page.title))
-        for target, description in page.senses:
+        for target, description, is_guessed in page.senses:
             if has_disambiguation_title(target) or is_stand_alone_list(target, description):
                 continue
             # An item with no page of its own gets an address that no title can have.
             addresses = self._addresses(site, target or f"{name}|{description}")
             kind = _PRIMARY if site.page_name(target) == name else _LISTED
             self._tables["listed"].add(
-                kind, name, *addresses, _encode(Article(site, site.page_name(target), description))
+                kind,
+                name,
+                *addresses,
+                _encode(Article(site, "" if is_guessed else site.page_name(target), description)),
             )
         if page.senses:
             self._reading.used["disambiguation pages, for the senses that they list"] += 1

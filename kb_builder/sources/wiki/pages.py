@@ -59,6 +59,8 @@ class Listed(NamedTuple):
 
     target: str
     description: str
+    is_guessed: bool = False
+    """The target is only the item's first words, so it is no title unless the source has such a page."""
 
 
 class Disambiguation(NamedTuple):

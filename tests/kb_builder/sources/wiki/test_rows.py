@@ -2,7 +2,9 @@ import pytest
 
 TEXTS = {
     "Mast (ship)": "A mast is a spar.\n\nKinds\nThere are many.",
-    "Mast": "Mast may refer to:\n\nSailing\n Mast (ship), a spar\n Mast, Ohio, a town\n\nSee also\n Mastic",
+    "Mast": 'Mast may refer to:\n\nSailing\n Mast (ship), a spar\n Mast, Ohio, a town\n Masts of note, a book\n "Mast" (song) (1999)\n\nSee also\n Mastic',
+    "Mast, Ohio": "Mast is a town.",
+    "Mast (song)": "Mast is a song.",
     "Oar": "An oar is a pole.",
     "Oar (band)": "Oar is a band.",
 }
@@ -15,7 +17,8 @@ ROWS = [
 @pytest.mark.parametrize("writer", ["jsonl", "parquet"])
 def test_rows_of_plain_text_group_and_label_as_a_dump_does(grouped, request, writer):
     found = grouped(request.getfixturevalue(writer)(ROWS))
-    assert found.senses("Mast", lang="en") == ["A mast is a spar.", "Mast, Ohio, a town"]
+    assert found.senses("Mast", "title", lang="en") == ["Mast (song)", "Mast, Ohio", "Mast (ship)", None]
+    assert found.senses("Mast")[2:] == ["A mast is a spar.", "Masts of note, a book"]
     assert found.entry("Mast").labels is None
     assert found.senses("Oar", "id") == ["Oar_(band)", "Oar"] and found.entry("Oar").labels == ("Oar",)
 
