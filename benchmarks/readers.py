@@ -139,8 +139,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=20)
     parser.add_argument("formats", nargs="*", default=list(BARE_PARSERS))
     arguments = parser.parse_args()
-    readers = [["Format", "Bare parser", "Small: MB", "bare MB/s", "reader MB/s", "ratio"]]
-    readers[0] += ["Large: bare MB/s", "reader MB/s", "ratio", "grouped MB/s", "peak MB"]
+    readers = [["Format", "Bare parser", "Small: MB/s (ratio)", "Large: MB/s (ratio)", "Grouped MB/s", "Peak MB"]]
     wikis = [["Dump", "mwparserfromhell MB/s", "reader MB/s", "times as fast"]]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "source.xlsx")  # calamine goes by the suffix, and the others by the content
@@ -148,14 +147,14 @@ def main() -> None:
             library, bare = BARE_PARSERS[name]
             size = _write(name, path, 0)
             floor, ours = _speed(bare, path, size, 3), _speed(read, path, size, 3)
-            row = [name, library, f"{size / 1e6:.2f}", f"{floor:.0f}", f"{ours:.0f}", f"{floor / ours:.1f}"]
+            row = [name, library, f"{ours:.0f} ({floor / ours:.1f})"]
             if name.startswith("MediaWiki"):
                 whole = _speed(_whole_pages, path, size, 1)
                 wikis.append([name, f"{whole:.1f}", f"{ours:.0f}", f"{ours / whole:.0f}"])
             size = _write(name, path, arguments.megabytes * 10**6)
             floor, ours = _speed(bare, path, size, 1), _speed(read, path, size, 1)
             used = run_python("-c", _GROUP, path)
-            row += [f"{floor:.0f}", f"{ours:.0f}", f"{floor / ours:.1f}"]
+            row.append(f"{ours:.0f} ({floor / ours:.1f})")
             readers.append([*row, f"{size / 1e6 / used.cpu_seconds:.0f}", f"{used.peak_megabytes:.0f}"])
     print_table(readers)
     if wikis[1:]:

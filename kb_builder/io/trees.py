@@ -1,6 +1,5 @@
 """Nested data as the JSON, YAML and Parquet readers give it: dicts, lists, texts and numbers."""
 
-from collections.abc import Iterable
 from typing import Any
 
 Tree = tuple[int, Any, bool]
@@ -13,8 +12,10 @@ class NullWord(str):
     __slots__ = ()
 
 
-def mapping(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """An object's members. A repeated key, as for a term with two senses, gets a list of all its values."""
+    if len(members := dict(pairs)) == len(pairs):
+        return members
     given: dict[str, list[Any]] = {}
     for key, value in pairs:
         given.setdefault(key, []).append(value)

@@ -2,7 +2,8 @@ import pytest
 
 TEXTS = {
     "Mast (ship)": "A mast is a spar.\n\nKinds\nThere are many.",
-    "Mast": 'Mast may refer to:\n\nSailing\n Mast (ship), a spar\n Mast, Ohio, a town\n Masts of note, a book\n "Mast" (song) (1999)\n\nSee also\n Mastic',
+    "Mast": "Mast may refer to:\n\nSailing\n Mast (ship), a spar\n Mast, Ohio, a town\n"
+    ' Masts of note, a book\n "Mast" (song) (1999)\n\nSee also\n Mastic',
     "Mast, Ohio": "Mast is a town.",
     "Mast (song)": "Mast is a song.",
     "Oar": "An oar is a pole.",
