@@ -22,6 +22,8 @@ from kb_builder.io.summary import SourceSummary
 from spacy_primal._compute.progress import SILENT
 
 _PARTS = 4
+_TEXT_SHARE = 2 / 15
+"""Of `--megabytes`, since linking is slower than reading."""
 _DUMPS = [
     ("MediaWiki, long pages", "bz2", 1),
     ("MediaWiki, long pages", "gz", 2),
@@ -73,7 +75,9 @@ def linking_rows(size: int) -> Iterator[list[str]]:
     kb = linking_set("en-nouns").kb
     with tempfile.TemporaryDirectory() as folder:
         texts = Path(folder, "texts.txt")
-        texts.write_text("\n".join(read_corpus(SHARED / "data/corpora/en-simplewiki.jsonl.gz"))[: size // 6], "utf-8")
+        texts.write_text(
+            "\n".join(read_corpus(SHARED / "data/corpora/en-simplewiki.jsonl.gz"))[: int(size * _TEXT_SHARE)], "utf-8"
+        )
         label = f"Link {texts.stat().st_size / 1e6:.0f} MB of Simple English Wikipedia to WordNet's nouns"
         yield _row(label, lambda jobs: kb_builder.link(kb, texts, Path(folder, "linked.jsonl"), jobs=jobs))
 
