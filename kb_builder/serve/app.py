@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from kb_builder.serve import link_routes, page_routes, reconcile_routes, schemas
 from kb_builder.serve.access import Guard
@@ -23,7 +24,7 @@ def application(service: Service) -> FastAPI:
         version=__version__,
         docs_url=None,
         redoc_url=None,
-        responses={"4XX": schemas.PROBLEM, "503": schemas.PROBLEM},
+        responses=dict(schemas.PROBLEMS.items()),
         generate_unique_id_function=lambda route: route.name,
     )
     for routes in (link_routes, reconcile_routes, page_routes):
@@ -31,24 +32,28 @@ def application(service: Service) -> FastAPI:
     for kind in (HTTPException, RequestValidationError, ClientDisconnect, PrimalError, OSError):
         app.add_exception_handler(kind, _problem)
     app.add_middleware(Guard, access=service.access)
-    app.openapi = partial(_with_components, app.openapi)  # type: ignore[method-assign]
+    app.openapi = partial(_completed, app.openapi)  # type: ignore[method-assign]
     return app
 
 
-def _with_components(openapi: Any) -> dict[str, Any]:
-    """FastAPI's description of the routes, with the schemas of the records that they refer to."""
-    return {**openapi(), "components": {"schemas": schemas.components()}}
+def _completed(openapi: Any) -> dict[str, Any]:
+    """FastAPI's description of the routes, with that of /link, and the schemas of the records."""
+    described = openapi()
+    paths = {"/link": {"post": link_routes.LINK_OPERATION}, **described["paths"]}
+    return {**described, "paths": paths, "components": {"schemas": schemas.components()}}
 
 
 async def _problem(request: Request, error: Exception) -> Response:
     """The answer to an error: its message as `detail`, with a 4xx status if the request is at fault."""
-    status, detail, headers = 400, str(error), {}
+    status, detail = 400, str(error)
     if isinstance(error, HTTPException):
-        status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
+        status, detail = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         detail = " ".join(f'The parameter "{each["loc"][-1]}": {each["msg"].lower()}.' for each in error.errors())
     elif not isinstance(error, BadRecord | ClientDisconnect):  # a damaged KB, or a full disk
         status = 503
     response = json_answer(schemas.Problem(detail.encode(errors="replace").decode()), status)
-    response.headers.update(headers)
+    if status == 405:  # Starlette would name only the methods of the path's first route
+        routes = [route for route in request.app.routes if route.matches(request.scope)[0] != Match.NONE]
+        response.headers["allow"] = ", ".join(sorted({method for route in routes for method in route.methods}))
     return response

@@ -16,6 +16,7 @@ from kb_builder.rdf.iris import Iris
 from kb_builder.rdf.nif import read_nif, write_nif
 from kb_builder.serve import schemas
 from kb_builder.serve.live_kb import LoadedKb
+from kb_builder.serve.sentences import Sentences
 from kb_builder.serve.service import REQUEST, Service, answer, json_answer, text_of
 from spacy_primal._wording.quantities import shorten
 from spacy_primal.entries import Entity
@@ -26,27 +27,53 @@ _JSON_LINES = ("application/x-ndjson", "application/jsonl")
 _ANY_JSON = msgspec.json.Decoder()
 _starts_as_json = re.compile(r'[\s\[]*\{\s*"').match
 _TEXT = {"schema": {"type": "string"}}
-_EXAMPLE = {"text": "The jaguar is a big cat."}
 _NIF_EXAMPLE = """@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> .
 <http://example.org/text#char=0,24> a nif:Context ; nif:isString "The jaguar is a big cat." .
 """
+
+_SENTENCE_BYTES = 1000
+"""So little is linked in less time than it takes to hand it to a thread and back."""
+
+LINK_OPERATION = {
+    "operationId": "link",
+    "summary": "Link",
+    "description": "Link a document, or an array of them. As `application/x-ndjson`, JSON Lines are taken and given.",
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/json": {
+                "schema": schemas.schema(schemas.Document | list[schemas.Document | str]),
+                "example": {"text": "The jaguar is a big cat."},
+            },
+            "text/plain": _TEXT,
+        },
+    },
+    "responses": {
+        "200": schemas.as_json(schemas.LinkedDocument | list[schemas.LinkedDocument], "What `primal link` writes."),
+        **schemas.PROBLEMS,
+    },
+}
+"""OpenAPI's description of /link. It is a plain route, since FastAPI's own takes a third as long as linking does."""
 
 Lang = Annotated[str | None, Query(description="Chooses among languages.")]
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
     """Add /link, /lookup, /entity and /nif."""
-    taken = schemas.schema(schemas.Document | list[schemas.Document | str])
-    bodies = {"application/json": {"schema": taken, "example": _EXAMPLE}, "text/plain": _TEXT}
-    linked = schemas.as_json(schemas.LinkedDocument | list[schemas.LinkedDocument], "What `primal link` writes.")
     turtle = {"required": True, "content": {"text/turtle": _TEXT | {"example": _NIF_EXAMPLE}}}
+    sentences = Sentences(service.live)
 
-    @app.post("/link", openapi_extra={"requestBody": {"required": True, "content": bodies}}, responses={200: linked})
     async def link_documents(request: Request) -> Response:
-        """Link a document, or an array of them. As `application/x-ndjson`, JSON Lines are taken and given."""
         body = await service.body(request)
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if service.is_quick and len(body) <= _SENTENCE_BYTES and media_type not in _JSON_LINES:
+            given = _given(text_of(body), media_type)
+            if not isinstance(given, list):
+                await service.loaded()
+                return json_answer((await sentences.linked(_document(REQUEST, given))).to_dict())
         return await service.run(lambda loaded: _linked(loaded, text_of(body), media_type), len(body))
+
+    app.add_route("/link", link_documents, ["POST"])
 
     @app.get("/lookup", responses={200: schemas.as_json(schemas.Entry, "What `primal lookup --json` prints.")})
     async def lookup(
@@ -71,24 +98,27 @@ def add_routes(app: FastAPI, service: Service) -> None:
     async def link_nif(request: Request) -> Response:
         """Link the texts of a NIF corpus in Turtle: its mentions, or if it has none, those that are found."""
         body = await service.body(request)
-        size = max(len(body), 10_000)  # it goes through files, which no event loop should wait for
-        return answer(await service.run(lambda loaded: _linked_nif(loaded, body, service.iris), size), "text/turtle")
+        linked = await service.run(lambda loaded: _linked_nif(loaded, body, service.iris), len(body))
+        return answer(linked, "text/turtle")
 
 
 def _linked(loaded: LoadedKb, text: str, media_type: str) -> Response:
-    """The answer in the form of the request. JSON may have any media type, since `curl -d` gives a wrong one."""
+    """The answer in the form of the request."""
     if media_type in _JSON_LINES:
         lines = ((f"{REQUEST}, line {n}", line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
         documents = (_document(place, decode_json(place, line, _ANY_JSON)) for place, line in lines)
         return answer(b"".join(line + b"\n" for line in _encoded(documents, loaded)), media_type)
-    given = text if media_type == "text/plain" and not _starts_as_json(text) else _decoded(text)
+    given = _given(text, media_type)
     if not isinstance(given, list):
         return answer(next(_encoded(iter([_document(REQUEST, given)]), loaded)), "application/json")
     documents = (_document(f"{REQUEST}, document {n}", each) for n, each in enumerate(given, 1))
     return answer(b"[" + b",".join(_encoded(documents, loaded)) + b"]", "application/json")
 
 
-def _decoded(text: str) -> Any:
+def _given(text: str, media_type: str) -> Any:
+    """Plain text as it is, or else the value of JSON. That may have any media type: `curl -d` gives a wrong one."""
+    if media_type == "text/plain" and not _starts_as_json(text):
+        return text
     try:
         return decode_json(REQUEST, text, _ANY_JSON)
     except BadRecord as error:

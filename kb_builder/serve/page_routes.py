@@ -16,7 +16,7 @@ from kb_builder.serve.mentions import MOST_SENSES, mention_records, reasons_reco
 from kb_builder.serve.service import REQUEST, Service, json_answer, text_of
 from spacy_primal.entries import RankedEntry, RankedSense
 from spacy_primal.errors import BadRecord
-from spacy_primal.kb.search import entry_number, search_entries
+from spacy_primal.kb.search import entry_number, near_entries, search_entries
 from spacy_primal.kb.statistics import entry_with_certainty
 from spacy_primal.kb.store import KnowledgeBase
 
@@ -134,8 +134,7 @@ def _search(loaded: LoadedKb, query: str) -> dict[str, Any]:
         numbers = [number, *numbers]
     is_near = bool(query) and not numbers
     if is_near:
-        near = (entry for name in kb.near_names(query) for entry in kb.lookup_all(name))
-        numbers = [number for entry in near if (number := entry_number(kb, entry.expression, entry.lang or ""))]
+        numbers = near_entries(kb, query)
     entries = [entry_record(kb, *entry_with_certainty(kb, number), 0 if query else 2) for number in numbers]
     return {"entries": entries, "near": is_near, "more": len(numbers) >= MOST_RESULTS}
 

@@ -29,16 +29,17 @@ _EXAMPLE = '{"q0": {"query": "Jaguar", "properties": [{"pid": "context", "v": "C
 _CONTEXT = schemas.Suggestion("context", "context", "Any column that tells what the name means")
 _DEFAULT_TYPES = 10
 _SAMPLED_ENTRIES = 50
-_BYTES_FOR_A_QUERY = 1001
-"""A query takes at least as long as this much text, since a name that the KB lacks is searched for."""
+_BYTES_FOR_A_QUERY = 1000
+"""A query takes about as long as this much text, since a name that the KB lacks is searched for."""
 
 Cursor = Annotated[int, Query(ge=0, le=10_000, description="The number of suggestions to skip.")]
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
     """Add /reconcile, and the routes that its manifest names."""
-    form = {"type": "object", "properties": {"queries": {"type": "string", "examples": [_EXAMPLE]}}}
-    posted = {"requestBody": {"content": {"application/x-www-form-urlencoded": {"schema": form}}}}
+    field = {"type": "string", "contentMediaType": "application/json", "examples": [_EXAMPLE]}
+    form = {"type": "object", "properties": {"queries": field}, "required": ["queries"]}
+    posted = {"requestBody": {"required": True, "content": {"application/x-www-form-urlencoded": {"schema": form}}}}
     results = schemas.as_json(dict[str, schemas.Result], "The candidates of each query, by its key.")
     suggestions: dict[int | str, Any] = {200: schemas.as_json(schemas.Suggestions, "The suggestions.")}
 

@@ -11,7 +11,7 @@ from spacy_primal._wording.quantities import shorten
 from spacy_primal.entries import Entity, Sense
 from spacy_primal.kb.name_forms import inner_names, loose_form, plain
 from spacy_primal.kb.related import EntitiesById
-from spacy_primal.kb.search import search_entries
+from spacy_primal.kb.search import near_entries, search_entries
 from spacy_primal.linking.context import Odds
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import expression_key
@@ -132,12 +132,12 @@ def _named_types(types: Sequence[str], entities: EntitiesById, lang: str | None)
 
 
 def suggest_entities(loaded: LoadedKb, prefix: str, cursor: int) -> list[Suggestion]:
-    """The entity with this id, and then those whose names begin so: whole names first, and each name's by prior."""
+    """The entity with this id, and those whose names begin so, or else are near: each name's by prior."""
     kb, restriction = loaded.scanned, loaded.linker.restriction
     found: dict[str, tuple[Sense | Entity, str | None]] = {}
     if entity := kb.entity(prefix.strip()):
         found[entity.id] = entity, entity.lang
-    for number in search_entries(kb, prefix, cursor + SUGGESTED):
+    for number in search_entries(kb, prefix, cursor + SUGGESTED) or ([] if entity else near_entries(kb, prefix)):
         entry = kb.tables.entry(number)
         for sense in sorted(entry.senses, key=lambda sense: -sense.prior):
             if not restriction or restriction.allows(sense):

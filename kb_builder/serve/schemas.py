@@ -32,7 +32,7 @@ class Span(Struct):
 
     start: Annotated[int, Meta(ge=0)]
     end: Annotated[int, Meta(ge=1)]
-    expression: str | UnsetType = UNSET
+    expression: str | int | None = None
 
 
 class LinkedSpan(Span, kw_only=True):
@@ -165,4 +165,7 @@ def as_json(type_: object, description: str) -> dict[str, Any]:
     return {"description": description, "content": {"application/json": {"schema": schema(type_)}}}
 
 
-PROBLEM = as_json(Problem, "The cause and the repair.")
+PROBLEMS = {
+    "4XX": as_json(Problem, "The request is refused, or the KB lacks what it asks for."),
+    "503": as_json(Problem, "The KB is damaged, or a file cannot be written."),
+}

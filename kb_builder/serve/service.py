@@ -23,8 +23,6 @@ T = TypeVar("T")
 REQUEST = "The request"
 """What messages call a request's body, in the place of a file's name."""
 
-_SENTENCE_BYTES = 1000
-"""So little is linked in less time than it takes to hand it to a thread and back."""
 _ARTICLE_BYTES = 100_000
 
 # The other site's page could otherwise load an answer as a script or a picture, and learn whether it is a miss.
@@ -50,23 +48,20 @@ class Service:
     _long: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, 1))
     _scans: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, 1))
 
-    async def _loaded(self) -> LoadedKb:
+    async def loaded(self) -> LoadedKb:
+        """The newest KB. After a rebuild, requests wait until it is loaded."""
         if self.live.has_changed():
             await asyncio.to_thread(self.live.refresh)
         return self.live.loaded
 
-    async def run(self, job: Callable[[LoadedKb], T], size: int | None = None) -> T:
-        """Do a job with the newest KB. `size` is that of the text that it links, in bytes, if that is all it does."""
-        loaded = await self._loaded()
-        if size is not None and size <= _SENTENCE_BYTES and self.is_quick:
-            return job(loaded)
-        return await asyncio.wrap_future(
-            (self._long if (size or 0) > _ARTICLE_BYTES else self._short).submit(job, loaded)
-        )
+    async def run(self, job: Callable[[LoadedKb], T], size: int = 0) -> T:
+        """Do a job with the newest KB, in a thread. `size` is that of the text that it links, in bytes."""
+        loaded = await self.loaded()
+        return await asyncio.wrap_future((self._long if size > _ARTICLE_BYTES else self._short).submit(job, loaded))
 
     async def scan(self, job: Callable[[LoadedKb], T]) -> T:
         """Do a job that may read the whole KB, through `LoadedKb.scanned`."""
-        return await asyncio.wrap_future(self._scans.submit(job, await self._loaded()))
+        return await asyncio.wrap_future(self._scans.submit(job, await self.loaded()))
 
     async def body(self, request: Request) -> bytes:
         """A request's body. One that is too large is refused before it is read, or as soon as that shows."""

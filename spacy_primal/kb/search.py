@@ -64,6 +64,12 @@ def search_entries(kb: KnowledgeBase, query: str, limit: int, *, inside: bool = 
     return [number for (number,) in dict.fromkeys(rows)][:limit]
 
 
+def near_entries(kb: KnowledgeBase, query: str) -> list[int]:
+    """The numbers of the entries of the query's near names, in every language."""
+    sql = "SELECT entry FROM entries WHERE key = ?"
+    return [number for name in kb.near_names(query) for (number,) in kb.connection.query(sql, (expression_key(name),))]
+
+
 def entry_number(kb: KnowledgeBase, expression: str, lang: str) -> int | None:
     """The number of an expression's entry in a language, which is empty for none. None if there is no such entry."""
     query = "SELECT entry FROM entries WHERE key = ? AND ?2 IN (language, lang) ORDER BY lang IS NOT ?2"

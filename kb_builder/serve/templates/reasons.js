@@ -12,6 +12,8 @@ const SIGNALS = {
   "How common the sense seems": ["usage", "typical"],
   "Its title": ["bare_title", "in_title"],
   "Its prior": ["guessed_prior", "labelled_prior", "known_prior"],
+  "How often it was labelled so": ["labels", "labels_elsewhere", "label_share", "linked_labels", "unlinked_labels", "unlinked_share"],
+  "Labelled texts like this one": ["like_labels", "same_as_label", "like_unlinked", "same_as_unlinked"],
   "How well the senses suit the text": ["fit", "everyday_fit", "everyday_topic"],
   "The starting odds": ["bias", "short_list"],
   "How rare the expression is": ["rarity", "phrase"],

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from kb_builder.io.documents import read_documents
 from kb_builder.review.corrections import CorrectionsFile
-from spacy_primal import KnowledgeBase, PrimalError, Sense
+from spacy_primal import KnowledgeBase, Linker, PrimalError, Sense
 
 MOLE = [{"id": "spot", "description": "A dark spot on the skin."}, {"id": "animal", "description": "A digging mammal."}]
 
@@ -60,3 +60,17 @@ def test_a_build_takes_the_marks_as_labels(primal, jsonl, path, tmp_path):
     with KnowledgeBase.open(tmp_path / "a.kb") as kb:
         assert (kb.lookup("mole").primal.id, kb.lookup("talpa").primal) == ("animal", None)
     assert primal("link", tmp_path / "a.kb", jsonl([{"text": "a"}], "in.jsonl"), "-o", path).status == 1
+
+
+def test_one_file_teaches_a_build_both_links_and_marks(primal, jsonl, path, tmp_path):
+    source = jsonl([{"expression": "mole", "lang": "en", "senses": MOLE}])
+    texts = {"A dark mole on the skin of the lawn": "animal", "The mole sold secrets": None}
+    file, kb = CorrectionsFile(path), tmp_path / "a.kb"
+    for text, id_ in texts.items():
+        file.save_link(text, None, text.index("mole"), text.index("mole") + 4, "mole", id_)
+    file.save_primal("mole", "en", Sense(**MOLE[0]))
+    done = primal("build", source, "-o", kb, "--mentions", path, "--labels", path)
+    assert done.status == 0 and "Applied 1 of 1 mark" in done.err
+    linker = Linker(kb)
+    assert [(sense := linker(text)[0].sense) and sense.id for text in texts] == list(texts.values())
+    assert linker.kb.lookup("mole").primal.id == "spot"

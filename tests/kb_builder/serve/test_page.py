@@ -49,6 +49,14 @@ def test_a_text_is_marked_and_explained_and_nothing_is_saved_without_the_option(
     assert set(kb.parent.iterdir()) == before
 
 
+def test_an_abbreviation_is_explained_by_its_definition(listening, visit, kb):
+    page = visit(listening(create_app(kb)))
+    page.fill("#text", "A car maker (CM) builds cars.")
+    page.locator("mark", has_text="CM").click()
+    expect(page.locator("#reasons")).to_contain_text("The text defines this name")
+    expect(page.locator("#mention .chosen code")).to_have_text("Q20")
+
+
 def test_one_key_corrects_a_link_or_marks_the_primal_sense(listening, visit, kb, saved):
     page = visit(listening(create_app(kb, corrections=saved)))
     choose_first(page)

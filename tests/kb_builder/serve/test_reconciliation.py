@@ -66,6 +66,7 @@ def test_suggestions(client):
 
     assert ids("entity", "JAG") == ["Q1", "Q2"] and ids("entity", "jag", 1) == ["Q2"]
     assert ids("entity", "cord") == ids("entity", "Q3") == ["Q3"]
+    assert ids("entity", "Austarlia") == ["Q4"]
     assert ids("entity", "*") == []
     assert ids("type", "mak") == ["Q20"]
     assert ids("property", "country") == ["context"]
@@ -97,6 +98,10 @@ def test_a_preview_keeps_markup_as_text(client, markup):
 def test_a_bad_batch_is_refused_with_its_cause(client, form, status, cause):
     answer = client.post("/reconcile", data=form)
     assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+def test_another_method_is_told_both_of_the_endpoints(client):
+    assert {"GET", "POST"} <= set(client.put("/reconcile").headers["allow"].split(", "))
 
 
 def test_every_answer_holds_to_the_groups_schemas(client, shared):
