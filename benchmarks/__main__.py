@@ -19,6 +19,7 @@ PARTS = (
     ["linking_speed", "--spacy-load"],
     ["near_names"],
     ["learning_speed"],
+    ["serving"],
     ["spaces", SPACES],
     ["space_speed", SPACES],
     ["build"],

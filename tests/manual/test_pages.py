@@ -94,6 +94,12 @@ def test_reviewing(follow, folder):
     assert (folder / "evaluation.html").exists()
 
 
+def test_serving(follow, folder, monkeypatch):
+    monkeypatch.setattr("kb_builder.serve.server.run", lambda *_: None)
+    follow("docs/serving.md", {"primal serve wiki.kb": "primal serve wiki.kb --port 0"})
+    assert (folder / "corrections.jsonl").exists()
+
+
 def test_large_builds(follow, folder):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
