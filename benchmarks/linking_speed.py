@@ -43,7 +43,7 @@ if sys.argv[2] == "spacy":
 else:
     nlp.add_pipe("primal_meaning", config={"kb": sys.argv[1], "context": sys.argv[2]})
 doc = nlp(sys.argv[4])
-assert any(span.kb_id for span in doc.spans.get("primal", doc.ents))
+assert doc.spans.get("primal", doc.ents)  # the descriptions are drawn at random, so no link is a right answer
 print(f"{time.process_time() - start:.2f} s, {(resident() - before) / 1e6:,.0f} MB")
 """
 

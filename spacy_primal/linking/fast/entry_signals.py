@@ -43,7 +43,7 @@ class SenseSignals(NamedTuple):
     in_title: float
     """The share of the expression's words that its title has."""
     guessed_prior: float
-    """The log of a prior that the ranker gave, times `has_primal` and the share of the senses that are proper names.
+    """The log of a guessed prior, times `has_primal` and the share of the senses that are proper names.
 
     Namesakes are far less alike in how often they are meant than a dictionary's senses are.
     """
@@ -136,12 +136,13 @@ def _sense_signals(
 ) -> list[SenseSignals]:
     entry, source, count = candidates.entry, candidates.prior_source, len(described)
     title_signals = [(0.0, 0.0)] * count
-    if source != "model":
+    is_guessed = source in ("model", "corpus")  # an adapted prior rests on this model's own links
+    if not is_guessed:
         # The guesses may not choose, so all senses get those of the likeliest. They still bear on whether to link.
         described = [described[candidates.best]] * count
     elif any(titles):
         title_signals = _title_signals(candidates.key, titles)
-    trust = entry.has_primal * name_share * (source == "model")
+    trust = entry.has_primal * name_share * is_guessed
     is_counted, is_labelled = source == "counts", source in ("label", "corpus")
     senses = []
     for sense, spelled, traits, title in zip(entry.senses, candidates.priors, described, title_signals, strict=True):

@@ -1,9 +1,11 @@
 import pytest
 
 from benchmarks.linking_sets import joined, linking_set
+from kb_builder import build
 from kb_builder.linking.figures import marked_figures
 from spacy_primal import KnowledgeBase
 from spacy_primal.linking import entry_cache
+from spacy_primal.linking.fast.explanation import explain
 from spacy_primal.linking.fast.model import CORE_WORDS
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.mentions.passage import Passage
@@ -189,3 +191,12 @@ def test_a_glossary_of_three_rows_links_in_bare_sentences(linker_of, ranked):
 def test_odd_text_gives_probabilities(apple_kb, text):
     confidences = [mention.confidence for mention in Linker(KnowledgeBase.open(apple_kb))(text)]
     assert confidences and all(0 < confidence < 1 for confidence in confidences)
+
+
+def test_adapting_priors_to_a_text_keeps_what_titles_say(tmp_path):
+    rows = "term,title,definition,id\nAurora,Aurora,A town.,main\nAurora,Aurora (Ohio),A town.,other\n"
+    (tmp_path / "towns.csv").write_text(rows)
+    (tmp_path / "text.txt").write_text("We drove to Aurora.\n" * 30)
+    build(tmp_path / "towns.csv", tmp_path / "towns.kb", adapt=tmp_path / "text.txt", jobs=1)
+    (found,) = explain(Linker(tmp_path / "towns.kb"), "We drove to Aurora.")
+    assert (found.prior_source, found.id) == ("corpus", "main") and found.senses[0].signals["bare_title"] > 0
