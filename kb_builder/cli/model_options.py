@@ -19,5 +19,8 @@ DeviceOption = Annotated[
 ]
 LabelsOption = Annotated[
     list[Path] | None,
-    typer.Option(metavar="FILE", help="A marked review sheet, which outranks the sources' labels. The last one wins."),
+    typer.Option(
+        metavar="FILE",
+        help="A marked review sheet or a file of corrections. It outranks the sources' labels, and the last one wins.",
+    ),
 ]

@@ -42,7 +42,7 @@ class _Line(Struct):
         return self.primal is not UNSET and entry_key(self.lang, self.text) == entry_key(lang, expression)
 
 
-_LINE = msgspec.json.Decoder(_Line)
+_LINE = msgspec.json.Decoder(_Line, strict=False)  # as documents are read: an offset may be 5.0 or "5"
 Record = dict[str, Any]
 
 
@@ -111,10 +111,10 @@ class CorrectionsFile:
         """Save the link of a place in a text. None is no link, and UNSET takes the correction back."""
 
         def changed(record: Record) -> Record | None:
-            spans = [span for span in record.get("spans", ()) if (span["start"], span["end"]) != (start, end)]
+            spans = [span for span in record.get("spans", ()) if _offsets(span) != (start, end)]
             if id_ is not UNSET:
                 spans.append({"start": start, "end": end, "expression": expression, "id": id_})
-            spans.sort(key=lambda span: (span["start"], span["end"]))
+            spans.sort(key=_offsets)
             is_ours = record.keys() <= {"text", "lang", "spans"}
             return None if is_ours and not spans else _document(text, lang) | record | {"spans": spans}
 
@@ -126,6 +126,10 @@ class CorrectionsFile:
         if isinstance(sense, Sense):  # the description shows a later build whether the id still means this sense
             record = _document(expression, lang) | {"spans": [], "primal": sense.id, "description": sense.description}
         self._change(lambda line: line.is_mark(expression, lang), lambda _: None if sense is UNSET else record)
+
+
+def _offsets(span: Record) -> tuple[float, float]:
+    return float(span["start"]), float(span["end"])
 
 
 def _document(text: str, lang: str | None) -> Record:

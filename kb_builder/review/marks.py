@@ -79,13 +79,13 @@ class Marks:
         with Source(path) as source:
             if grid := open_sheet(source, self._reading):
                 return list(read_marks(grid, self._reading))
-            if is_corrections(source):
-                return list(primal_marks(source, self._reading.default_lang))
-        marks = [
-            Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
-            for entry in entries_as_given(path, Reading(self._reading.options))
-            if entry.labels is not None
-        ]
+            marks = list(primal_marks(source, self._reading.default_lang)) if is_corrections(source) else None
+        if marks is None:
+            marks = [
+                Mark(entry.lang, entry.expression, tuple(s for s in entry.senses if s.id in entry.labels), str(path))
+                for entry in entries_as_given(path, Reading(self._reading.options))
+                if entry.labels is not None
+            ]
         if not marks:
             self._reading.summary.notes.append(f"{path} is no review sheet, and has no labels.")
         return marks

@@ -105,7 +105,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
 def _linked(loaded: LoadedKb, text: str, media_type: str) -> Response:
     """The answer in the form of the request."""
     if media_type in _JSON_LINES:
-        lines = ((f"{REQUEST}, line {n}", line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+        lines = ((f"{REQUEST}, line {n}", line) for n, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip())
         documents = (_document(place, decode_json(place, line, _ANY_JSON)) for place, line in lines)
         return answer(b"".join(line + b"\n" for line in _encoded(documents, loaded)), media_type)
     given = _given(text, media_type)

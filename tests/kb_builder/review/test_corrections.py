@@ -33,7 +33,7 @@ def test_the_last_correction_of_each_place_is_read_back_as_a_labelled_document(p
 
 
 def test_lines_that_the_user_wrote_stay_as_they_are(path):
-    own = '{"id": 1,  "spans": [], "text": "Mine"}'
+    own = '{"id": 1,  "spans": [{"start": "0", "end": 4.0}], "text": "Mine"}'
     path.write_text(f'{own}\r\n\r\n{{"text": "A mole", "spans": [], "by": "me"}}', "utf-8-sig")
     CorrectionsFile(path).save_link("A mole", None, 2, 6, "mole", None)
     first, second = path.read_text("utf-8").splitlines()
@@ -51,7 +51,7 @@ def test_a_file_that_holds_something_else_is_left_alone(jsonl):
 def test_a_build_takes_the_marks_as_labels(primal, jsonl, path, tmp_path):
     source = jsonl([{"expression": name, "lang": "en", "senses": MOLE, "primal": "spot"} for name in ("mole", "Talpa")])
     file, build = CorrectionsFile(path), ("build", source, "-o", tmp_path / "a.kb", "--labels", path)
-    assert primal(*build).status == 0
+    assert "has no labels" in primal(*build).err
     file.save_link("A mole" + " digs" * 100_000, None, 2, 6, "mole", "animal")
     file.save_primal("mole", "en", Sense(**MOLE[0]))
     file.save_primal("MOLE", "en", Sense(**MOLE[1]))

@@ -2,6 +2,8 @@ import json
 
 import pytest
 from fastapi.testclient import TestClient
+from hypothesis import given
+from hypothesis import strategies as st
 from jsonschema import Draft7Validator
 from lxml import html
 from referencing import Registry
@@ -38,6 +40,17 @@ def test_a_misspelling_is_offered_and_never_a_match(client):
     assert verdicts(client, "Austarlia", "A country and a continent") == [("Q4", False)]
     assert verdicts(client, "Austral") == [("Q4", False)]
     assert verdicts(client, "Zzz") == verdicts(client, "") == verdicts(client, "", "cars") == []
+
+
+texts = st.lists(st.text(max_size=4) | st.sampled_from(["Jaguar", "Austarlia", "苹果", " ", "\0", "("])).map("".join)
+
+
+@given(texts, st.lists(texts | st.integers() | st.floats(allow_nan=False, allow_infinity=False), max_size=2))
+def test_any_row_gets_scores_that_fall_and_at_most_one_match(client, name, values):
+    found = candidates(client, name, *values)
+    scores = [each["score"] for each in found]
+    assert scores == sorted(scores, reverse=True) and sum(scores) <= 100.1
+    assert all(each["score"] >= 90 for each in found if each["match"])
 
 
 def test_an_id_finds_its_entity(client):
