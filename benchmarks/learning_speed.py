@@ -16,8 +16,7 @@ from kb_builder.io.documents import Document, read_documents, write_documents
 from spacy_primal import KnowledgeBase, Linker
 
 SEMCOR = SHARED / "data" / "training" / "en-semcor"
-SIZES = (5_000, 25_000, 100_000)
-TEXT_LABELS = 10_000
+SIZES = (5_000, 100_000)
 
 
 def builds(kb: KnowledgeBase, documents: Sequence[Document]) -> None:
@@ -55,16 +54,14 @@ def slowdown(kb: KnowledgeBase, train: Sequence[Document], texts: Sequence[Docum
 def main() -> None:
     """Print the tables."""
     kb, documents = built_kb("en-semcor", SEMCOR / "kb.jsonl.gz"), list(read_documents(SEMCOR / "documents.jsonl.gz"))
-    builds(kb, documents)
     rows = [["Learned from", "Time of linking"]]
-    for name in ("en-acronyms", "en-homonyms", "en-diseases"):
+    for name in ("en-acronyms", "en-diseases"):
         _, own, dev = linking_set(name)
-        rows.append([name, slowdown(own, train_part(name), [*dev, *train_part(name)])])
-    texts = drawn(documents, None, 0)[::-1]
-    for size in (SIZES[0], SIZES[-1]):
-        train = drawn(documents, size, 0)
-        rows.append([f"{size:,} of SemCor", slowdown(kb, train, drawn(texts[: -len(train)], TEXT_LABELS, 0))])
-    print_table(rows)
+        rows.append([name, slowdown(own, train_part(name), dev)])
+    train = drawn(documents, SIZES[0], 0)
+    others = drawn([document for document in documents if document not in train], SIZES[0], 0)
+    print_table([*rows, [f"{SIZES[0]:,} of SemCor", slowdown(kb, train, others)]])
+    builds(kb, documents)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,15 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from math import exp, log1p
 from operator import mul
 from typing import NamedTuple, cast
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from spacy_primal._compute.arrays import FloatArray, unit
 from spacy_primal._compute.memo import Memo
@@ -25,8 +27,8 @@ CONTEXT_BITS = 2 * TOPIC + FIT
 _LATEST_CONTEXTS = 24
 """How many of a meaning's contexts a mention is compared with one by one. All count in their mean."""
 _CONTEXTS_FOR_THE_CENTRE = 5000
-_SIGNS = np.where(np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1), 1, -1).astype(np.float32)
-"""By a byte, its bits as 1 and -1."""
+_SAMENESS = [max(1 - 2 * differing / CONTEXT_BITS, 0) ** 6 for differing in range(CONTEXT_BITS + 1)]
+"""By the number of bits in which two contexts differ."""
 _LOG = logging.getLogger("spacy_primal")
 
 
@@ -70,22 +72,9 @@ FIRST_WEIGHTS: Weights = (
 )
 """The weights from which a fit starts. They are timid, so that a few labels change little but their own mentions."""
 
-_NO_LABELS = SenseLabelSignals(0, 0, 0, 0, 0)
-
-
-class LabelSignals(NamedTuple):
-    """Those of one mention."""
-
-    senses: list[SenseLabelSignals]
-    link: LinkLabelSignals
-
-    def by_name(self) -> tuple[dict[str, FloatArray], dict[str, float]]:
-        """Those of the senses and those of the link, as `Signals` has them."""
-        return dict(zip(SenseLabelSignals._fields, np.array(self.senses).T, strict=True)), self.link._asdict()
-
 
 class Effect(NamedTuple):
-    """A mention's `LabelSignals`, weighed."""
+    """The labels' signals for one mention, weighed."""
 
     factors: Sequence[float]
     """What each sense's odds are multiplied by. It is empty where they stay."""
@@ -96,34 +85,39 @@ class Effect(NamedTuple):
 NO_EFFECT = Effect((), 0)
 
 
+def _bits(around: Surroundings) -> NDArray[np.bool_]:
+    return np.concatenate([around.wide, around.local], axis=1) > 0
+
+
 def contexts_of(around: Surroundings) -> list[bytes]:
     """Each mention's context as a KB keeps it: one bit for each output of the context network."""
-    return list(map(bytes, np.packbits(np.concatenate([around.wide, around.local], axis=1) > 0, axis=1)))
+    return list(map(bytes, np.packbits(_bits(around), axis=1)))
 
 
-def _signs(contexts: bytes) -> FloatArray:
-    """(contexts, CONTEXT_BITS), from contexts that stand one after another."""
-    return _SIGNS.take(np.frombuffer(contexts, np.uint8), axis=0).reshape(-1, CONTEXT_BITS)
-
-
-class _Meaning(NamedTuple):
-    """The labels of one sense of an entry, or of its mentions that deserve no link."""
-
-    place: int
-    """The sense's index, or the number of senses."""
-    counts: tuple[float, float, float]
-    """The first three of `SenseLabelSignals`."""
-    offset: float
-    """The product of its direction with the centre of all contexts."""
-    latest: list[int]
+def _unpacked(contexts: bytes) -> FloatArray:
+    """(contexts, CONTEXT_BITS) of ones and zeros, from contexts that stand one after another."""
+    return np.unpackbits(np.frombuffer(contexts, np.uint8)).reshape(-1, CONTEXT_BITS).astype(np.float32)
 
 
 class _Entry(NamedTuple):
-    meanings: list[_Meaning]
-    directions: FloatArray
-    """(meanings, CONTEXT_BITS): from the centre of all contexts to the mean of each one's."""
+    """The labels that bear on an entry. Its meanings are its senses, and last "no link"."""
+
+    sense_counts: list[tuple[float, float, float]]
+    """The first three of each sense's `SenseLabelSignals`."""
     link_counts: tuple[float, float, float]
     """The first three of `LinkLabelSignals`."""
+    directions: FloatArray
+    """(meanings, CONTEXT_BITS): from the centre of all contexts towards the mean of each meaning's."""
+    offsets: FloatArray
+    """The products of those with the centre."""
+    latest: list[list[int]]
+    """The last contexts of each meaning."""
+
+    def compare(self, bits: FloatArray, context: bytes) -> tuple[list[float], list[float]]:
+        """Each meaning's `like_labels` and `same_as_label`, for a context that is given unpacked and packed."""
+        differing = int.from_bytes(context).__xor__
+        sames = [_SAMENESS[min(map(int.bit_count, map(differing, own)))] if own else 0.0 for own in self.latest]
+        return (self.directions.dot(bits) - self.offsets).tolist(), sames
 
 
 class LabelIndex:
@@ -138,50 +132,45 @@ class LabelIndex:
                 self._unlinked[label.key, label.language].append(label.context)
             else:
                 self._of_entity[label.id, label.language].append(label.context)
-        sample = _signs(b"".join([label.context for label in labels[:: len(labels) // _CONTEXTS_FOR_THE_CENTRE + 1]]))
-        self._centre = sample.sum(axis=0) / (len(sample) + 3)  # a lone context must stay apart from the centre
-        self._entries: Memo[Candidates, _Entry | None] = Memo(self._entry, CACHED_ENTRIES)
+        some = labels[:: len(labels) // _CONTEXTS_FOR_THE_CENTRE + 1]
+        sample = _unpacked(b"".join([label.context for label in some]))
+        self._centre = (sample.sum(axis=0) + 1.5) / (len(sample) + 3)  # a lone context must stay apart from the centre
+        self._entries: Memo[Candidates, _Entry | None] = Memo(self.entry, CACHED_ENTRIES)
 
     def count(self, candidates: Candidates, id_: str | None) -> int:
         """How often an entry was labelled with a sense, or with None for no link."""
         return self._counts[*candidates.name, id_]
 
-    def _entry(self, candidates: Candidates) -> _Entry | None:
+    def entry(self, candidates: Candidates) -> _Entry | None:
+        """The labels that bear on an entry, if any do."""
         ids, (_, language) = [sense.id for sense in candidates.entry.senses], candidates.name
-        groups = [*[self._of_entity.get((id_, language)) for id_ in ids], self._unlinked.get(candidates.name)]
+        groups = [*[self._of_entity.get((id_, language), ()) for id_ in ids], self._unlinked.get(candidates.name, ())]
         if not any(groups):
             return None
         *counts, unlinked = [self.count(candidates, id_) for id_ in (*ids, None)]
-        meanings, directions, linked = [], [], sum(counts)
-        for place, (contexts, count) in enumerate(zip(groups, (*counts, unlinked), strict=True)):
-            if contexts:
-                direction = unit((_signs(b"".join(contexts)) - self._centre).sum(axis=0)) / CONTEXT_BITS**0.5
-                latest = [int.from_bytes(context) for context in contexts[-_LATEST_CONTEXTS:] if context]
-                own_counts = _log(count), _log(len(contexts) - count), _share(count, linked)
-                meanings.append(_Meaning(place, own_counts, float(direction @ self._centre), latest))
-                directions.append(direction)
-        link_counts = _log(linked), _log(unlinked), _share(unlinked, linked + unlinked)
-        return _Entry(meanings, np.array(directions), link_counts)
+        linked, contexts = sum(counts), [list(filter(None, group)) for group in groups]
+        owners = np.eye(len(groups), dtype=np.float32).repeat(list(map(len, contexts)), axis=1)
+        sums = owners @ (_unpacked(b"".join(chain.from_iterable(contexts))) - self._centre)
+        directions = unit(sums) * np.float32(
+            2 / CONTEXT_BITS**0.5
+        )  # a context lies about half that root from the centre
+        return _Entry(
+            [(_log(n), _log(len(group) - n), _share(n, linked)) for n, group in zip(counts, groups, strict=False)],
+            (_log(linked), _log(unlinked), _share(unlinked, linked + unlinked)),
+            directions,
+            directions @ self._centre,
+            [list(map(int.from_bytes, own[-_LATEST_CONTEXTS:])) for own in contexts],
+        )
 
-    def knows(self, mention: Mention) -> bool:
-        """Whether any label bears on the mention's entry."""
-        return self._entries[mention.candidates] is not None
-
-    def signals(self, mention: Mention, context: bytes) -> LabelSignals:
-        """Those of a mention, with its context from `contexts_of`."""
-        meanings = [_NO_LABELS] * (len(mention.candidates.priors) + 1)
-        entry = self._entries[mention.candidates]
-        if entry is None:
-            return LabelSignals(meanings[:-1], LinkLabelSignals(0, 0, 0, 0, 0, mention.is_marked))
-        bits, products = int.from_bytes(context), entry.directions.dot(_signs(context)[0]).tolist()
-        for (place, counts, offset, latest), product in zip(entry.meanings, products, strict=True):
-            differing = min([(bits ^ other).bit_count() for other in latest], default=CONTEXT_BITS / 2)
-            sameness = max(1 - 2 * differing / CONTEXT_BITS, 0) ** 6
-            meanings[place] = SenseLabelSignals(*counts, product - offset, sameness)
-        unlinked = meanings.pop()
-        like = unlinked.like_labels - max([sense.like_labels for sense in meanings])
-        same = unlinked.same_as_label - max([sense.same_as_label for sense in meanings])
-        return LabelSignals(meanings, LinkLabelSignals(*entry.link_counts, like, same, mention.is_marked))
+    def signals(self, mention: Mention, context: bytes) -> tuple[dict[str, FloatArray], dict[str, float]]:
+        """Those of a mention's senses and of its link, by name, with its context from `contexts_of`."""
+        senses = np.zeros((len(SenseLabelSignals._fields), len(mention.candidates.priors)))
+        link = LinkLabelSignals(0, 0, 0, 0, 0, mention.is_marked)
+        if entry := self._entries[mention.candidates]:
+            (*likes, like), (*sames, same) = entry.compare(_unpacked(context)[0], context)
+            senses = np.array([*zip(*entry.sense_counts, strict=True), likes, sames])
+            link = LinkLabelSignals(*entry.link_counts, like - max(likes), same - max(sames), mention.is_marked)
+        return dict(zip(SenseLabelSignals._fields, senses, strict=True)), link._asdict()
 
 
 def _log(count: int) -> float:
@@ -228,9 +217,10 @@ class LabelModel:
         self.weights = {name: weight + shifts.get(name, 0) for name, weight in {**weights, **FIRST_WEIGHTS}.items()}
         self.index = LabelIndex(learned.labels)
         self._counted = {(entry.key, entry.language): entry for entry in learned.counted}
-        self._sense_weights = [self.weights[name] for name in SenseLabelSignals._fields]
-        self._link_weights = [self.weights[name] for name in LinkLabelSignals._fields]
-        self._of_marking = Effect((), self.weights["marked"])
+        self._sense_weights = SenseLabelSignals._make(map(self.weights.__getitem__, SenseLabelSignals._fields))
+        self._link_weights = LinkLabelSignals._make(map(self.weights.__getitem__, LinkLabelSignals._fields))
+        self._of_marking = Effect((), self._link_weights.marked)
+        self._entries: Memo[Candidates, tuple[_Entry, list[float], float] | None] = Memo(self._entry, CACHED_ENTRIES)
 
     @classmethod
     def of(cls, kb: KnowledgeBase, fingerprint: str, weights: Weights) -> "LabelModel | None":
@@ -256,14 +246,30 @@ class LabelModel:
             prior_source=cast(PriorSource, before.prior_source),
         )
 
-    def effects(self, mentions: Sequence[Mention], around: Surroundings) -> Iterator[Effect]:
-        """What the labels do to each of a stretch's mentions."""
-        contexts: list[bytes] = []
-        for number, mention in enumerate(mentions):
-            if self.index.knows(mention):
-                contexts = contexts or contexts_of(around)
-                senses, link = self.index.signals(mention, contexts[number])
-                factors = [exp(sum(map(mul, self._sense_weights, sense))) for sense in senses]
-                yield Effect(factors, sum(map(mul, self._link_weights, link)))
-            else:
-                yield self._of_marking if mention.is_marked else NO_EFFECT
+    def _entry(self, candidates: Candidates) -> tuple[_Entry, list[float], float] | None:
+        """An entry's labels, with what their counts add to each sense's score and to that of any link."""
+        if (entry := self.index.entry(candidates)) is None:
+            return None
+        scores = [sum(map(mul, self._sense_weights, counts)) for counts in entry.sense_counts]
+        return entry, scores, sum(map(mul, self._link_weights, entry.link_counts))
+
+    def effects(self, mentions: Sequence[Mention], around: Surroundings) -> list[Effect]:
+        """What the labels do to each of a stretch's mentions: `LabelIndex.signals`, weighed."""
+        effects = [self._of_marking if mention.is_marked else NO_EFFECT for mention in mentions]
+        entries = [self._entries[mention.candidates] for mention in mentions]
+        if not any(entries):
+            return effects
+        bits, size = _bits(around), CONTEXT_BITS // 8
+        packed, unpacked = np.packbits(bits).tobytes(), bits.astype(np.float32)
+        (*_, like_weight, same_weight), link = self._sense_weights, self._link_weights
+        for at, weighed in enumerate(entries):
+            if weighed:
+                entry, scores, link_score = weighed
+                likes, sames = entry.compare(unpacked[at], packed[at * size : (at + 1) * size])
+                link_score += link.like_unlinked * (likes.pop() - max(likes))
+                link_score += link.same_as_unlinked * (sames.pop() - max(sames))
+                factors = [
+                    exp(a + like_weight * b + same_weight * c) for a, b, c in zip(scores, likes, sames, strict=True)
+                ]
+                effects[at] = Effect(factors, link_score + effects[at].link_score)
+        return effects

@@ -172,7 +172,7 @@ class FastContext:
                 of_field = FieldSignals._make(read.specialness * value for value in field or (0, 0, 0))
                 link = read.link._asdict() | fit._asdict() | of_field._asdict()
                 if self._labels:
-                    label_senses, label_link = self._labels.index.signals(mention, context).by_name()
+                    label_senses, label_link = self._labels.index.signals(mention, context)
                     senses, link = senses | label_senses, link | label_link
                 found[mention] = Signals(senses, link, field is not None, b"" if field is None else context)
         return [found[mention] for mention in passage.mentions]

@@ -96,7 +96,7 @@ def _cross_validated(
             needed = [sense.id for sense in candidates.entry.senses] if label.id is None else [label.id]
             if all((*candidates.name, id_) in new and not index.count(candidates, id_) for id_ in needed):
                 continue  # without its own text, the KB would not have the name
-            senses, link = index.signals(mention, label.context).by_name()
+            senses, link = index.signals(mention, label.context)
             yield Example(label, mention, signals._replace(senses=signals.senses | senses, link=signals.link | link))
 
 
