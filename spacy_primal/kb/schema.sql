@@ -66,7 +66,7 @@ CREATE TABLE marks (lang TEXT, expression TEXT NOT NULL, file_name TEXT NOT NULL
 CREATE TABLE learned_kinds (kind INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, fingerprint TEXT NOT NULL);
 CREATE TABLE learned (
     kind  INTEGER NOT NULL REFERENCES learned_kinds,
-    entry INTEGER NOT NULL,  -- 0 for what concerns the whole KB
+    entry INTEGER NOT NULL,  -- 0 for what concerns the whole KB, such as its labelled mentions (see Learned)
     value BLOB NOT NULL,
     PRIMARY KEY (kind, entry)
 );

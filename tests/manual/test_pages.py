@@ -78,6 +78,12 @@ def test_mentions(follow, folder):
     assert "Chronic kidney diseases" in KnowledgeBase.open("glossary.kb")
 
 
+def test_learning(follow, folder):
+    assert "| Threshold of fast" in follow("docs/learning.md")
+    assert KnowledgeBase.open("wiki.kb").lookup("apple").senses[0].count == 1
+    assert "【apple】 is a fruit" in (folder / "mentions.csv").read_text("utf-8")
+
+
 def test_training(follow, folder):
     assert "| paper-hybrid" in follow("docs/training.md", {"--preset paper": "--preset paper --epochs 1"})
     assert '"name": "paper"' in (folder / "paper-model/config.json").read_text("utf-8")

@@ -1,12 +1,18 @@
 """Teaching the pipe in spaCy."""
 
+import os
 import pickle
+import shutil
+import subprocess
+import sys
 
 import pytest
 import spacy
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 from spacy.training import Example
+
+from spacy_primal.linking.pipe.resources import STARTER_KB
 
 
 def gold(nlp, documents):
@@ -48,6 +54,16 @@ def test_spacy_train_saves_a_pipeline_that_has_learned_and_leaves_the_kb(nlp, wo
     workshop.kb.unlink()
     trained = spacy.load(tmp_path / "out/model-best")
     assert score(trained) == trained.meta["performance"]["primal_f"] == 1
+
+
+def test_the_learn_workflow_runs_on_the_sample(root, tmp_path):
+    shutil.copy(root / "project.yml", tmp_path)
+    for name in ("assets", "configs", "scripts"):
+        shutil.copytree(root / name, tmp_path / name)
+    command = [sys.executable, "-m", "spacy", "project", "run", "learn", ".", "--vars.mentions_kb", str(STARTER_KB)]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(root)}, check=True)
+    kb = spacy.load(tmp_path / "output/learned/model-last").get_pipe("primal_meaning").kb
+    assert any(sense.count for sense in kb.lookup("jaguar", "en").senses)
 
 
 @pytest.mark.parametrize("frozen", [True, False])
