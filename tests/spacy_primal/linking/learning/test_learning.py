@@ -2,10 +2,12 @@
 
 from math import exp
 
+import numpy as np
 import pytest
 
 from spacy_primal import KnowledgeBase, Linker
 from spacy_primal.kb.labels import learned_in
+from spacy_primal.linking import encoder
 from spacy_primal.linking.fast.explanation import explain
 
 
@@ -136,3 +138,20 @@ def test_an_explanation_adds_up_with_the_labels_signals(workshop):
     lead = sum(first.signals.values()) - sum(second.signals.values())
     assert exp(lead) == pytest.approx(first.probability / second.probability, rel=1e-3)
     assert exp(sum(explained.link_signals.values())) == pytest.approx(1 / explained.missing - 1, rel=1e-3)
+
+
+def test_the_encoders_model_reads_the_labels_too(workshop, monkeypatch):
+    def no_opinion(self, passages):
+        return [np.zeros((3, len(mention.candidates.priors))) for passage in passages for mention in passage.mentions]
+
+    monkeypatch.setattr(encoder, "SentenceEncoder", lambda *_: None)
+    monkeypatch.setattr(encoder, "TokenVectors", lambda *_: None)
+    monkeypatch.setattr(encoder.EncoderReader, "signals", no_opinion)
+    workshop.build(workshop.sentences(60))
+    assert workshop.accuracy(context="sentence-transformers") == 1
+
+
+def test_the_repeats_in_one_document_do_not_refit_the_weights(workshop):
+    text = "The metal lathe turns a spindle. " * 40
+    spans = [{"start": at + 10, "end": at + 15, "id": "lathe"} for at in range(0, len(text), 33)]
+    assert not workshop.build([{"text": text, "spans": spans, "complete": True}]).learning.has_weights
