@@ -16,7 +16,7 @@ from kb_builder.sources.text.titles import split_title
 from kb_builder.sources.wiki.disambiguation import plain_listed_senses
 from kb_builder.sources.wiki.join import joined_entries
 from kb_builder.sources.wiki.mediawiki import wikitext_pages
-from kb_builder.sources.wiki.pages import Article, Listed, Page, Redirect
+from kb_builder.sources.wiki.pages import Article, Disambiguation, Listed, Page, Redirect
 from kb_builder.sources.wiki.wikiextractor import Doc, site_at, text_pages
 from kb_builder.sources.wiki.wikitext import Wikitext
 from spacy_primal.entries import Entry
@@ -48,6 +48,8 @@ class _Row(Struct, gc=False):
 
 
 _DECODER = msgspec.json.Decoder(_Row, strict=False)  # ids may be written as strings
+_DESCRIPTION_OF_A_LIST = "Topics referred to by the same term"
+"""What the English Wikipedia's disambiguation templates set as the short description."""
 _markup = lru_cache(maxsize=16)(Wikitext)
 
 
@@ -69,6 +71,8 @@ def _pages(source: Source, reading: Reading) -> Iterator[Page]:
             site = replace(site, counts_links=True)
             page = Article(site, title, tidy((row.abstract or "").strip().partition("\n")[0]), number)
             yield from wikitext_pages(page, row.article_body.wikitext, _markup(site.lang), reading)
+        elif row.description == _DESCRIPTION_OF_A_LIST:
+            yield Disambiguation(site, title, ())
         else:
             doc = Doc(title, row.text or row.abstract or row.description or "", number, url)
             yield from text_pages(doc, reading, _items)

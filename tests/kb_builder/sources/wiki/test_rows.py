@@ -47,3 +47,12 @@ def test_enterprise_gives_abstracts_redirects_lists_and_links(grouped, request, 
     found = grouped(request.getfixturevalue(writer)(pages))
     assert [(s.id, s.count) for s in found.entry("Mast").senses] == [("Mast_(ship)", 1), ("Mast,_Ohio", 0)]
     assert found.senses("Mainmast") == ["A mast is a 9 m spar."] and "Category:Boats" not in found.expressions
+
+
+def test_a_row_without_wikitext_is_a_list_by_its_short_description(grouped, jsonl):
+    page = {"identifier": 1, "url": "https://en.wikipedia.org/wiki/Mast", "in_language": {"identifier": "en"}}
+    pages = [
+        page | {"name": "Mast", "description": "Topics referred to by the same term"},
+        page | {"name": "Mast (ship)", "description": "A spar"},
+    ]
+    assert grouped(jsonl(pages)).senses("Mast") == ["A spar"]
