@@ -12,7 +12,7 @@ from kb_builder.io.workbooks import is_workbook
 from kb_builder.io.xml_elements import root_name
 from kb_builder.sources.formats import BUILT_IN_FORMATS, EXPORTED_JSONL, EXPORTED_RDF, SourceFormat
 from kb_builder.sources.registry import named_format
-from kb_builder.sources.unread import refuse_unread_format, unread_format
+from kb_builder.sources.unread import WEB_PAGE, refuse_unread_format, unread_format
 
 # For a format that our own exports share with other files: the text that shows an export, and the export's format.
 _EXPORTS = {
@@ -25,7 +25,7 @@ _JSON_SIGNATURES = [
     ("rdf", [r'"@graph"\s*:']),
     ("wikidata", [r'"labels"\s*:\s*\{', r'"language"\s*:', r'"id"\s*:\s*"[QP]\d']),
     ("wiktextract", [r'"lang_code"\s*:', r'"word"\s*:', r'"senses"\s*:']),
-    ("jsonl", [r'"senses"\s*:(?!\s*")']),
+    ("jsonl", [r'"senses"\s*:(?!\s*")', r'"expression"\s*:|\A\s*\{\s*"senses"']),
     ("duel", [r'"subject_id"\s*:', r'"data"\s*:\s*\[']),
     ("wikiextractor", [r'"url"\s*:\s*"[^"]*\?curid=', r'"text"\s*:']),
     ("wiki-rows", [r'"identifier"\s*:\s*"?\d', r'"name"\s*:', r'"(?:in_language|is_part_of)"\s*:\s*\{']),
@@ -34,13 +34,15 @@ _JSON_SIGNATURES = [
 ]
 _XML_ROOTS = {"mediawiki": "mediawiki", "page": "mediawiki", "LexicalResource": "wn-lmf", "RDF": "rdf"}
 _UNREAD_XML = {
-    **dict.fromkeys(("html", "HTML"), "a web page, which a failed download may have left"),
+    **dict.fromkeys(("html", "HTML"), WEB_PAGE),
     **dict.fromkeys(("martif", "tbx"), "a TBX termbase"),
     "Ontology": "OWL/XML",
     "TEI": "TEI",
 }
 _OBO = re.compile(r"(?:\s*!.*\n)*+\s*(?:format-version:|(?:[\w-]+:.*\n\s*)*+\[(?:Term|Typedef|Instance)\])")
-_YAML_LINE = re.compile(r"""(?!- \*\*)(?:---|\.\.\.|%YAML|[-?:]|(?:"[^"]*"|'[^']*'|[^\s"'<{\[|@][^\t|]*?) *:)(?: |$)""")
+_YAML_LINE = re.compile(
+    r"""(?!(?:- )?\*\*)(?:---|\.\.\.|%YAML|[-?:]|(?:"[^"]*"|'[^']*'|[^\s"'<{\[|@][^\t|]*?) *:)(?: |$)"""
+)
 _LINES_JUDGED = 200
 _QUOTED_CELL = re.compile(r'(?:^|[,;\t])"', re.MULTILINE)
 _JSON = re.compile(r"""[\s\[]*\{|\[\s*\]\s*$|.*\n[\s\[]*\{\s*"[^"\n]+"\s*:""")  # the first line may be bad

@@ -79,6 +79,7 @@ def test_a_folder_may_mix_formats_and_hold_empty_and_hidden_files(grouped, file)
 
 def test_checksums_and_markers_beside_the_data_are_passed_over(grouped, file):
     beside = ["SHA256SUMS", "_SUCCESS", "enwiki-1-md5sums.txt", "README.md", "terms.csv.sha1"]
+    beside += ["README.zh.md", "LICENSE-CC.txt", "CHANGELOG.md", "Thumbs.db", "desktop.ini"]
     paths = [file(SAMPLES["markdown"], f"folder/{name}") for name in beside]
     found = grouped(file("term,gloss\noar,a pole", "folder/terms.csv").parent)
     assert found.expressions == {"oar"} and all(name in found.text for name in beside)
@@ -95,6 +96,10 @@ def test_what_is_no_source_is_named_for_what_it_is(grouped, file):
         ("just some words\n", "no format that can be read"),
         ("# Terms\n\n- **oar**: a pole, with a blade\n- **keel**: a spine\n", "no format that can be read"),
         ("Oars, which are poles.\nKeels.\nMasts, sails, and ropes.\n", "no format that can be read"),
+        ("# Terms\n\n**oar**: a pole\n\n**keel**: a spine\n", "no format that can be read"),
+        ("<!doctype html>\n<p>a, b<br>", "a web page"),
+        ('{"graphs": [{"nodes": []}]}', "OBO Graphs JSON"),
+        ('export const terms = [\n  {"term": "oar"},\n];', "JavaScript"),
         ("%PDF-1.7\na,b\n", "a PDF document"),
         ('<?xml version="1.0"?><martif type="TBX"/>', "a TBX termbase"),
         ("\\newacronym{a}{b, c}{d}\n", "LaTeX"),
@@ -103,6 +108,8 @@ def test_what_is_no_source_is_named_for_what_it_is(grouped, file):
     ]:
         with pytest.raises(PrimalError, match=f"{message}.*\nGive a table .*YAML, OBO"):
             grouped(file(content))
+    with pytest.raises(PrimalError, match="is Markdown with no table"):
+        grouped(file("## Oar\nA pole, with a blade.\n", "terms.md"))
 
 
 @pytest.mark.parametrize("root", ["mediawiki", "LexicalResource", "rdf:RDF"])
