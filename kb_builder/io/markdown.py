@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from markdown_it import MarkdownIt
@@ -16,6 +16,7 @@ from kb_builder.io.streams import Source
 _BAR = re.compile(r"(?<!\\)\|")
 _HAS_MARKUP = re.compile(r"[*_`\[<&\\~]").search
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\[\^\d+\]")
 _TAG = re.compile(r"</?(?:a|abbr|b|code|div|em|i|img|kbd|li|ol|p|small|span|strong|sub|sup|u|ul)\b|<!--", re.IGNORECASE)
 """Anything else in angle brackets, as in `List<T>`, is meant as text."""
 
@@ -26,22 +27,31 @@ def markdown_grids(source: Source, reading: Reading) -> Iterator[Grid]:
         for header_number, table in groupby(_table_lines(source.all_lines(text)), itemgetter(0)):
             rows = ((number, cells) for _, number, line in table if any(cells := _cells(line)))
             if header := next(rows, None):
-                yield Grid(source.name, header[1], header_number, rows, unit="line")
+                yield Grid(source.name, header[1], header_number, _padded(rows, len(header[1])), unit="line")
+
+
+def _padded(rows: Iterable[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
+    """A row may leave out its last cells. A lone cell is rather the end of a wrapped row, so that stays too short."""
+    return ((number, cells + [""] * (width - len(cells)) if len(cells) > 1 else cells) for number, cells in rows)
 
 
 def _table_lines(lines: Iterable[str]) -> Iterator[tuple[int, int, str]]:
-    """For each header and row: the number of the header's line, its own number, and its text."""
-    header_number, previous, is_code = 0, "", False
-    for number, line in enumerate(lines, 1):
-        is_code ^= line.lstrip().startswith(("```", "~~~"))
+    """For each header and row: the number of the header's line, its own number, and its text.
+
+    A row that starts with a bar belongs to the last table, even where a blank line or a heading has cut that off.
+    """
+    header_number, is_in_table, is_code = 0, False, False
+    unquoted = (line.lstrip(" \t>") for line in chain(lines, [""]))
+    for number, (line, following) in enumerate(pairwise(unquoted), 1):
+        is_code ^= line.startswith(("```", "~~~")) and "`" not in line.lstrip("`")
         if is_code or "|" not in line:
-            header_number = 0
-        elif header_number:
+            is_in_table = False
+            continue
+        if not is_in_table and TABLE_RULE.match(following):
+            header_number = number
+        is_in_table |= number == header_number or (header_number > 0 and line.startswith("|"))
+        if is_in_table and number != header_number + 1:
             yield header_number, number, line
-        elif "|" in previous and TABLE_RULE.match(line.lstrip()):
-            header_number = number - 1
-            yield header_number, header_number, previous
-        previous = line
 
 
 def _cells(line: str) -> list[str]:
@@ -53,7 +63,7 @@ def _plain(cell: str) -> str:
     """A cell without its emphasis, links and tags."""
     if not _HAS_MARKUP(cell):
         return cell
-    (inline,) = _parser().parseInline(_LINE_BREAK.sub("\n", cell.replace("\\|", "|")))
+    (inline,) = _parser().parseInline(_LINE_BREAK.sub("\n", _FOOTNOTE.sub("", cell).replace("\\|", "|")))
     return "".join(
         "\n" if token.type.endswith("break") else token.content
         for token in inline.children or ()

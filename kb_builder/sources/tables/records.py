@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -26,6 +27,8 @@ from spacy_primal.errors import BadRecord
 _yaml = DeferredModule("kb_builder.io.yaml_values")
 
 _KEYS_SHOWN = 50
+_LEVELS_OF_SENSES = 3
+"""A dictionary has a word's definitions under its parts of speech, and those perhaps under a language."""
 _RUNNING_TEXT = ("abstract", "summary", "text", "content", "摘要", "简介", "内容", "正文")
 """Under these keys, a list holds the paragraphs of one description."""
 _DEFINITION = re.compile("def|gloss|meaning|sense|释义|定义|含义|词义|义项|意思|bedeutung").match
@@ -101,8 +104,9 @@ class _Records:
         return f"{self._source.name}, {self._unit} {where}"
 
     def _all_rows(self, trees: Iterable[Tree]) -> Iterator[MarkedRow]:
+        records, unnested = self._containers.records, self._containers.unnested
         for number, value, is_whole in trees:
-            for path, record in self._containers.records(value) if is_whole else (("", value),):
+            for path, record in records(value) if is_whole else unnested(value):
                 self._where = f"{number}, at {path}" if path else number
                 try:
                     yield from self._rows(record)
@@ -125,27 +129,30 @@ class _Records:
             keys = (*keys, "description")
         return _Layout(keys, columns, row_reader(keys, columns, self._reading, str.strip), columns.single.get("primal"))
 
-    def _rows(self, record: Any, *, is_inner: bool = False) -> list[MarkedRow]:
+    def _rows(self, record: Any, *, depth: int = 0) -> list[MarkedRow]:
         """A row for each sense of the record. There are several where it lists definitions."""
         if type(record) is not dict:
             raise Fault("this is no record.", "Give a term and its definition, each under a key.")
         if (layout := self._layout(tuple(record))) is None:
-            if is_inner or not (inner := self._containers.inner_records(record)):
+            if depth or not (inner := self._containers.inner_records(record)):
                 raise missing_column_fault(tuple(record), self._reading.options.columns)
-            return [row for each in inner for row in self._rows(each, is_inner=True)]
+            return [row for each in inner for row in self._rows(each, depth=1)]
         keys, columns, entry_of, mark_at = layout
         cells = [*record.values(), ""]
         expression_at, description_at = columns.single["expression"], columns.single["description"]
         if set(map(type, cells)) == {str} and description_at < len(record):  # as most records are
             self._has_descriptions = True
             return [MarkedRow(entry_of(cells), "" if mark_at is None else cells[mark_at].strip(), self._where)]
-        if holds_objects(senses := cells[description_at]) and not is_inner:
+        cells = list(map(_without_nulls, cells))
+        if holds_objects(senses := cells[description_at]) and depth < _LEVELS_OF_SENSES:
             # {"term": "bank", "definitions": [{"text": …}, …]}. An id or a count cannot stand for them all.
-            dropped = ("description", "id", "iri", "count", "primal") if len(senses) > 1 else ("description",)
+            dropped = ["description", *(("id", "iri", "count") if len(senses) > 1 else ())]
+            if len(senses) > 1 and mark_at is not None and str(cells[mark_at]).casefold() in YES - _ids(senses):
+                raise _marked_list()
             own = {keys[at] for field, at in columns.single.items() if field in dropped}
             shared = {key: value for key, value in record.items() if key not in own}
             inner = [shared | (sense if isinstance(sense, dict) else {"definition": sense}) for sense in senses]
-            return [row for each in inner for row in self._rows(each, is_inner=True)]
+            return [row for each in inner for row in self._rows(each, depth=depth + 1)]
         self._has_descriptions |= description_at < len(record)
         if type(cells[expression_at]) is NullWord:
             cells[expression_at] = str(cells[expression_at])
@@ -171,13 +178,28 @@ class _Records:
         if len(definitions) < 2 or plain_header(keys[description_at]) in _RUNNING_TEXT:
             return [MarkedRow(_with_aliases(entry_of(cells), names[1:]), mark, self._where)]
         if mark.casefold() in YES:
-            raise Fault("the record is marked as primal, and lists several definitions.", "Give each its own record.")
+            raise _marked_list()
         if "count" in columns.single and cells[columns.single["count"]]:
             self._reading.summary.remarks["Counts left out, since each stood for several definitions"] += 1
         return [
             MarkedRow(_with_aliases(entry_of(row), names[1:]), mark, self._where)
             for row in _sense_cells(cells, columns, definitions)
         ]
+
+
+def _marked_list() -> Fault:
+    return Fault("the record is marked as primal, and lists several definitions.", "Give each its own record.")
+
+
+def _ids(senses: Iterable[Any]) -> set[str]:
+    return {str(sense.get("id")) for sense in senses if isinstance(sense, dict)}
+
+
+def _without_nulls(value: Any) -> Any:
+    """A value less the nulls in its list. A data frame's NaN is a null too."""
+    if type(value) is list:
+        return [item for item in value if item is not None and (type(item) is not NullWord or item != "~")]
+    return None if type(value) is float and math.isnan(value) else value
 
 
 def _items(key: str, value: object) -> list[str]:
@@ -219,7 +241,7 @@ def _cell(key: str, value: object, join: Callable[[list[str]], str]) -> str:
     if isinstance(value, list) and all(isinstance(piece, str) for piece in value):
         return join(value)
     if isinstance(value, list | dict):
-        raise Fault(f'"{key}" holds nested data.', "Give it text or a number.")
+        raise Fault(f'"{key}" holds nested data.', "Give it text or a number; `columns=` can turn a field off.")
     if isinstance(value, float) and not value.is_integer():
         return DecimalCell(value)
     if isinstance(value, bytes):  # as older programs write Parquet's text

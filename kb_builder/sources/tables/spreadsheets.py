@@ -22,6 +22,8 @@ _markdown = DeferredModule("kb_builder.io.markdown")
 
 _TUTORIAL_COLUMNS = {"id": 1, "expression": 2, "description": 3}
 _TOTALS = ("total", "grand total", "summe", "gesamt", "合计", "总计")
+_REPAIR = "Add what is missing, and put a cell that holds the separator in quotation marks."
+_MARKDOWN_REPAIR = "Keep each row on one line, and write a bar inside a cell as \\|, in code too."
 _ENTITY_ID = re.compile(r"[A-Za-z_:]{0,12}\d+")
 
 
@@ -35,7 +37,7 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         if is_review_header(grid.header):
             yield from read_review(grid, source.path.name, reading)
             continue
-        yield from _senses(source, grid, columns, reading)
+        yield from _senses(source, grid, columns, reading, _REPAIR)
 
 
 def read_markdown(sources: list[Source], reading: Reading) -> Iterator[Entry]:
@@ -46,7 +48,7 @@ def read_markdown(sources: list[Source], reading: Reading) -> Iterator[Entry]:
         for grid in _markdown.markdown_grids(source, reading):
             if _fits(grid.header, chosen):
                 is_read = True
-                yield from _senses(source, grid, match_columns(grid.header, chosen), reading)
+                yield from _senses(source, grid, match_columns(grid.header, chosen), reading, _MARKDOWN_REPAIR)
             else:
                 unusable = unusable or missing_column_fault(grid.header, chosen).at(grid.place(grid.header_number))
                 reading.left_out["rows of other tables"] += sum(1 for _ in grid.rows)
@@ -54,10 +56,11 @@ def read_markdown(sources: list[Source], reading: Reading) -> Iterator[Entry]:
             raise unusable or unread_format(source, "Markdown with no table")
 
 
-def _senses(source: Source, grid: Grid, columns: Columns, reading: Reading) -> Iterator[Entry]:
+def _senses(source: Source, grid: Grid, columns: Columns, reading: Reading, repair: str) -> Iterator[Entry]:
+    """The senses of one table. `repair` is the advice for a row with too few or too many cells."""
     if ignored := [f'"{grid.header[at].strip()}"' for at in columns.ignored if grid.header[at].strip()]:
         reading.summary.notes.append(f"Ignored columns of {grid.name}: {', '.join(ignored)}; `columns=` maps them.")
-    rows = _entries(grid, columns, reading)
+    rows = _entries(grid, columns, reading, repair)
     if (mark_at := columns.single.get("primal")) is not None:
         marked = (MarkedRow(entry, cell_text(cells[mark_at]), number) for entry, cells, number in rows)
         yield from labelled_entries(marked, grid.place, source.path.name, reading)
@@ -104,7 +107,7 @@ def _is_tutorial_row(cells: list[str]) -> bool:
     return len(cells) >= width and not "".join(cells[width:]).strip() and bool(_ENTITY_ID.fullmatch(cells[0].strip()))
 
 
-def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[Entry, list[str], int]]:
+def _entries(grid: Grid, columns: Columns, reading: Reading, repair: str) -> Iterator[tuple[Entry, list[str], int]]:
     header, width = grid.header, len(grid.header)
     entry_of = row_reader(header, columns, reading)
     needed = max(columns.single["expression"], columns.single["description"]) + 1
@@ -115,7 +118,7 @@ def _entries(grid: Grid, columns: Columns, reading: Reading) -> Iterator[tuple[E
                 if len(cells) < needed or "".join(cells[named if len(cells) > width else width :]).strip():
                     raise Fault(
                         f"the header has {width} cells, and this row has {len(cells)}.",
-                        "Add what is missing, and put a cell that holds the separator in quotation marks.",
+                        repair,
                     )
                 cells += [""] * (width - len(cells))
             if cells == header:

@@ -16,6 +16,7 @@ from spacy_primal.errors import PrimalError
 
 PAIRS = {"oar": "A pole with a blade", "keel": "A ship's spine, in 木"}
 ROWS = [{"term": term, "definition": definition} for term, definition in PAIRS.items()]
+BY_TERM = {term: {"definition": text} for term, text in PAIRS.items()}
 CONTAINERS = {
     "a list": ROWS,
     "by term": PAIRS,
@@ -31,6 +32,21 @@ CONTAINERS = {
     "one in each item": [{term: text} for term, text in PAIRS.items()],
     "with senses": {"n": 2, "all": [{"term": term, "definitions": [{"text": text}]} for term, text in PAIRS.items()]},
     "with a rare key": {row["term"]: {"name": row["term"], "plain_meaning": row["definition"]} for row in ROWS},
+    "by column, in lists": {name: [row[name] for row in ROWS] for name in ROWS[0]},
+    "as columns and data": {"columns": list(ROWS[0]), "index": [0, 1], "data": [list(pair) for pair in PAIRS.items()]},
+    "in groups": [{"name": "Boats", "description": "Their parts", "terms": [row]} for row in ROWS],
+    "in groups in groups": {"title": "Boats", "sections": [{"letter": "O", "entries": [{"terms": ROWS}]}]},
+    "in keyed groups": {name: {"description": "Parts", "terms": [row]} for name, row in zip("OK", ROWS, strict=True)},
+    "in a group's definitions": [{"name": "Boats", "definitions": ROWS}],
+    "as a tree": [ROWS[0] | {"children": ROWS[1:]}],
+    "as a tree with one root": ROWS[0] | {"children": ROWS[1:]},
+    "beside a list of tags": {"tags": [{"name": "sail", "description": "On sailing"}], "terms": ROWS},
+    "by term, beside a version": {"$schema": "https://example.org/schema", "version": "1.2", **PAIRS},
+    "by term, beside a title": {"title": "Boats", "description": "Their parts"} | BY_TERM,
+    "by term, beside defaults": {"meta": {"title": "Boats", "description": "x"}, "_defaults": {"lang": "en"}} | BY_TERM,
+    "by term, under any key": {"title": "Boats", "version": "2", "nautical": PAIRS},
+    "by term, with senses": {term: {"senses": [{"gloss": text}]} for term, text in PAIRS.items()},
+    "by part of speech": [{"word": t, "meanings": [{"definitions": [{"text": d}]}]} for t, d in PAIRS.items()],
     "by column": {name: {str(at): row[name] for at, row in enumerate(ROWS)} for name in ROWS[0]},
 }
 WRITERS = [
@@ -60,6 +76,46 @@ def test_a_key_that_is_the_terms_acronym_is_an_alias(grouped, file):
     assert grouped(file(json.dumps({"SS": record, "XY": record}))).expressions == {"steam ship", "SS"}
 
 
+def test_an_acronym_need_not_start_as_its_term_does(grouped, file):
+    record = {"name": "extensible markup language", "definition": "A syntax"}
+    assert grouped(file(json.dumps({"XML": record, "B7": record}))).expressions == {record["name"], "XML"}
+
+
+def test_sections_are_read_and_may_be_languages(grouped, file):
+    german = {"Ruder": "Eine Stange", "Kiel": "Ein Balken"}
+    assert pairs(grouped(file(json.dumps({"Parts": PAIRS, "Teile": german})))) == PAIRS | german
+    assert grouped(file(json.dumps({"en": PAIRS, "de": german}))).senses("Kiel", lang="de") == ["Ein Balken"]
+    with pytest.raises(PrimalError, match="found no description"):
+        grouped(file(json.dumps({term: {"sinn": text, "quelle": "Ein Buch"} for term, text in german.items()})))
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"children": [{"name": "Ann"}]},
+        {"items": [{"name": "blade", "description": "A flat end"}]},
+        {"data": {"source": "A book"}},
+        {"words": {"en": 3}},
+    ],
+)
+def test_a_records_own_nested_data_gives_no_senses(grouped, jsonl, more):
+    assert pairs(grouped(jsonl([{"name": term, "description": text} | more for term, text in PAIRS.items()]))) == PAIRS
+
+
+def test_a_label_beside_a_records_senses_is_kept(grouped, file):
+    text = "- term: bow\n  primal: {}\n  senses:\n  - id: a\n    gloss: A knot\n  - id: b\n    gloss: A weapon\n"
+    assert [entry.labels for entry in grouped(file(text.format("b"))).entries] == [("b",)]
+    with pytest.raises(PrimalError, match="marked as primal, and lists several"):
+        grouped(file(text.format("yes")))
+
+
+def test_nulls_in_lists_and_nan_are_nothing(grouped, parquet):
+    found = grouped(parquet([{"term": "bow", "definitions": ["A knot", None, "A weapon"], "synonyms": [None, "arc"]}]))
+    assert found.senses("arc") == ["A knot", "A weapon"]
+    nan = float("nan")
+    assert pairs(grouped(parquet([{"term": "bow", "definition": nan, "aliases": nan}]))) == {"bow": ""}
+
+
 def test_metadata_is_not_taken_for_terms_where_the_descriptions_key_is_unknown(grouped, file):
     with pytest.raises(PrimalError, match='found no description among "term", "sinn"'):
         grouped(file(json.dumps({"version": "2", "parts": [{"term": "oar", "sinn": "A pole"}]})))
@@ -70,9 +126,20 @@ def test_a_comment_ends_at_a_carriage_return(grouped, file, text):
     assert grouped(file(text)).senses("oar") == ["A pole"]
 
 
-def test_a_glossary_may_define_words_that_are_usual_headers(grouped, file):
-    for terms in (["name", "oar", "keel"], ["term", "definition", *(f"word{n}" for n in range(30))]):
-        assert grouped(file(json.dumps(dict.fromkeys(terms, "A text")))).expressions == set(terms)
+@pytest.mark.parametrize(
+    ("terms", "definition"),
+    [
+        (["name", "oar", "keel"], "A text"),
+        (["version", "tags", "oar"], "A text"),
+        (["version", "meta", "oar"], {"definition": "A text"}),
+        (["term", "definition", *(f"word{n}" for n in range(30))], "A text"),
+        (["lemma", "sense", "token", "corpus", "parser"], "A thing in linguistics"),
+    ],
+)
+def test_a_glossary_may_define_words_that_are_usual_headers(grouped, file, terms, definition):
+    glossary = dict.fromkeys(terms, definition)
+    for value in (glossary, {"terms": glossary}):
+        assert grouped(file(json.dumps(value))).expressions == set(terms)
 
 
 @pytest.mark.parametrize("text", ['{"bow": "A front",\n "bow": "A knot"}', "bow: A front\nbow: A knot"])
@@ -166,6 +233,13 @@ def test_all_usable_tables_of_a_markdown_file_are_read_as_plain_text(grouped, fi
     assert "paddle" in found.senses("oar", "aliases")[0] and found.summary.left_out["rows of other tables"] == 1
     with pytest.raises(PrimalError, match='line 6: found no expression and no description among "Author"'):
         grouped(file(MARKDOWN.partition("| Term")[0]))
+
+
+def test_no_row_of_a_markdown_table_is_lost(grouped, file):
+    table = "| Term | Aliases | Definition |\n|-|-|-|\n| oar | | A pole[^1] |\n\n## K\n\n| keel | spine |\n"
+    assert pairs(grouped(file(table), aliases=False)) == {"oar": "A pole", "keel": ""}
+    with pytest.raises(PrimalError, match=r"line 9: .* has 1.\nKeep each row on one line"):
+        grouped(file(table + "| bow | | The front\nof a boat |\n"))
 
 
 def test_a_markdown_table_inside_a_cell_leaves_a_csv_file_one(grouped, file):
