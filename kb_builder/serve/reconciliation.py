@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from math import exp
 from typing import NamedTuple
 
 from kb_builder.report.records import MOST_CHARACTERS, MOST_LISTED
@@ -12,7 +13,7 @@ from spacy_primal.entries import Entity, Sense
 from spacy_primal.kb.name_forms import inner_names, loose_form, plain
 from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.search import near_entries, search_entries
-from spacy_primal.linking.context import Odds
+from spacy_primal.linking.fast.model import FastContext
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import expression_key
 
@@ -102,29 +103,47 @@ def _weighed(
     entry = mention.candidates.entry
     allowed = [at for at, sense in enumerate(entry.senses) if _is_allowed(loaded, sense, query)]
     if allowed:
-        odds = _odds(loaded, passage, mention)
+        passage.mentions = [mention]
+        ((_, odds),) = loaded.linker.weighed([passage])
         # A meaning that the KB lacks is as likely to have the wanted type as one that it lists.
-        total = sum(odds.senses[at] for at in allowed) + odds.missing * len(allowed) / len(entry.senses)
+        missing = odds.missing * len(allowed) / len(entry.senses)
+        if not _wanted_types(query):  # a type says that the cell names such a thing
+            missing *= _ordinary_word_factor(loaded, passage)
+        total = sum(odds.senses[at] for at in allowed) + missing
         for at in sorted(allowed, key=lambda at: -odds.senses[at]):
             probability = chance * odds.senses[at] / (total or 1)
             yield _Chance(entry.senses[at], entry.lang, probability, mention.candidates.priors[at], is_exact)
 
 
-def _odds(loaded: LoadedKb, passage: Passage, mention: Mention) -> Odds:
-    passage.mentions = [mention]
-    ((_, odds),) = loaded.linker.weighed([passage])
-    return odds
+def _ordinary_word_factor(loaded: LoadedKb, passage: Passage) -> float:
+    """How much likelier a meaning that the KB lacks is, where a cell is an ordinary word and its senses are names.
+
+    "Yesterday" is not surely the song just because the KB has nothing else of that name. The linker weighs this only
+    beside other words, so here its weight is applied to a lone word of which that is more likely than not.
+    """
+    model = loaded.linker.model
+    if not isinstance(model, FastContext) or len(passage.words) > 1:
+        return 1
+    only_names = model.signals(passage)[0].link["only_names"]
+    return exp(-model.weights["only_names"] * only_names) if only_names > 1 / 2 else 1
+
+
+def _wanted_types(query: Query) -> list[str]:
+    """The query's types. There are none if every entity would do."""
+    given = [query.type] if isinstance(query.type, str) else query.type or ()
+    types = [type_.lower() for type_ in given if type_]
+    others = [type_ for type_ in types if type_ != ANY_TYPE.id.lower()]
+    return others if query.type_strict == "all" or others == types else []
 
 
 def _is_allowed(loaded: LoadedKb, sense: Sense, query: Query) -> bool:
     """Whether the sense has the query's types, or narrower ones, and may be linked at all."""
     if (restriction := loaded.linker.restriction) and not restriction.allows(sense):
         return False
-    wanted = [type_ for type_ in ([query.type] if isinstance(query.type, str) else query.type or ()) if type_]
-    if not wanted:
+    if not (wanted := _wanted_types(query)):
         return True
-    own = {above.lower() for type_ in (*sense.types, ANY_TYPE.id) for above in loaded.hierarchy.above(type_)}
-    return (all if query.type_strict == "all" else any)(type_.lower() in own for type_ in wanted)
+    own = {above.lower() for type_ in sense.types for above in loaded.hierarchy.above(type_)}
+    return (all if query.type_strict == "all" else any)(type_ in own for type_ in wanted)
 
 
 def _named_types(types: Sequence[str], entities: EntitiesById, lang: str | None) -> list[Named]:

@@ -29,6 +29,22 @@ def test_a_name_alone_is_ranked_by_prior_and_matches_only_where_it_is_sure(clien
     assert verdicts(client, "Jaguar", limit=1) == [("Q1", False)]
 
 
+def test_an_ordinary_word_alone_does_not_match_a_work_of_that_name_unless_the_type_is_given(make_kb, ranked):
+    descriptions = {
+        "Unknown": "A 2011 film with Liam Neeson.",
+        "Life of Galileo": "A play by Bertolt Brecht.",
+        "Siemens": "A German engineering company.",
+        "aspirin": "A drug that relieves pain.",
+        "朋友": "《朋友》是周华健演唱的一首歌曲。",
+        "长沙": "湖南省的省会。",
+    }
+    entries = [ranked(name, (name, text, 1.0, {"types": ("work",)}), lang=None) for name, text in descriptions.items()]
+    client = TestClient(create_app(make_kb(entries)))
+    assert [name for name in descriptions if verdicts(client, name) != [(name, True)]] == ["Unknown", "朋友"]
+    assert verdicts(client, "朋友", type="primal:Entity") == [("朋友", False)]
+    assert verdicts(client, "朋友", type="work") == [("朋友", True)]
+
+
 @pytest.mark.parametrize(
     "values", [["Coventry, cars"], ["Coventry", ["cars", 1922, True]], [{"id": "x", "name": "cars"}]]
 )
