@@ -52,8 +52,14 @@ async def _problem(request: Request, error: Exception) -> Response:
         detail = " ".join(f'The parameter "{each["loc"][-1]}": {each["msg"].lower()}.' for each in error.errors())
     elif not isinstance(error, BadRecord | ClientDisconnect):  # a damaged KB, or a full disk
         status = 503
-    response = json_answer(schemas.Problem(detail.encode(errors="replace").decode()), status)
-    if status == 405:  # Starlette would name only the methods of the path's first route
+    headers = {}
+    if status in (404, 405):
         routes = [route for route in request.app.routes if route.matches(request.scope)[0] != Match.NONE]
-        response.headers["allow"] = ", ".join(sorted({method for route in routes for method in route.methods}))
+        if not routes:
+            detail = "The service has no such route.\n/openapi.json describes those that it has."
+        elif status == 405:  # Starlette would name only the methods of the path's first route
+            headers["allow"] = ", ".join(sorted({method for route in routes for method in route.methods}))
+            detail = f"This route does not take {request.method}.\nUse {headers['allow']}."
+    response = json_answer(schemas.Problem(detail.encode(errors="replace").decode()), status)
+    response.headers.update(headers)
     return response

@@ -13,6 +13,7 @@ from spacy_primal.entries import Entity, Sense
 from spacy_primal.kb.name_forms import inner_names, loose_form, plain
 from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.search import near_entries, search_entries
+from spacy_primal.linking.context import MISSING_SENSE
 from spacy_primal.linking.fast.model import FastContext
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import expression_key
@@ -25,6 +26,9 @@ SUGGESTED = 20
 
 _LONGEST_NAME = 500
 _LONGEST_CONTEXT = 2000
+_MOST_NAMES_INSIDE = 5
+_WRAPPING = "\"'“”‘’«»「」 \u200b\ufeff"
+"""Quotation marks and invisible characters. Chinese title marks are not among them, since they tell what is meant."""
 
 
 class _Chance(NamedTuple):
@@ -41,6 +45,8 @@ class _Chance(NamedTuple):
 def reconcile(loaded: LoadedKb, query: Query) -> list[Candidate]:
     """The query's candidates, best first. Only the first can be a match."""
     name = query.query.strip()
+    if (bare := name.strip(_WRAPPING)) != name and not loaded.kb.lookup_all(name):
+        name = bare
     if not name or len(name) > _LONGEST_NAME:
         return []
     best: dict[str, _Chance] = {}
@@ -71,29 +77,52 @@ def _chances(loaded: LoadedKb, name: str, query: Query) -> Iterator[_Chance]:
         yield from _weighed(loaded, passage, mention, query, 1, _is_exact(name, mention.candidates.entry.expression))
     elif entity := loaded.kb.entity(name):
         sense = Sense(id=name, description=entity.description, types=entity.types, broader=entity.broader)
+        is_number_or_word = name.isdigit() or (name.isalpha() and not name.isupper())  # seldom meant as an id
         if _is_allowed(loaded, sense, query):
-            yield _Chance(sense, entity.lang, 1, 1, not name.isdigit())  # a number in a cell is seldom meant as an id
-    elif mention:
+            yield _Chance(sense, entity.lang, 1, 1, not is_number_or_word)
+    else:
+        yield from _with_own_name(name, list(_like(loaded, passage, name, mention, query)))
+
+
+def _like(loaded: LoadedKb, passage: Passage, name: str, mention: Mention | None, query: Query) -> Iterator[_Chance]:
+    """The senses of the names that a mention may misspell, or else of those that are near the name or inside it."""
+    if mention:
         for near in mention.near:
             other = passage.mention(0, len(name), near.candidates, is_marked=True)
             yield from _weighed(loaded, passage, other, query, near.chance, False)
-    else:  # nothing tells how likely these are, so they are offered with a score of 0
-        for expression in loaded.kb.near_names(name):
-            if other_mention := finder.at(passage, 0, len(name), [expression]):
-                yield from _weighed(loaded, passage, other_mention, query, 0, False)
+        return
+    finder = loaded.linker.finder
+    alike = [finder.at(passage, 0, len(name), [expression]) for expression in loaded.kb.near_names(name)]
+    inside = [each for each in finder.find(passage) if each.end <= len(name)][:_MOST_NAMES_INSIDE]
+    for other in filter(None, alike + inside):  # nothing tells how likely these are, so their score is 0
+        yield from _weighed(loaded, passage, other, query, 0, False)
+
+
+def _with_own_name(name: str, chances: list[_Chance]) -> list[_Chance]:
+    """Those of the entities that are themselves so named, as "Jaguar Cars" is under "jaguar". If none is, all."""
+    named = {
+        chance.sense.id: chance
+        for chance in chances
+        if any(_folded(own) == _folded(name) for own in (chance.sense.name, chance.sense.title) if own)
+    }
+    probability = 1 / (len(named) + MISSING_SENSE)
+    return [chance._replace(probability=probability, is_exact=True) for chance in named.values()] or chances
 
 
 def _values(query: Query) -> Iterator[str]:
     for each in query.properties:
         for value in each.v if isinstance(each.v, list) else [each.v]:
             text = (value.name or value.id) if isinstance(value, ReconciledValue) else value
-            if text is not None and not isinstance(text, bool) and str(text).strip():
+            if text is not None and not isinstance(text, bool) and any(map(str.isalnum, str(text))):
                 yield str(text).strip()
 
 
 def _is_exact(name: str, expression: str) -> bool:
-    forms = {loose_form(expression_key(each)) for each in (expression, *inner_names(expression))}
-    return loose_form(expression_key(name)) in forms
+    return _folded(name) in map(_folded, (expression, *inner_names(expression)))
+
+
+def _folded(name: str) -> str:
+    return loose_form(expression_key(name))
 
 
 def _weighed(

@@ -2,19 +2,31 @@
 
 const NUMBER_KEYS = 9;
 const correctionsFile = byId("message").dataset.corrections;
-let saving = Promise.resolve();
+const acts = new WeakMap(); // what each button does
+let lastTurn = Promise.resolve();
+let candidatesShown; // the promise of the chosen mention's candidates
 
-// Corrections are sent one after another, so that the last key wins. An undefined `id` takes one back.
+// Keys and clicks act one after another, each on what the one before has left, however quickly they come.
+function inTurn(act) {
+  lastTurn = lastTurn.then(act).catch(tellFailure);
+}
+
+// While a view is being replaced, nothing should be corrected through the old one.
+function disableButtons(id) {
+  for (const button of byId(id).querySelectorAll("button")) button.disabled = true;
+}
+
+// An undefined `id` takes a correction back.
 async function save(entry, id, place) {
-  const correction = { choice: { expression: entry.name, lang: entry.lang, id }, place };
-  await (saving = saving.catch(() => {}).then(() => post("corrections", correction)));
+  await post("corrections", { choice: { expression: entry.name, lang: entry.lang, id }, place });
   tell(id === undefined ? `Removed from ${correctionsFile}.` : `Saved in ${correctionsFile}.`);
 }
 
 // A button that its key presses too, in whichever view is shown.
 function keyButton(key, attributes, text, act) {
   const button = html("button", key ? { ...attributes, "aria-keyshortcuts": key } : attributes, text);
-  button.onclick = act;
+  acts.set(button, act);
+  button.onclick = () => inTurn(act);
   return button;
 }
 
@@ -51,8 +63,11 @@ function markableEntryView(entry) {
 }
 
 onKey((key, target) => {
-  const buttons = isField(target) ? [] : [...document.querySelectorAll("main > :not([hidden]) [aria-keyshortcuts]")];
-  const button = buttons.find((each) => each.getAttribute("aria-keyshortcuts") === key.toLowerCase());
-  button?.click();
-  return Boolean(button);
+  if (!correctionsFile || isField(target) || !/^[0-9pu]$/i.test(key)) return false;
+  inTurn(async () => {
+    await candidatesShown;
+    const button = document.querySelector(`main > :not([hidden]) [aria-keyshortcuts="${key}" i]:enabled`);
+    await acts.get(button)?.();
+  });
+  return true;
 });

@@ -16,6 +16,7 @@ const SIGNALS = {
   "Labelled texts like this one": ["like_labels", "same_as_label", "like_unlinked", "same_as_unlinked"],
   "How well the senses suit the text": ["fit", "everyday_fit", "everyday_topic"],
   "The starting odds": ["bias", "short_list"],
+  "How brief the descriptions are": ["brief"],
   "How rare the expression is": ["rarity", "phrase"],
   "Whether the entry holds the usual meaning": ["general_sense", "specialness", "listed_senses", "listed_names", "has_primal", "has_bare_title"],
   "The text's capitals": ["only_names", "lost_capital"],
@@ -54,7 +55,7 @@ function reasonsView(mention) {
     html("h2", {}, "Why"),
     html("p", { class: "soft" }, verdict(mention)),
     words.length && html("p", { id: "words" }, "The words that counted: ",
-      html("b", { lang: mention.lang }, words.map(({ word }) => word).join(", "))),
+      html("b", { lang: mention.lang }, [...new Set(words.map(({ word }) => word))].join(", "))),
     signalBars("For sense 1 against sense 2", sense),
     isInDoubt && signalBars("For a link against none", link),
   ];

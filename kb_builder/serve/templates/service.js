@@ -26,9 +26,11 @@ const get = (path, parameters) => call(`${path}?${new URLSearchParams(parameters
 const post = (path, value) => call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(value) });
 const pause = () => new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
 
+const tellFailure = (error) => tell(error.message, true);
+
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  tell(event.reason.message, true);
+  tellFailure(event.reason);
 });
 
 const source = {
@@ -43,6 +45,7 @@ const source = {
   },
 
   async entryView(lang, name) {
+    disableButtons("entry");
     const entry = await get("entry", { lang, name });
     if (entry) return correctionsFile ? markableEntryView(entry) : entryView(entry, sheetAdvice());
     return missingView(lang, name, (await get("search", { query: name || lang })).entries);

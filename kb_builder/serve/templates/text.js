@@ -24,7 +24,7 @@ function markedText(characters, mentions) {
   let end = 0;
   for (const mention of mentions) {
     mention.mark = html("mark", { role: "button", tabindex: mention === mentions[0] ? 0 : -1 }, characters.slice(mention.start, mention.end).join(""));
-    mention.mark.onfocus = () => mention === chosen || choose(mention);
+    mention.mark.onfocus = () => mention === chosen || (candidatesShown = choose(mention).catch(tellFailure));
     restyle(mention);
     marked.append(characters.slice(end, mention.start).join(""), mention.mark);
     end = mention.end;
@@ -58,14 +58,13 @@ function placeOf(mention) {
   return { text: shown.text, lang: shown.lang, start: mention.start, end: mention.end };
 }
 
-// The old candidates lose their keys at once, so that a quick key never corrects the mention before.
 async function choose(mention) {
   chosen = mention;
   for (const each of shown.mentions) {
     each.mark.ariaCurrent = each === mention ? "true" : null;
     each.mark.tabIndex = each === mention ? 0 : -1;
   }
-  for (const button of byId("mention").querySelectorAll("button")) button.disabled = true;
+  disableButtons("mention");
   const details = await post("reasons", placeOf(mention));
   if (mention === chosen) showMention(mention, details);
 }
@@ -114,7 +113,7 @@ byId("lang")?.addEventListener("change", linkText);
 onKey((key, target) => {
   const by = { ArrowRight: 1, ArrowLeft: -1 }[key];
   if (!by || isField(target) || byId("try").hidden) return false;
-  shown.mentions[shown.mentions.indexOf(chosen) + by]?.mark.focus();
+  inTurn(() => shown.mentions[shown.mentions.indexOf(chosen) + by]?.mark.focus());
   return true;
 });
 if (byId("text").value) linkText(); // the browser has restored it

@@ -69,7 +69,7 @@ def test_other_mistakes_in_reading_options_say_what_to_give(jsonl):
 
 
 def test_every_argument_that_an_error_names_becomes_a_flag_of_some_command(root, primal):
-    only_in_python = {"sources", "texts"}
+    only_in_python = {"sources", "texts", "spans_key"}  # no command can raise the errors that name these
     named = {
         name
         for path in [*root.glob("kb_builder/**/*.py"), *root.glob("spacy_primal/**/*.py")]

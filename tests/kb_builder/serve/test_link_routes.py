@@ -136,3 +136,8 @@ def test_the_application_can_be_mounted_in_another(kb):
     assert client.post("/kb/link", json=DOCUMENTS[0]).json()["spans"][0]["id"] == "Q1"
     assert client.get("/kb/reconcile").json()["view"]["url"] == "http://testserver/kb/reconcile/preview?id={{id}}"
     assert client.get("/kb/openapi.json").json()["servers"] == [{"url": "/kb"}]
+
+
+def test_a_wrong_route_or_method_is_told_what_to_use(client):
+    assert "/openapi.json" in client.get("/docs").json()["detail"]
+    assert client.get("/link").json()["detail"] == "This route does not take GET.\nUse POST."

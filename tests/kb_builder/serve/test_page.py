@@ -83,6 +83,18 @@ def test_one_key_corrects_a_link_or_marks_the_primal_sense(listening, visit, kb,
     assert lines(saved) == [{"text": "jaguar", "lang": "en", "spans": [], "primal": None}]
 
 
+def test_keys_that_come_before_the_answers_act_in_their_order(listening, visit, kb, saved):
+    page = visit(listening(create_app(kb, corrections=saved)))
+    choose_first(page)
+    page.evaluate(
+        "keys => keys.forEach(key => document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true})))",
+        ["2", "p", "ArrowRight", "0"],
+    )
+    expect(page.locator("mark.corrected.unlinked")).to_have_text("Córdoba")
+    text, mark = lines(saved)
+    assert ([span["id"] for span in text["spans"]], mark["primal"]) == (["Q2", None], "Q2")
+
+
 def test_the_whole_kb_is_searched(listening, visit, kb):
     page = visit(listening(create_app(kb)))
     for query, names in {"cordoba": ["Córdoba"], "蘋": ["苹果"], "maker": ["car maker"], "jagur": ["jaguar"]}.items():

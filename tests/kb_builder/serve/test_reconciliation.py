@@ -69,7 +69,22 @@ def test_any_row_gets_scores_that_fall_and_at_most_one_match(client, name, value
     assert all(each["score"] >= 90 for each in found if each["match"])
 
 
-def test_an_id_finds_its_entity(client):
+@pytest.mark.parametrize("cell", ['"Córdoba"', "“Córdoba”", "Córdoba\u200b"])
+def test_marks_around_a_name_and_a_dash_for_an_empty_column_change_nothing(client, cell):
+    assert candidates(client, cell, "-") == candidates(client, "Córdoba")
+
+
+def test_an_entitys_own_name_matches_though_it_is_no_expression(client):
+    assert verdicts(client, "jaguar cars") == [("Q2", True)]
+
+
+def test_a_name_inside_a_longer_cell_is_offered(client):
+    assert verdicts(client, "Córdoba, Andalusia, Spain", "Australia") == [("Q3", False)]
+
+
+def test_an_id_finds_its_entity_and_matches_unless_it_is_a_number_or_a_word(client, make_kb, ranked):
+    slugs = TestClient(create_app(make_kb([ranked("jaguar", ("cat", "An animal.", 0.6, {}), ("JLR", "", 0.4, {}))])))
+    assert verdicts(slugs, "cat") + verdicts(slugs, "JLR") == [("cat", False), ("JLR", True)]
     assert verdicts(client, "Q2") == [("Q2", True)]
     assert verdicts(client, "7") == [("7", False)]
 
