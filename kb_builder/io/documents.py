@@ -10,13 +10,14 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from kb_builder.io import limits
+from kb_builder.io.binary_formats import binary_format
 from kb_builder.io.encodings import text_encoding
 from kb_builder.io.json_records import decode_json, json_texts
 from kb_builder.io.results import result_stream
 from kb_builder.io.streams import Source, is_too_long, too_long
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
-from spacy_primal.errors import BadRecord
+from spacy_primal.errors import BadRecord, PrimalError
 from spacy_primal.languages import language_tag
 
 
@@ -138,6 +139,9 @@ def read_documents(
         among_others: Other files are read too, so a JSON record also gets those keys, unless it has one of them.
     """
     source = Source(path, encoding)
+    if name := binary_format(source):
+        source.release()
+        raise PrimalError(f"{source.name} is {name}.\nGive its text as a plain text file, or as JSON Lines.")
     file = os.fsencode(path).decode(errors="backslashreplace")
     if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
         for number, record in json_texts(source):

@@ -2,6 +2,7 @@
 
 import re
 
+from kb_builder.io.binary_formats import binary_format
 from kb_builder.io.streams import Source
 from spacy_primal.errors import PrimalError
 
@@ -12,17 +13,9 @@ _READ = (
 WEB_PAGE = "a web page, which a failed download may have left"
 _SIGNATURES = {
     WEB_PAGE: rb"\s*<!doctype html",
-    "a database, such as a KB": rb"SQLite format",
-    "a tar archive, which must be unpacked": rb"(?s:.){257}ustar",
-    "a 7z or RAR archive, which must be unpacked": rb"7z\xbc\xaf|Rar!",
-    "a Word document": rb"PK\x03\x04(?s:.)*?word/(?:_rels/)?document\.xml|\{\\rtf",
-    "a PDF document": rb"%PDF-",
-    "an Arrow or Feather file": rb"ARROW1|\xff\xff\xff\xff",
-    "a Python pickle": rb"\x80[\x02-\x05]",
-    "RDF in the binary form HDT": rb"\$HDT",
     "a Git LFS pointer, and not the file that it stands for": rb"version https://git-lfs",
     "OWL in functional or Manchester syntax": rb"(?:\s*#.*\n)*+\s*(?:Prefix|Ontology)(?:\(|: +(?:\w*: +)?<)",
-    "OBO Graphs JSON, which is published beside an .obo file": rb'\s*\{\s*"graphs"\s*:\s*\[',
+    "OBO Graphs JSON, which is published beside an .obo file": rb'\s*\{\s*"graphs"\s*:\s*\[\s*\{',
     "a Jupyter notebook": rb'\s*\{\s*"cells"\s*:\s*\[\s*\{\s*"(?:attachments|cell_type)"',
     "JavaScript": rb"(?:\s*//.*\n)*+\s*(?:(?:export )?(?:const|var|let) \w+|module\.exports) = |export default [\[{]",
     "LaTeX": rb"(?:\s*%.*\n)*+\s*\\[a-zA-Z]{3,}[\[{]",
@@ -48,6 +41,8 @@ def is_beside_the_data(file_name: str) -> bool:
 
 def refuse_unread_format(source: Source) -> None:
     """Raise an error that names the file's format, if that is a well-known one with no reader."""
+    if name := binary_format(source):
+        raise unread_format(source, name)
     for name, signature in _SIGNATURES.items():
         if re.match(signature, source.head):
             raise unread_format(source, name)

@@ -74,6 +74,10 @@ def test_the_encoding_of_plain_text_is_guessed_as_a_tables_is(primal, kb, file):
     assert records(outcome)[0]["text"] == text and "as gb18030" in outcome.err
 
 
+def test_a_pdf_is_named_and_not_decoded_as_text(primal, kb, file):
+    assert "is a PDF document" in primal("link", kb, file(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n(A bank)\n")).err
+
+
 def test_records_of_several_files_name_theirs_unless_they_have_such_a_key(primal, kb, file):
     first, second = file('\n{"text": "a"}', "first"), file('{"text": "b", "line": "mine"}', "second")
     found = records(primal("link", kb, first, second))

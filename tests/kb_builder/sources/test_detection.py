@@ -86,6 +86,10 @@ def test_checksums_and_markers_beside_the_data_are_passed_over(grouped, file):
     assert grouped(paths[3]).expressions == {"bank"}
 
 
+def test_a_word_at_the_place_of_a_tar_archives_mark_leaves_a_table_one(grouped, file):
+    assert grouped(file("term,gloss\noar,a pole".ljust(255) + "\nmustard,a spice\n")).senses("mustard") == ["a spice"]
+
+
 def test_what_is_no_source_is_named_for_what_it_is(grouped, file):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w:gz") as tar:
