@@ -37,30 +37,32 @@ def builds(kb: KnowledgeBase, documents: Sequence[Document]) -> None:
     print_table(rows)
 
 
-def _link(kb: KnowledgeBase, documents: Sequence[Document]) -> None:
-    linker = Linker(kb)
-    for document in documents:
-        linker(document.text)
+def slowdown(kb: KnowledgeBase, train: Sequence[Document], texts: Sequence[Document]) -> list[str]:
+    """The time for bare texts after learning, as a multiple of that before: for new linkers, and in a second pass.
 
-
-def slowdown(kb: KnowledgeBase, train: Sequence[Document], texts: Sequence[Document]) -> str:
-    """The time that a new linker takes for bare texts after learning, as a multiple of that before."""
+    The two take turns at each text, and at going first, so that other load on the machine falls on both.
+    """
     with taught(kb, train) as copy:
-        turns = [[cpu_seconds(partial(_link, each, texts)) for each in (kb, copy)] for _ in range(3)]
-    before, after = map(min, zip(*turns, strict=True))
-    return f"{after / before:.2f}"
+        linkers, ratios = [Linker(kb), Linker(copy)], []
+        for _ in range(2):
+            seconds = [0.0, 0.0]
+            for number, document in enumerate(texts):
+                for which in (number % 2, 1 - number % 2):
+                    seconds[which] += cpu_seconds(partial(linkers[which], document.text))
+            ratios.append(f"{seconds[1] / seconds[0]:.2f}")
+    return ratios
 
 
 def main() -> None:
     """Print the tables."""
     kb, documents = built_kb("en-semcor", SEMCOR / "kb.jsonl.gz"), list(read_documents(SEMCOR / "documents.jsonl.gz"))
-    rows = [["Learned from", "Time of linking"]]
+    rows = [["Learned from", "First pass", "Second pass"]]
     for name in ("en-acronyms", "en-diseases"):
         _, own, dev = linking_set(name)
-        rows.append([name, slowdown(own, train_part(name), dev)])
+        rows.append([name, *slowdown(own, train_part(name), dev)])
     train = drawn(documents, SIZES[0], 0)
     others = drawn([document for document in documents if document not in train], SIZES[0], 0)
-    print_table([*rows, [f"{SIZES[0]:,} of SemCor", slowdown(kb, train, others)]])
+    print_table([*rows, [f"{SIZES[0]:,} of SemCor", *slowdown(kb, train, others)]])
     builds(kb, documents)
 
 
