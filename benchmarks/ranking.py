@@ -1,4 +1,4 @@
-"""The quality of the default hybrid: dev results, calibration, has_primal, derivations, order, and the ablation."""
+"""The quality of the default hybrid: dev results, calibration, its members, a source's evidence, and derivations."""
 
 import json
 import tempfile
@@ -11,24 +11,24 @@ from scipy.stats import mannwhitneyu
 
 import kb_builder
 from benchmarks import ablation
-from benchmarks.measure import print_table, share
+from benchmarks.measure import SHARED, print_table, share
+from benchmarks.ranking_evidence import evidence, priors
 from benchmarks.trained import ranking_set, trained
+from bundle.data import permitted_examples
+from bundle.mixture import labelled
 from spacy_primal import Ranker
 from spacy_primal.embeddings.sentence_encoder import ENCODER_SCORER
 from spacy_primal.evaluation.ranking import Evaluation, is_scorable
 from spacy_primal.evaluation.statistics import calibration_error
 from spacy_primal.evaluation.table import with_interval
+from spacy_primal.ranking.model_folder import load_model
+from spacy_primal.ranking.training.claims import derivation_claims
 from spacy_primal.ranking.training.data import HELD_OUT_SHARE
-from spacy_primal.ranking.training.examples import split_hash
+from spacy_primal.ranking.training.examples import LabelledBatch, make_example, split_hash
 
 WIKI = ("en-wiki", "ko-wiki", "zh-wiki")
-BUNDLED_SETS = (*WIKI, "zh-namesakes")
-TRAINED_SETS = ("zh-dict", "en-chainnet")
-SCORERS = ("hybrid", ENCODER_SCORER, "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we")
-
-
-def model_for(name: str) -> Path | None:
-    return trained(name, "--scorer", ENCODER_SCORER)[0] if name in TRAINED_SETS else None
+DICTIONARIES = ("zh-dict", "en-chainnet")
+SCORERS = ("hybrid", "paper-hybrid", "pattern", "relation", "skip-thought", "umfs-we")
 
 
 def held_out(name: str):
@@ -40,18 +40,28 @@ def held_out(name: str):
 
 def dev_results() -> None:
     evaluations = {
-        name: kb_builder.evaluate(ranking_set(name, "dev"), model=model_for(name), scorers=SCORERS)
-        for name in (*BUNDLED_SETS, *TRAINED_SETS)
+        name: kb_builder.evaluate(ranking_set(name, "dev"), scorers=SCORERS)
+        for name in (*WIKI, "zh-namesakes", *DICTIONARIES)
     }
     figures = {name: evaluation.figures() for name, evaluation in evaluations.items()}
     rows = [[row, *(with_interval(own[row], "p_at_1") for own in figures.values())] for row in (*SCORERS, "random")]
     print_table([["Dev P@1", *figures], *rows])
 
     rows = [["Pooled wiki dev sets", "Expected calibration error"]]
-    for scorer in SCORERS[:3]:
+    for scorer in SCORERS[:2]:
         stated = [ranked.senses[0].score for name in WIKI for ranked in evaluations[name].rankings[scorer]]
         right = np.concatenate([evaluations[name].gold_ranks(scorer) == 1 for name in WIKI])
         rows.append([scorer, f"{calibration_error(stated, right):.3f}"])
+    print_table(rows)
+
+
+def encoder() -> None:
+    """On the three small sets, since the encoder is slow."""
+    rows = [["Dev P@1", ENCODER_SCORER, "Less that of hybrid"]]
+    for name in ("en-wiki", "zh-wiki", "zh-namesakes"):
+        evaluation = kb_builder.evaluate(ranking_set(name, "dev"), scorers=["hybrid", ENCODER_SCORER])
+        hybrid, encoded = ((evaluation.gold_ranks(scorer) == 1).astype(float) for scorer in ("hybrid", ENCODER_SCORER))
+        rows.append([name, share(encoded), share(encoded - hybrid, "+")])
     print_table(rows)
 
 
@@ -67,25 +77,24 @@ def has_primal() -> None:
 
 
 def derivations() -> None:
-    entries = [entry for entry in kb_builder.read(ranking_set("en-chainnet", "dev")) if entry.derivations]
-    ranker = Ranker.load(model_for("en-chainnet"))
-    rooted = [replace(entry, derivations=()) for entry in entries]
-    rows = [["Right parent, en-chainnet dev", "derived_from", "Every sense derives from rank 1", "Difference"]]
-    for root, rankings in (
-        ("root predicted", ranker.rank_entries(entries)),
-        ("root labelled", ranker.rank_entries(rooted, use_evidence=True)),
-    ):
-        tree, star = np.array(
-            [
-                (sense.derived_from == parent, ranked.senses[0].id == parent)
-                for entry, ranked in zip(entries, rankings, strict=True)
-                for parent, child in entry.derivations
-                for sense in ranked.senses
-                if sense.id == child
-            ],
-            dtype=float,
-        ).T
-        rows.append([root, share(tree), share(star), share(tree - star)])
+    """Every edge of the tree, whatever the threshold, and then the claims that the model makes."""
+    sample = labelled(permitted_examples(SHARED / "data", "assets"))
+    namesakes = labelled(permitted_examples(SHARED / "data", "en-wiki"))
+    chainnet = [make_example(entry, weak=False) for entry in kb_builder.read(ranking_set("en-chainnet", "dev"))]
+    sets = {
+        "Bundled, on the held-out sample": (None, ablation.held_out(sample)),
+        "Bundled, with en-wiki as namesakes": (None, ablation.held_out(sample + namesakes)),
+        "Trained on en-chainnet, on its dev part": (trained("en-chainnet")[0], LabelledBatch(labelled(chainnet))),
+    }
+    rows = [["Model and entries", "Edges", "Right", "Right in the surest tenth", "Claimed", "Right claims"]]
+    for name, (path, test) in sets.items():
+        model = load_model(path)
+        confidences, is_right = derivation_claims(model, test)
+        surest = is_right[confidences >= np.quantile(confidences, 0.9)]
+        claims = is_right[confidences >= (model.calibration.derivation_threshold or np.inf)]
+        rows.append(
+            [name, len(is_right), share(is_right), share(surest), len(claims), share(claims) if len(claims) else ""]
+        )
     print_table(rows)
 
 
@@ -94,7 +103,7 @@ def order() -> None:
     rows = [["P@1, held-out train entries", "Order alone", "Model alone", "Together"]]
     for name in ("ko-wiki", "en-chainnet"):
         entries = list(filter(is_scorable, held_out(name)))
-        ranker = Ranker.load(model_for(name))
+        ranker = Ranker.load()
         hidden = [replace(entry, labels=None, derivations=(), ordered=True) for entry in entries]
         rankings = {str(both): list(ranker.rank_entries(hidden, use_evidence=both)) for both in (False, True)}
         first = [entry.senses[0].id in entry.labels for entry in entries]
@@ -103,8 +112,8 @@ def order() -> None:
 
 
 def few_labels(labels: int = 200) -> None:
-    rows = [["Dev P@1", "Bundled", f"Trained on {labels} labels", "The same, --from-scratch"]]
-    for name in TRAINED_SETS:
+    rows = [["Dev P@1", "Bundled", f"Trained on {labels} labels", "The same, --from-scratch", "Trained on all"]]
+    for name in DICTIONARIES:
         entries = list(filter(is_scorable, kb_builder.read(ranking_set(name, "train"))))[:labels]
         with tempfile.TemporaryDirectory() as folder:
             source, models = Path(folder, "few.jsonl"), [None, Path(folder, "tuned"), Path(folder, "scratch")]
@@ -115,13 +124,27 @@ def few_labels(labels: int = 200) -> None:
                     print(json.dumps(record), file=file)
             kb_builder.train(source, models[1])
             kb_builder.train(source, models[2], from_scratch=True)
+            models.append(trained(name)[0])
             runs = [kb_builder.evaluate(ranking_set(name, "dev"), model=model, scorers=["hybrid"]) for model in models]
         rows.append([name, *(share(run.gold_ranks("hybrid") == 1) for run in runs)])
     print_table(rows)
 
 
-PARTS = {part.__name__: part for part in (dev_results, has_primal, derivations, order, few_labels)}
-PARTS["ablation"] = ablation.main
+PARTS = {
+    part.__name__: part
+    for part in (
+        dev_results,
+        encoder,
+        has_primal,
+        ablation.by_kind,
+        ablation.members,
+        order,
+        evidence,
+        priors,
+        derivations,
+        few_labels,
+    )
+}
 
 
 def main(parts: list[str] = typer.Argument(None, help=f"Any of {', '.join(PARTS)}. The default is all.")) -> None:  # noqa: B008

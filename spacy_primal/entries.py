@@ -13,7 +13,10 @@ from spacy_primal.text import expression_key
 PRIMAL_THRESHOLD = 0.5
 """Below this `has_primal`, no sense is called primal."""
 
-Basis = Literal["model", "order", "title", "label"]
+Measure = Literal["sitelinks", "length", "facts", "mentions"]
+"""A measure of popularity: an item's sitelinks, a page's characters, a record's facts, or descriptions that name it."""
+
+Basis = Literal["model", "order", "title", "label", Measure]
 
 
 class Entity(Struct, frozen=True, kw_only=True, gc=False):
@@ -63,6 +66,8 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
         broader: The ids of broader entities.
         case_sensitive: Text means this sense only where it has the capitals of the sense's spelling.
         marked_only: The expression is never found in text as this sense. A marked span may still be linked to it.
+        popularity: How well known the source shows the entity to be, as pairs such as `("sitelinks", 120)`. A build
+            weighs them, and a KB does not keep them.
     """
 
     id: str
@@ -78,6 +83,7 @@ class Sense(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     broader: tuple[str, ...] = ()
     case_sensitive: bool = False
     marked_only: bool = False
+    popularity: tuple[tuple[Measure, int], ...] = ()
 
     def other_names(self, spelling: str, name: str) -> list[str]:
         """The title and the expression, as far as they are neither aliases nor the entity's name in another case.
@@ -122,7 +128,7 @@ class RankedSense(Sense, frozen=True, kw_only=True, omit_defaults=True, gc=False
         rank: Its place by `score`, from 1.
         score: The probability that this is the primal meaning, given that there is one.
         prior: The probability that a mention means this sense, given that it means one of the entry's.
-        derived_from: The id of its parent sense. The edges form a tree whose root is the primal sense.
+        derived_from: The id of the sense that it derives from, where the source says so or the model is sure enough.
         votes: The score that each member of the model would give alone.
     """
 
@@ -172,8 +178,9 @@ class RankedEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
         senses: Its senses, with the likeliest primal one first.
         lang: The language's code, if the source states one.
         has_primal: The probability that the entry has a primal meaning at all. Below 0.5, no sense is called primal.
-        basis: What decided the first rank: the `model`, the source's `order` or a bare `title` that overruled it, or
-            a `label`. A label may also have said that there is no primal meaning.
+        basis: What decided the first rank: the `model`, a `label`, or what overruled the model: the source's `order`,
+            a bare `title`, or the entities' `sitelinks`, `length`, `facts` or `mentions`. A label may also have said
+            that there is no primal meaning.
         label_source: The name of the file that gave that label.
     """
 

@@ -8,6 +8,7 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from kb_builder.grouping.broader import with_broader_ids
+from kb_builder.grouping.mentions import MentionCounts
 from kb_builder.grouping.packing import Packed, decode_entry, encode_entry, pack, unpack
 from kb_builder.grouping.sense_numbers import SenseNumberDetector, qualify_ids
 from kb_builder.grouping.storing import FINAL_BATCH, Row, packed_part, part_row, store_parts
@@ -69,9 +70,10 @@ class _Spool:
             merged = reading.progress.track(self._merged(table, place), "Grouping")
             if has_broader_to_resolve:
                 merged = with_broader_ids(merged)
-            rows = (
-                _with_aliases(merged) if self._aliases else (part_row(key, FINAL_BATCH, entry) for key, entry in merged)
-            )
+            if self._aliases:
+                rows = _with_aliases(merged, MentionCounts(self._parts))
+            else:
+                rows = (part_row(key, FINAL_BATCH, entry) for key, entry in merged)
             table = "merged"
             insert_rows(self._db, table, rows)
         (expected,) = self._db.execute(f"SELECT count(*) FROM (SELECT 1 FROM {table} GROUP BY key)").fetchone()
@@ -84,6 +86,9 @@ class _Spool:
                 summary.count_senses(entry)
             yield key, entry
         summary.entries -= expected  # those that were rejected
+
+    def _parts(self) -> Iterator[Entry]:
+        return (decode_entry(content) for (content,) in self._db.execute("SELECT entry FROM parts"))
 
     def _merged(self, table: str, place: str) -> Iterator[tuple[str, Entry | Packed]]:
         rows = self._db.execute(sorted_by_key(table, "batch, entry, metadata", as_met=self._as_given))
@@ -124,22 +129,20 @@ class _Spool:
         return entry
 
 
-def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]]) -> Iterator[Row]:
+def _with_aliases(entries: Iterable[tuple[str, Entry | Packed]], mentions: MentionCounts) -> Iterator[Row]:
     """Each entry, and a part for each other name of its senses. An export has those entries already."""
-    for key, entry in entries:
-        yield part_row(key, FINAL_BATCH, entry)
-        if isinstance(entry, Packed):
-            entry = unpack(entry)
-        for sense in () if entry.ranking else entry.senses:
-            if sense.by_alias or not (sense.aliases or sense.title not in (None, entry.expression)):
+    for key, given in entries:
+        entry = unpack(given) if isinstance(given, Packed) else given
+        own, senses = entry.expression, () if entry.ranking else entry.senses
+        counted = tuple([mentions.added(sense, own, own) for sense in senses])
+        yield part_row(key, FINAL_BATCH, given if counted == senses else replace(entry, senses=counted))
+        for sense in senses:
+            if sense.by_alias or not (sense.aliases or sense.title not in (None, own)):
                 continue
-            # The copy leaves the aliases behind: with them, an entity's records would grow as the square of its names.
-            copy = (replace(sense, aliases=(), count=None, spelling=None, by_alias=True, marked_only=False),)
             for name in (sense.title, *sense.aliases):
                 if name and (name := name.strip()) and (alias_key := entry_key(entry.lang, name)) != key:
-                    yield (
-                        alias_key,
-                        FINAL_BATCH,
-                        encode_entry(Entry(expression=name, lang=entry.lang, senses=copy)),
-                        b"",
-                    )
+                    # The copy leaves the aliases behind: with them, records would grow as the square of the names.
+                    copy = mentions.added(sense, own, name)
+                    copy = replace(copy, aliases=(), count=None, spelling=None, by_alias=True, marked_only=False)
+                    part = Entry(expression=name, lang=entry.lang, senses=(copy,))
+                    yield alias_key, FINAL_BATCH, encode_entry(part), b""

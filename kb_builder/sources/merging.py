@@ -115,5 +115,7 @@ def merge_sense(same: Sequence[Sense], summary: SourceSummary) -> Sense:
         types=tuple(dict.fromkeys([type_ for sense in same for type_ in sense.types])),
         broader=tuple(dict.fromkeys([id_ for sense in same for id_ in sense.broader])),
         case_sensitive=case_sensitive,
+        # Sorting leaves the highest value of each measure last.
+        popularity=tuple(dict(sorted(pair for sense in same for pair in sense.popularity)).items()),
         marked_only=any(sense.marked_only for sense in deciding),
     )

@@ -83,6 +83,6 @@ class FolderFormat:
 
 
 MODEL_FOLDER = FolderFormat(
-    "model", 1, "primal train", (_CONFIG, "model.safetensors", "pieces.safetensors", "units.txt", "README.md")
+    "model", 2, "primal train", (_CONFIG, "model.safetensors", "pieces.safetensors", "units.txt", "README.md")
 )
 SPACE_FOLDER = FolderFormat("space", 1, "primal space", (_CONFIG, "words.json", "space.safetensors"))

@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     from spacy_primal.entries import RankedEntry, Sense
 
 
-_EVIDENCE = {"model": "the model", "order": "the source's order", "title": "its bare title"}
+_EVIDENCE = {
+    "model": "the model",
+    "order": "the source's order",
+    "title": "its bare title",
+    "sitelinks": "its sitelinks",
+    "length": "the length of its page",
+    "facts": "its number of facts",
+    "mentions": "how often other descriptions name it",
+}
 
 
 def verdict_sentence(entry: RankedEntry) -> str:

@@ -201,7 +201,8 @@ def _with_inferred_basis(entry: RankedEntry, info: KbInfo) -> RankedEntry:
         return entry
     first = voted[0]
     overruled = any(_was_passed(other, first, info) for other in voted[1:] if other.votes.keys() == first.votes.keys())
-    return replace(entry, basis=unlabelled_basis(entry.expression, entry.senses, entry.has_primal, overruled=overruled))
+    basis = unlabelled_basis(entry.expression, entry.senses, entry.has_primal, "order" if overruled else "model")
+    return replace(entry, basis=basis)
 
 
 def _was_passed(other: RankedSense, first: RankedSense, info: KbInfo) -> bool:

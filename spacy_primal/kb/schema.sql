@@ -13,7 +13,7 @@ CREATE TABLE entries (
     expression   TEXT NOT NULL,  -- as the source spells it
     lang         TEXT,           -- a BCP 47 tag
     has_primal   REAL NOT NULL,  -- the probability that there is a primal meaning at all
-    basis        TEXT NOT NULL,  -- what decided the first rank: 'model', 'order', 'title' or 'label'
+    basis        TEXT NOT NULL,  -- what decided the first rank: 'model', 'label', or evidence such as 'order'
     label_source TEXT,           -- the name of the file that gave the label
     digest       BLOB,           -- of the source's entry and all that ranked it; an update compares it
     UNIQUE (key, language)

@@ -1,4 +1,4 @@
-"""Determines the `basis` of an entry without a label: whether its title, its order or the model decided."""
+"""Determines the `basis` of an entry without a label: whether the model or the source's evidence decided."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def bare_title(expression: str, senses: Sequence[Sense]) -> int:
     return bare[0] if len(bare) == 1 else -1
 
 
-def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float, *, overruled: bool) -> Basis:
+def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float, reason: Basis) -> Basis:
     """Name what decided the first rank of an entry that has no label.
 
     A bare title also decides where it agrees with the model, if the entry would have no primal meaning without it.
@@ -33,9 +33,8 @@ def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float
         expression: The entry's expression.
         senses: Its senses, best first.
         has_primal: The probability that it has a primal meaning, after the source's evidence was applied.
-        overruled: Whether the model alone scores another sense as high as the first, or higher.
+        reason: The evidence that put the first sense above one that the model scores as high or higher, or `model`.
     """
     without_title = has_primal / (has_primal + BARE_TITLE_ODDS * (1 - has_primal))
-    if (overruled or without_title < PRIMAL_THRESHOLD <= has_primal) and bare_title(expression, senses) == 0:
-        return "title"
-    return "order" if overruled else "model"
+    has_decided = reason != "model" or without_title < PRIMAL_THRESHOLD <= has_primal
+    return "title" if has_decided and bare_title(expression, senses) == 0 else reason

@@ -69,19 +69,23 @@ class DerivationModel(Network):
         edges = torch.stack([(left.index_select(0, slot) * right).sum(1) for slot in self.tensor(parents).T], dim=1)
         return parents, edges.masked_fill(self.tensor(~possible), -torch.inf)
 
-    def tree(self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray) -> IntArray:
-        """Choose each sense's parent. The arguments are those of `forward`.
+    def tree(
+        self, batch: Batch, relation: Relation, order: IntArray, scores: FloatArray
+    ) -> tuple[IntArray, FloatArray]:
+        """Choose each sense's parent. The first sense of each query in `order` is the root, whatever its score.
 
         Among the candidates the tree grows from the root by the likeliest edge, as in Prim's algorithm, so there can
         be no cycle. Every other sense takes its best edge.
 
         Returns:
-            For each sense of `order`, its parent's rank within the query, counted from 0. The root's is meaningless.
+            For each sense of `order`, its parent's rank within the query, counted from 0, and the edge's confidence:
+                its probability times the root's score. The root's own confidence is -1.
         """
-        if batch.sizes.max() <= 2:
-            return np.zeros(len(order), np.int64)
+        roots = order[batch.offsets[:-1]][batch.owners]
+        as_root = (np.arange(len(order)) == roots).astype(np.float64)
         with torch.inference_mode():
-            edges = self(batch, relation, order, scores)[1].log_softmax(1).cpu().numpy()[order]
+            edges = self(batch, relation, order, as_root)[1].log_softmax(1).cpu().numpy()[order]
+        probabilities = np.exp(edges)
         edges[:, 0] += _ROOT_MARGIN
         chosen = _first_best(edges)
         slots = np.arange(edges.shape[1])
@@ -95,7 +99,8 @@ class DerivationModel(Network):
             child, parent = np.divmod(_first_best(choices.reshape(len(growing), -1)), len(slots))
             chosen[rows[growing, child]] = parent
             attached[growing, child] = True
-        return chosen
+        confidence = scores[roots] * probabilities[np.arange(len(order)), chosen]
+        return chosen, np.where(order == roots, -1, confidence)
 
 
 def _first_best(rows: FloatArray) -> IntArray:

@@ -1,9 +1,11 @@
 """The ranking model in memory: its networks, its calibration, and the scorers that are made from them."""
 
+import numpy as np
 import torch
 from msgspec import Struct, field
 from torch import nn
 
+from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.ranking.derivation import DerivationModel
 from spacy_primal.ranking.layers.features import FeatureExtractor
@@ -12,9 +14,10 @@ from spacy_primal.ranking.layers.readout import Head
 from spacy_primal.ranking.layers.vocabulary import Vocabulary
 from spacy_primal.ranking.presence import HasPrimalClassifier
 from spacy_primal.ranking.presets import Preset
-from spacy_primal.ranking.protocol import Scorer
+from spacy_primal.ranking.protocol import Batch, Scorer
 from spacy_primal.ranking.scorers.encoder_head import EncoderHead
 from spacy_primal.ranking.scorers.encoder_similarity import Encode, EncoderSimilarity
+from spacy_primal.ranking.scorers.fame import Fame
 from spacy_primal.ranking.scorers.hybrid import Hybrid
 from spacy_primal.ranking.scorers.ngrams import NGrams
 from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS, PaperHybrid, RankingMetrics
@@ -24,7 +27,7 @@ from spacy_primal.ranking.scorers.relation import Relation
 from spacy_primal.ranking.scorers.skip_thought import SkipThought
 from spacy_primal.ranking.scorers.umfs import UmfsWe
 
-STARTING_FUSION = {"skip-thought": 0.2, "pattern": 0.1, "relation": 0.1, "n-grams": 0.5, "profile": 0.5}
+STARTING_FUSION = {"skip-thought": 0.2, "pattern": 0.1, "relation": 0.1, "n-grams": 0.5, "profile": 0.5, "fame": 0.1}
 
 
 class HeadConfig(Struct, kw_only=True):
@@ -52,6 +55,12 @@ class Calibration(Struct, kw_only=True):
     """By scorer or member, the factor that turns its numbers into logits when it is used alone."""
     with_order: tuple[float, float] = (1, 1)
     """Where a source's order means something: the weights of a sense's logit and of minus the log of its place."""
+    presence: tuple[float, float, float, float] = (1, 0, 0, 0)
+    """The weights of the columns of `Model.presence_signals`."""
+    fame_in_priors: float = 0
+    """The factor of `fame` in the logits of a sense's renown. With 0, descriptions say nothing of it."""
+    derivation_threshold: float | None = None
+    """The least confidence at which a derivation is claimed. None if claims were not right often enough at any."""
     heads: list[HeadConfig] = []
 
 
@@ -76,6 +85,7 @@ class Model(nn.Module):
         self.ngrams = NGrams()
         self.extractor = FeatureExtractor(pieces)
         self.profile = Profile(self.extractor)
+        self.fame = Fame(self.extractor)
         self.presence = HasPrimalClassifier(self.extractor)
         self.derivation = DerivationModel(self.extractor, preset.hidden_size)
         self.heads = nn.ModuleList(Head(head.width) for head in calibration.heads)
@@ -89,7 +99,8 @@ class Model(nn.Module):
     def members(self) -> dict[str, NeuralScorer]:
         """The networks whose logits the default hybrid sums, by name."""
         paper = {"skip-thought": self.skip_thought, "pattern": self.pattern, "relation": self.relation}
-        return paper | {"n-grams": self.ngrams, "profile": self.profile}
+        added = {"n-grams": self.ngrams, "profile": self.profile, "fame": self.fame}
+        return {name: member for name, member in (paper | added).items() if name in self.calibration.fusion}
 
     @property
     def scorers(self) -> dict[str, Scorer]:
@@ -102,6 +113,17 @@ class Model(nn.Module):
             "skip-thought": self.skip_thought,
             "umfs-we": self.skip_thought.space,
         }
+
+    def presence_signals(self, batch: Batch) -> FloatArray:
+        """What the logit of `has_primal` is summed from, of shape (queries, 4).
+
+        The columns are the classifier's logit, the hybrid's highest score, the fame of that sense, and 1.
+        """
+        with torch.inference_mode():
+            judged = batch.shared(self.presence, self.presence).cpu().numpy()
+        logits = Hybrid(self.members, self.calibration.fusion).score(batch)
+        best = batch.order(logits)[batch.offsets[:-1]]
+        return np.column_stack([judged, batch.softmax(logits)[best], self.fame.score(batch)[best], np.ones(len(batch))])
 
     def encoder_scorer(self, encoder: str, encode: Encode) -> Scorer:
         """The scorer for a sentence encoder: the hybrid plus the model's head for it, or else plain similarity.

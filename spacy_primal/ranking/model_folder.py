@@ -10,6 +10,7 @@ from spacy_primal._files.fingerprints import model_fingerprint
 from spacy_primal._files.folders import MODEL_FOLDER
 from spacy_primal._files.paths import StrPath
 from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings, quantize
+from spacy_primal.ranking.layers.features import FORMAT_1_SCALARS, SCALAR_FEATURES
 from spacy_primal.ranking.layers.vocabulary import Vocabulary
 from spacy_primal.ranking.model import Calibration, Model
 from spacy_primal.ranking.presets import Preset
@@ -43,6 +44,15 @@ def _restore(model: Model, stored: dict[str, torch.Tensor]) -> None:
     model.load_state_dict(stored)
 
 
+def _from_format_1(stored: dict[str, torch.Tensor], model: Model) -> dict[str, torch.Tensor]:
+    """The weights of a folder of format 1, with zeros for `fame` and the later features, so that no score moves."""
+    for name in [name for name in stored if name.endswith(".facts.weight")]:
+        known, following = stored[name].tensor_split([FORMAT_1_SCALARS], dim=1)
+        later = known.new_zeros(len(known), SCALAR_FEATURES - FORMAT_1_SCALARS)
+        stored[name] = torch.cat([known, later, following], dim=1)
+    return stored | {f"fame.{name}": torch.zeros_like(weights) for name, weights in model.fame.state_dict().items()}
+
+
 def round_as_saved(model: Model) -> None:
     """Round the model's weights in place as saving would, so that calibration sees the weights that users load."""
     _restore(model, _stored(model))
@@ -66,6 +76,7 @@ def load_model(path: StrPath | None = None) -> Model:
         vocabulary = Vocabulary((folder / _UNITS).read_text("utf-8").split("\n"), config.preset.max_length)
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
             model = Model(config.preset, vocabulary, PieceEmbeddings.from_bytes(pieces), config.calibration)
-        _restore(model, safetensors.torch.load(weights))
+        stored = safetensors.torch.load(weights)
+        _restore(model, _from_format_1(stored, model) if marked["format_version"] == 1 else stored)
     model.fingerprint = model_fingerprint(folder)
     return model.eval()

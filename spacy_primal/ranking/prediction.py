@@ -17,19 +17,21 @@ class Prediction(NamedTuple):
     Attributes:
         positions: The senses' positions in the entry.
         scores: Their probabilities of being the primal sense.
-        parents: For each sense, the index in these lists of the sense that it derives from.
+        renown: How well known each is, as shares.
+        parents: For each sense, the index in these lists of the sense that it derives from, or -1 if that is unsure.
         votes: For each sense, the probability that each member of the hybrid gives it.
         has_primal: The probability that the entry has a primal meaning at all.
-        overruled: Whether the source's evidence put the first sense above one that the model scores at least as
-            high.
+        reason: The source's evidence that put the first sense above one that the model scores at least as high, or
+            else `model`.
     """
 
     positions: list[int]
     scores: list[float]
+    renown: list[float]
     parents: list[int]
     votes: Sequence[Mapping[str, float]]
     has_primal: float
-    overruled: bool = False
+    reason: Basis = "model"
 
     @classmethod
     def without_model(cls, entry: Entry, positions: list[int]) -> "Prediction":
@@ -37,8 +39,8 @@ class Prediction(NamedTuple):
 
         Such an entry is taken to have a primal meaning only if it has a single sense.
         """
-        described = len(positions)
-        return cls(positions, [1.0] * described, [0] * described, [{}] * described, 1 / len(entry.senses) ** 2)
+        ones = [1.0] * len(positions)
+        return cls(positions, ones, ones, [-1] * len(ones), [{}] * len(ones), 1 / len(entry.senses) ** 2)
 
 
 def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: bool) -> RankedEntry:
@@ -48,8 +50,8 @@ def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: boo
     priors.
     """
     senses = [entry.senses[position] for position in prediction.positions]
-    scores, votes = prediction.scores, list(prediction.votes)
-    parents = {sense.id: senses[parent].id for sense, parent in zip(senses[1:], prediction.parents[1:], strict=True)}
+    scores, renown, votes = prediction.scores, list(prediction.renown), list(prediction.votes)
+    derivations = [(senses[p].id, sense.id) for sense, p in zip(senses, prediction.parents, strict=True) if p >= 0]
     if missing := len(entry.senses) - len(senses):
         described = set(prediction.positions)
         senses += sorted(
@@ -58,6 +60,7 @@ def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: boo
         scores = scores + [min(scores, default=1) * _UNDESCRIBED_SHARE] * missing
         total = sum(scores)
         scores = [score / total for score in scores]
+        renown += [min(renown, default=1)] * missing
         votes += [{}] * missing
 
     labels = entry.labels if use_evidence else None
@@ -65,20 +68,21 @@ def make_ranked_entry(entry: Entry, prediction: Prediction, *, use_evidence: boo
     if labels:
         chosen = next(place for place, sense in enumerate(senses) if sense.id in labels)
         senses.insert(0, senses.pop(chosen))
+        renown.insert(0, renown.pop(chosen))
         votes.insert(0, votes.pop(chosen))
         scores = [1.0] + [0.0] * (len(senses) - 1)
     root = senses[0].id if has_primal >= PRIMAL_THRESHOLD else None
     if use_evidence and entry.derivations:
         parents = _forest(entry.derivations, root)
     else:
-        parents = {} if root is None else {sense.id: parents.get(sense.id, root) for sense in senses[1:]}
-    prior = priors(scores, has_primal, [sense.count if use_evidence else None for sense in senses])
+        parents = {} if root is None else {child: parent for parent, child in derivations}
+    prior = priors(scores, has_primal, renown, [sense.count if use_evidence else None for sense in senses])
 
     basis: Basis = "model"
     if labels is not None:
         basis = "label"
     elif use_evidence and len(prediction.positions) > 1:
-        basis = unlabelled_basis(entry.expression, senses, has_primal, overruled=prediction.overruled)
+        basis = unlabelled_basis(entry.expression, senses, has_primal, prediction.reason)
 
     ranked = tuple(
         RankedSense(

@@ -14,7 +14,7 @@ _HIDDEN = 96
 class HasPrimalClassifier(Network):
     """A binary classifier over the mean and the maximum of the hidden features of an entry's descriptions.
 
-    It shares no weights with the scorers, so training them does not change it.
+    It shares no weights with the scorers. `Model.presence_signals` sets its logit beside what they say.
     """
 
     def __init__(self, extractor: FeatureExtractor) -> None:

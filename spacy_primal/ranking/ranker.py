@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
-import torch
+from scipy.special import expit
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.devices import choose_device
@@ -16,7 +16,7 @@ from spacy_primal.entries import Entry, RankedEntry, Sense, derived_id
 from spacy_primal.errors import PrimalError
 from spacy_primal.languages import language_tag
 from spacy_primal.ranking.blinding import BlindedEntries, entry_batches
-from spacy_primal.ranking.evidence import overrules, weigh_evidence
+from spacy_primal.ranking.evidence import Weighed, weigh_evidence
 from spacy_primal.ranking.model import Model
 from spacy_primal.ranking.model_folder import load_model
 from spacy_primal.ranking.prediction import Prediction, make_ranked_entry
@@ -148,26 +148,29 @@ class Ranker:
         ]
 
     def _predictions(self, blinded: BlindedEntries, use_evidence: bool) -> Iterator[Prediction]:
-        model, batch = self.model, blinded.batch
+        model, calibration, batch = self.model, self.model.calibration, blinded.batch
         logits = _scores(self.scorer_name, self.scorer, batch) * self._scale
-        with torch.inference_mode():
-            presence = batch.shared(model.presence, model.presence).cpu().numpy().astype(np.float64)
-        own_logits = logits
         if use_evidence:
-            logits, presence = weigh_evidence(blinded, logits, presence, model.calibration.with_order)
-        order, scores = batch.order(logits), batch.softmax(logits)
-        has_primal = ((1 + np.tanh(presence / 2)) / 2).tolist()  # the logistic function, without overflow
-        parents = model.derivation.tree(batch, model.relation, order, scores)
+            weighed = weigh_evidence(blinded, logits, calibration.with_order)
+        else:
+            weighed = Weighed.without_evidence(batch, logits)
+        order, scores = batch.order(weighed.logits), batch.softmax(weighed.logits)
+        presence = model.presence_signals(batch) @ calibration.presence + weighed.presence
+        has_primal = expit(presence).tolist()
+        renown = batch.softmax(calibration.fame_in_priors * model.fame.score(batch) + weighed.popularity)
+        parents = np.full(len(order), -1)
+        if calibration.derivation_threshold is not None:
+            tree, confidence = model.derivation.tree(batch, model.relation, order, batch.softmax(logits))
+            parents = np.where(confidence >= calibration.derivation_threshold, tree, -1)
         members = model.members
-        scales = model.calibration.scales
         shares = np.column_stack(
-            [batch.softmax(_scores(name, member, batch) * scales.get(name, 1)) for name, member in members.items()]
+            [batch.softmax(member.score(batch) * calibration.scales.get(name, 1)) for name, member in members.items()]
         )
-        columns = (blinded.flat_positions[order], scores[order], parents, shares[order].round(_VOTE_DIGITS))
-        overruled = overrules(batch, own_logits, logits, order).tolist()
-        for *own, rows, present, moved in zip(*map(batch.split, columns), has_primal, overruled, strict=True):
+        columns = (blinded.flat_positions[order], scores[order], renown[order], parents)
+        by_query = zip(*map(batch.split, (*columns, shares[order].round(_VOTE_DIGITS))), strict=True)
+        for (*own, rows), present, reason in zip(by_query, has_primal, weighed.reasons, strict=True):
             votes = [dict(zip(members, row, strict=True)) for row in rows]
-            yield Prediction(own[0], own[1], own[2], votes, present, moved)
+            yield Prediction(own[0], own[1], own[2], own[3], votes, present, reason)
 
 
 def _scores(name: str, scorer: Scorer, batch: Batch) -> FloatArray:

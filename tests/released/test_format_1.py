@@ -81,7 +81,9 @@ def test_the_model_ranks_as_it_did():
     for scorer, stored in RANKINGS.items():
         descriptions = [sense["description"] for sense in stored["senses"]]
         ranked = Ranker.load(SAMPLES / "model", scorer=scorer, device="cpu").rank("lamp", descriptions, "en")
-        assert holds(ranked.to_dict(explain=True), stored)
+        # Its derivations were never checked against namesakes, so they are no longer claimed.
+        unclaimed = stored | {"senses": [sense | {"derived_from": None} for sense in stored["senses"]]}
+        assert holds(ranked.to_dict(explain=True), unclaimed)
 
 
 def assert_links_as_it_did(nlp):

@@ -35,7 +35,8 @@ def read(sources: list[Source], reading: Reading) -> Iterator[Entry]:
     def entry(record: _Subject) -> Entry:
         facts = {fact.predicate: fact.object for fact in record.data}
         types = json_strings(record.type.split("|") if isinstance(record.type, str) else record.type, reading)
-        return baike_entry(str(record.subject_id), record.subject, facts, record.alias, reading.default_lang, types)
+        id_ = str(record.subject_id)
+        return baike_entry(id_, record.subject, facts, len(record.data), record.alias, reading.default_lang, types)
 
     for source in sources:
         for found in json_records(source, reading, _DECODER, entry):

@@ -18,9 +18,18 @@ _ALIAS_MARKS = re.compile(r"[、，,；;]|\|\|\|")
 
 
 def baike_entry(
-    id_: str, title: str, facts: dict[str, str], aliases: Sequence[str], lang: str | None, types: tuple[str, ...] = ()
+    id_: str,
+    title: str,
+    facts: dict[str, str],
+    fact_count: int,
+    aliases: Sequence[str],
+    lang: str | None,
+    types: tuple[str, ...] = (),
 ) -> Entry:
-    """One page as a sense of its name. With no other description, the title's qualifier serves."""
+    """One page as a sense of its name. With no other description, the title's qualifier serves.
+
+    `fact_count` counts all of the page's facts, of which `facts` need hold only those that describe it.
+    """
     title = title.strip()
     if not title:
         raise Fault("the name is empty.", "Give it one.")
@@ -37,6 +46,7 @@ def baike_entry(
         title=title if qualifier else None,
         aliases=tuple([alias for alias in dict.fromkeys(aliases) if alias and alias != name]) if aliases else (),
         types=types,
+        popularity=(("facts", fact_count),),
     )
     return Entry(expression=name, senses=(sense,), lang=lang or "zh")
 

@@ -241,6 +241,7 @@ def _parts(article: Article, incoming: list[tuple[int, str, int]], label_source:
                 count=counts.get(key, 0 if site.counts_links else None),
                 by_alias=key not in own_names,
                 types=article.types,
+                popularity=(("length", article.length),) if article.length else (),
             )
             yield Entry(
                 expression=name,

@@ -105,7 +105,7 @@ class _Dump:
         elif not text.strip():
             self._reading.left_out["pages with no text"] += 1
         else:
-            page = Article(site, title, "", int(number) if number else None)
+            page = Article(site, title, "", int(number) if number else None, length=len(text))
             yield from wikitext_pages(page, text, self._markup, self._reading)
 
 

@@ -44,6 +44,8 @@ class Article(Struct, array_like=True, gc=False):
     """What other pages call it, where that is not its title."""
     iri: str | None = None
     types: tuple[str, ...] = ()
+    length: int = 0
+    """The characters of its whole text, where the source has that."""
 
 
 class Redirect(NamedTuple):

@@ -69,7 +69,8 @@ def _pages(source: Source, reading: Reading) -> Iterator[Page]:
         if title and row.article_body and row.article_body.wikitext:
             # The abstract has its templates expanded. The wikitext gives what a dump does: lists and links.
             site = replace(site, counts_links=True)
-            page = Article(site, title, tidy((row.abstract or "").strip().partition("\n")[0]), number)
+            lead = tidy((row.abstract or "").strip().partition("\n")[0])
+            page = Article(site, title, lead, number, length=len(row.article_body.wikitext))
             yield from wikitext_pages(page, row.article_body.wikitext, _markup(site.lang), reading)
         elif row.description == _DESCRIPTION_OF_A_LIST:
             yield Disambiguation(site, title, ())

@@ -119,7 +119,7 @@ def text_pages(doc: Doc, reading: Reading, items: Callable[[Doc, Iterator[str]],
         reading.left_out["pages with no text, such as redirects"] += 1
     else:
         reading.used["articles, as senses"] += 1
-        yield Article(site, title, _with_subject(name, lead), doc.id)
+        yield Article(site, title, _with_subject(name, lead), doc.id, length=len(doc.text))
         if _holds(doc.text, 'a href="'):
             yield Links(site, [(unquote(to), anchor, trail) for to, anchor, trail in _LINK.findall(doc.text)])
 

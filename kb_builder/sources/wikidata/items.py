@@ -64,6 +64,7 @@ class _Entity(Struct, gc=False):
     descriptions: dict[str, _Term] | tuple[()] = ()
     aliases: dict[str, list[_Term]] | tuple[()] = ()
     claims: _Claims | tuple[()] = ()
+    sitelinks: dict[str, msgspec.Raw] | tuple[()] | None = None
 
 
 class _Answer(Struct, gc=False):
@@ -155,6 +156,7 @@ def _entry(entity: _Entity, types: tuple[str, ...], lang: str, codes: list[str])
         aliases=tuple(others),
         iri=f"http://www.wikidata.org/entity/{entity.id}",
         types=types,
+        popularity=() if entity.sitelinks is None else (("sitelinks", len(entity.sitelinks)),),
         broader=_item_ids(entity.claims.P279) if entity.claims and entity.claims.P279 else (),
     )
     return Entry(expression=name, lang=lang, senses=(sense,))

@@ -11,6 +11,7 @@ from spacy_primal._compute.arrays import FloatArray, IntArray, ranges
 from spacy_primal.embeddings.pieces import PieceEmbeddings
 from spacy_primal.ranking.layers.cues import CUES, description_cues
 from spacy_primal.ranking.layers.masking import MASK, masked
+from spacy_primal.ranking.layers.naming import NAMING_CUES, surroundings
 from spacy_primal.ranking.layers.neural import Network, pool_embeddings
 from spacy_primal.ranking.protocol import Batch
 
@@ -26,7 +27,8 @@ class Features(NamedTuple):
         whole: The embedding of the whole description, of unit length and shape (descriptions, width).
         lead: The same, weighted towards the first pieces.
         scalars: The surface cues, the overlap with the entry's other descriptions and the cosines, followed by how
-            far each of them lies from its mean over the other descriptions. Shape (descriptions, SCALAR_FEATURES).
+            far each of them lies from its mean over the other descriptions. Then the same two parts for the features of
+            how the description names its subject. Shape (descriptions, SCALAR_FEATURES).
     """
 
     whole: Tensor
@@ -49,7 +51,12 @@ class _Overlap(NamedTuple):
 _COSINES = 6
 """Of the whole description and its lead, each with the expression, the others' mean whole and their mean lead."""
 
-SCALAR_FEATURES = 2 * (CUES + len(_Overlap._fields) + _COSINES)
+_NEIGHBOURS = 2
+"""The weights of the pieces before and after the expression. A light one is a function word, and no part of a name."""
+
+FORMAT_1_SCALARS = 2 * (CUES + len(_Overlap._fields) + _COSINES)
+"""The scalar features that model folders of format 1 have weights for. They come first."""
+SCALAR_FEATURES = FORMAT_1_SCALARS + 2 * (NAMING_CUES + _NEIGHBOURS)
 
 
 class FeatureExtractor(Network):
@@ -62,6 +69,7 @@ class FeatureExtractor(Network):
         self.register_buffer("_table", torch.from_numpy(pieces.vectors()), persistent=False)
         self._weights = self._table.norm(dim=1).numpy()
         self._mean_weight = self._weights.mean()
+        self._space = pieces.tokenizer.piece_to_id("▁")
         self.width = self._table.shape[1]
 
     def forward(self, batch: Batch) -> Features:
@@ -80,8 +88,24 @@ class FeatureExtractor(Network):
         cosines = (compared.view(-1, 3, self.width) @ own.view(-1, 2, self.width).mT).flatten(1)
         overlap = np.column_stack(self._overlap(batch, ids, lengths, lead_weights))
         counted = np.hstack([description_cues(batch), overlap], dtype=np.float32)
-        scalars = torch.cat([self.tensor(counted), 4 * cosines], dim=1)
-        return Features(whole, lead, torch.cat([scalars, (scalars - queries.mean_of_others(scalars)) / 2], dim=1))
+        scalars = []
+        for group in (torch.cat([self.tensor(counted), 4 * cosines], dim=1), self.tensor(self._naming(batch))):
+            scalars += [group, (group - queries.mean_of_others(group)) / 2]
+        return Features(whole, lead, torch.cat(scalars, dim=1))
+
+    def _naming(self, batch: Batch) -> FloatArray:
+        """The naming cues and the neighbours' weights, of shape (descriptions, NAMING_CUES + _NEIGHBOURS)."""
+        cues, before, after = surroundings(batch)
+        weights = [
+            (self._piece_weight(last, -1), self._piece_weight(next_, 0))
+            for last, next_ in zip(before, after, strict=True)
+        ]
+        return np.hstack([cues, np.log1p(np.array(weights) / self._mean_weight)], dtype=np.float32)
+
+    def _piece_weight(self, text: str, index: int) -> float:
+        """The weight of the piece at an index in a short text, or 0 if it has none. A lone space is no piece."""
+        ids = [id_ for id_ in self.pieces.tokenizer.encode(text) if id_ != self._space] if text else []
+        return float(self._weights[ids[index]]) if ids else 0
 
     def _embed(self, ids: IntArray, lengths: IntArray, weights: FloatArray | None = None) -> Tensor:
         return normalize(pool_embeddings(self, self._table, ids, lengths, weights))

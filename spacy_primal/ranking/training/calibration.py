@@ -1,4 +1,4 @@
-"""Fits a model's `Calibration` on held-out entries: the hybrids' weights, each scorer's scale, and trust in order."""
+"""Fits a model's `Calibration` on held-out entries: the hybrids' weights, scales, trust in order, and thresholds."""
 
 from collections.abc import Mapping
 
@@ -8,8 +8,11 @@ from scipy.optimize import minimize
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.ranking.evidence import order_signals
 from spacy_primal.ranking.model import Model
-from spacy_primal.ranking.protocol import Scorer
+from spacy_primal.ranking.model_folder import round_as_saved
+from spacy_primal.ranking.protocol import Batch, Scorer
 from spacy_primal.ranking.scorers.paper_hybrid import MEMBERS
+from spacy_primal.ranking.training.claims import derivation_claims, least_trusted_confidence
+from spacy_primal.ranking.training.data import TrainingData
 from spacy_primal.ranking.training.examples import LabelledBatch
 from spacy_primal.ranking.training.losses import ranking_metrics
 
@@ -49,8 +52,36 @@ def fit_fusion(members: Mapping[str, Scorer], start: Mapping[str, float], held_o
     return dict(zip(start, weights.tolist(), strict=True))
 
 
-def calibrate(model: Model, held_out: LabelledBatch) -> None:
-    """Set the model's calibration from entries that its networks did not train on."""
+def calibrate(model: Model, data: TrainingData) -> None:
+    """Round the model's weights as saving will, and set its calibration from the held-out entries."""
+    round_as_saved(model.eval())
+    data.validation.batch = Batch(data.validation.batch)  # drops the scores cached under earlier weights
+    _calibrate_ranking(model, data.validation)
+    examples = data.examples
+    if data.teaches_presence:
+        calibrate_presence(model, data)
+    model.calibration.derivation_threshold = None
+    if data.has_both_splits(examples.has_derivations & examples.has_primal):
+        judged = data.held_out(examples.has_primal | examples.has_no_primal)
+        model.calibration.derivation_threshold = least_trusted_confidence(*derivation_claims(model, judged))
+
+
+def calibrate_presence(model: Model, data: TrainingData) -> None:
+    """Fit the logistic regression over `Model.presence_signals`, with its present weights as the prior's mean."""
+    held_out = data.held_out(data.examples.has_primal | data.examples.has_no_primal)
+    signs = np.array([1 if example.has_primal else -1 for example in held_out.examples])
+    signals, start = model.presence_signals(held_out.batch) * signs[:, None], np.array(model.calibration.presence)
+
+    def objective(weights: FloatArray) -> float:
+        return float(
+            np.logaddexp(0, -signals @ weights).sum() + _FUSION_PRECISION / 2 * np.square(weights - start).sum()
+        )
+
+    judged, score, fame, bias = minimize(objective, start).x.tolist()
+    model.calibration.presence = (judged, score, fame, bias)
+
+
+def _calibrate_ranking(model: Model, held_out: LabelledBatch) -> None:
     calibration, batch = model.calibration, held_out.batch
     calibration.records = {name: ranking_metrics(model.members[name].score(batch), held_out) for name in MEMBERS}
     calibration.fusion = fit_fusion(model.members, calibration.fusion, held_out)

@@ -82,6 +82,11 @@ class TrainingData:
         """Whether the selected examples include some to train on and some that are held out."""
         return bool((selected & self._is_training).any() and (selected & self._is_held_out).any())
 
+    @property
+    def teaches_presence(self) -> bool:
+        """Whether both splits have entries with and without a primal meaning."""
+        return self.has_both_splits(self.examples.has_no_primal) and self.has_both_splits(self.examples.has_primal)
+
     def held_out(self, selected: NDArray[np.bool_]) -> LabelledBatch:
         """The selected held-out examples, weighted so that a large language does not drown out a small one."""
         numbers = np.flatnonzero(selected & self._is_held_out)

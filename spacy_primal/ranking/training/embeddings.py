@@ -1,5 +1,8 @@
 """Learns the unit embeddings from co-occurrences in a corpus."""
 
+import unicodedata
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -12,12 +15,27 @@ _WINDOW = 5
 _UNITS_AT_ONCE = 4_000_000
 
 
-def learn_embeddings(corpus: Corpus, vocabulary_size: int, width: int, random: np.random.Generator) -> FloatArray:
-    """Embeddings of shape (vocabulary_size, width), with unit variance. Units that the corpus lacks get zeros."""
-    return factorise(_cooccurrences(corpus, vocabulary_size), width, random) * np.float32(width**0.5)
+def learn_embeddings(corpus: Corpus, units: Sequence[str], width: int, random: np.random.Generator) -> FloatArray:
+    """Embeddings of shape (units, width), with unit variance. Units that the corpus lacks get zeros.
+
+    Each script is factorised and centred on its own. Done together, the first dimensions would only tell the languages
+    apart, and any two Korean words would look alike.
+    """
+    counts, scripts = _cooccurrences(corpus, len(units)), np.array(list(map(_script, units)))
+    vectors = np.zeros((len(units), width), np.float32)
+    for script in np.unique(scripts):
+        rows = np.flatnonzero(scripts == script)
+        vectors[rows] = factorise(counts[rows].tocoo(), width, random)
+    return vectors * np.float32(width**0.5)
 
 
-def _cooccurrences(corpus: Corpus, size: int) -> "sparse.coo_array[np.float32]":
+def _script(unit: str) -> str:
+    """The script of a unit's first letter, with kana as Han. Numbers and punctuation have none."""
+    script = unicodedata.name(unit[0], " ").split(" ")[0] if unit[0].isalpha() else ""
+    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA")) else script
+
+
+def _cooccurrences(corpus: Corpus, size: int) -> "sparse.csr_array[np.float32]":
     """How often two units stand in one sentence within the window, nearer ones counting more."""
     all_sentences = np.repeat(np.arange(len(corpus.documents), dtype=np.int32), corpus.units.lengths)
     counts = sparse.csr_array((size, size), dtype=np.float32)
@@ -28,4 +46,4 @@ def _cooccurrences(corpus: Corpus, size: int) -> "sparse.coo_array[np.float32]":
             kept = (sentences[:-gap] == sentences[gap:]) & (left > UNKNOWN) & (right > UNKNOWN)
             weights = np.full(kept.sum(), 1 - (gap - 1) / _WINDOW, dtype=np.float32)
             counts = counts + sparse.csr_array((weights, (left[kept], right[kept])), (size, size))
-    return (counts + counts.T).tocoo()
+    return sparse.csr_array(counts + counts.T)

@@ -34,6 +34,7 @@ class Example(msgspec.Struct, frozen=True, array_like=True, gc=False):
         has_primal: Whether the entry has a primal meaning, if that is known.
         derivations: Pairs of a parent sense and a sense that derives from it.
         positions: Each sense's position in the source, where that order means something.
+        weight: Its weight in losses and metrics.
     """
 
     query: Query
@@ -42,6 +43,7 @@ class Example(msgspec.Struct, frozen=True, array_like=True, gc=False):
     has_primal: bool | None = None
     derivations: tuple[tuple[int, int], ...] = ()
     positions: tuple[int, ...] = ()
+    weight: float = 1
 
 
 def make_example(entry: Entry, *, weak: bool) -> Example | None:
@@ -62,6 +64,7 @@ def make_example(entry: Entry, *, weak: bool) -> Example | None:
         has_primal=None if labels is None else bool(labels),
         derivations=tuple((number[a], number[b]) for a, b in entry.derivations if not weak and {a, b} <= number.keys()),
         positions=tuple(positions[i] for i in kept) if entry.ordered else (),
+        weight=WEAK_WEIGHT if labels is None else 1,
     )
 
 
@@ -89,7 +92,7 @@ class LabelledBatch:
         self.batch = Batch(example.query for example in examples)
         self.gold: NDArray[np.bool_] = np.zeros(len(self.batch.owners), dtype=bool)
         self.gold[[start + i for start, e in zip(self.batch.offsets, examples, strict=False) for i in e.gold]] = True
-        self.weights: FloatArray = np.array([1 if e.has_label else WEAK_WEIGHT for e in examples], dtype=np.float32)
+        self.weights: FloatArray = np.array([example.weight for example in examples], dtype=np.float32)
 
     @property
     def targets(self) -> FloatArray:

@@ -13,7 +13,7 @@ from spacy_primal.ranking.presets import Preset
 from spacy_primal.ranking.training.calibration import fit_weights
 from spacy_primal.ranking.training.data import TrainingData
 
-_KEPT_ALWAYS = ("presence.", "derivation.", "heads.")
+_KEPT_ALWAYS = ("fame.", "presence.", "derivation.", "heads.")
 """Most sources cannot teach these, so even a run from scratch begins with the base model's."""
 _MOST_EXAMPLES = 1000
 _LEAST_SCALE = 0.05
@@ -31,7 +31,8 @@ def starting_model(base: Model, preset: Preset, units: list[str], *, warm: bool)
     known = base.vocabulary if warm else Vocabulary(SPECIAL_UNITS, preset.max_length)
     calibration = copy.deepcopy(base.calibration)
     if not warm:
-        calibration = replace(Calibration(), with_order=calibration.with_order, heads=calibration.heads)
+        fresh = Calibration()
+        calibration = replace(calibration, records=fresh.records, fusion=fresh.fusion, scales=fresh.scales)
     model = Model(preset, known.extended(units, preset.vocabulary_size), base.extractor.pieces, calibration)
     own = model.state_dict()
     with torch.no_grad():

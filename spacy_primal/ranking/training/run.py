@@ -14,9 +14,7 @@ from spacy_primal._compute.devices import choose_device
 from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal.embeddings.sentence_encoder import SentenceEncoder
 from spacy_primal.ranking.model import Model
-from spacy_primal.ranking.model_folder import round_as_saved
 from spacy_primal.ranking.presets import COMPACT, Preset
-from spacy_primal.ranking.protocol import Batch
 from spacy_primal.ranking.training import supervised
 from spacy_primal.ranking.training.calibration import calibrate
 from spacy_primal.ranking.training.corpus import Corpus, count_units, frequent_units, sample_documents
@@ -89,7 +87,7 @@ def train_model(
         model = starting_model(base, preset, frequent_units(counts), warm=settings.warm).to(choose_device(device))
         progress.note(f"Training on {model.device} with {len(model.vocabulary):,} units.")
         if text or not settings.warm or _share_unknown(counts, base.vocabulary) > _MOST_UNKNOWN_TO_BASE:
-            _pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
+            pretrain(model, Corpus(text or descriptions, model.vocabulary), trainer, warm=settings.warm)
         del descriptions, text, described, in_corpus, counts
         if settings.warm:
             shrink_overconfident_scorers(model, data)
@@ -97,9 +95,7 @@ def train_model(
         for task in supervised.tasks(model, data, settings.epochs, warm=settings.warm):
             trainer.fit(task)
 
-        round_as_saved(model)
-        data.validation.batch = Batch(data.validation.batch)  # drops the scores cached under earlier weights
-        calibrate(model.eval(), data.validation)
+        calibrate(model, data)
         if encoder is not None:
             fit_head(model, encoder, supervised.feature_network_schedule(settings.epochs), data, trainer)
     return model.eval()
@@ -109,10 +105,10 @@ def _share_unknown(counts: Counter[str], known: Container[str]) -> float:
     return sum(count for unit, count in counts.items() if unit not in known) / counts.total()
 
 
-def _pretrain(model: Model, corpus: Corpus, trainer: Trainer, *, warm: bool) -> None:
+def pretrain(model: Model, corpus: Corpus, trainer: Trainer, *, warm: bool) -> None:
     """Learn the unit embeddings and Skip-Thought. New Pattern and Relation models start from those embeddings."""
     preset = model.preset
-    learned = learn_embeddings(corpus, len(model.vocabulary), preset.embedding_size, trainer.random("embeddings"))
+    learned = learn_embeddings(corpus, model.vocabulary.units, preset.embedding_size, trainer.random("embeddings"))
     with torch.no_grad():
         embeddings = model.skip_thought.space.embeddings.copy_(torch.from_numpy(learned))
         for member in () if warm else (model.pattern, model.relation):

@@ -96,7 +96,7 @@ def _paper_task(name: str, model: Model, data: TrainingData) -> Task:
 def presence_task(model: Model, schedule: Schedule, data: TrainingData) -> Task | None:
     """The task of training `has_primal`, or None unless there are entries both with and without a primal meaning."""
     examples = data.examples
-    if not (data.has_both_splits(examples.has_no_primal) and data.has_both_splits(examples.has_primal)):
+    if not data.teaches_presence:
         return None
 
     def loss(labelled: LabelledBatch) -> Tensor:

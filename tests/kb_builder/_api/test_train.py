@@ -96,6 +96,18 @@ def test_derivations_teach_the_tree(jsonl, toy_entries, tmp_path):
     assert parents == {"lantern": None, "basket": "lantern", "kettle": "basket"}
 
 
+def test_no_derivation_is_claimed_where_half_of_the_same_edges_are_between_mere_namesakes(jsonl, toy_entries, tmp_path):
+    def derived(entry):
+        return entry | {
+            "derivations": [[entry["primal"], s["id"]] for s in entry["senses"] if s["id"] != entry["primal"]]
+        }
+
+    kb_builder.train(jsonl([*map(derived, toy_entries[::2]), *toy_entries[1::2]]), tmp_path / "m")
+    ranked = list(Ranker.load(tmp_path / "m").rank_entries(kb_builder.read(jsonl(toy_entries))))
+    assert any(entry.primal for entry in ranked)
+    assert {sense.derived_from for entry in ranked for sense in entry.senses} == {None}
+
+
 class Interrupting(Progress):
     def __init__(self, at=None):
         self.at, self.lines = at, []

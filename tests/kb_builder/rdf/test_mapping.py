@@ -1,11 +1,13 @@
 from decimal import Decimal
 from importlib.resources import files
+from typing import get_args
 
 import pyshacl
 import pytest
 from rdflib import DCTERMS, RDF, RDFS, SKOS, VOID, Graph, Literal, Namespace, URIRef
 
 from kb_builder import build, export, to_graph
+from spacy_primal.entries import Measure
 from spacy_primal.kb.format import KbInfo
 from spacy_primal.kb.writer import write_kb
 
@@ -168,7 +170,8 @@ def test_sense_numbers_stay_different_entities(jsonl, tmp_path):
 
 def test_the_vocabulary_defines_exactly_the_terms_in_use(graph):
     used = {term for triple in graph for term in triple if term.startswith(PRIMAL)} - {PRIMAL[""]}
-    assert used | {PRIMAL.Basis} == set(shipped("vocabulary.ttl").subjects(RDFS.comment))
+    measures = {PRIMAL[measure.title()] for measure in get_args(Measure)}  # test_popularity.py exports each
+    assert used | measures | {PRIMAL.Basis} == set(shipped("vocabulary.ttl").subjects(RDFS.comment))
 
 
 def test_borrowed_terms_exist_in_their_vocabularies(graph):

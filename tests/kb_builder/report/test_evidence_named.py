@@ -62,7 +62,13 @@ def test_a_title_decides_where_the_model_would_find_no_primal_meaning(ranker):
 
 
 @pytest.mark.parametrize(
-    ("basis", "words"), [("model", "the model"), ("order", "the source's order"), ("title", "its bare title")]
+    ("basis", "words"),
+    [
+        ("model", "the model"),
+        ("order", "the source's order"),
+        ("title", "its bare title"),
+        ("facts", "its number of facts"),
+    ],
 )
 def test_every_output_names_it(primal, make_kb, ranked, tmp_path, basis, words):
     given = ranked("quince", ("a", FRUIT, 0.6, {}), ("b", FIRM, 0.4, {}), basis=basis)

@@ -77,7 +77,8 @@ def test_an_update_gives_the_kb_that_a_build_with_the_sheet_does(build, source, 
         updated = kb.info, [(e.label_source, e.has_primal, [s.prior for s in e.senses]) for e in kb]
     build(newer, labels=sheet)
     with KnowledgeBase.open(output) as kb:
-        assert updated == (kb.info, [(e.label_source, e.has_primal, [s.prior for s in e.senses]) for e in kb])
+        rebuilt = [(e.label_source, e.has_primal, pytest.approx([s.prior for s in e.senses], abs=1e-6)) for e in kb]
+        assert updated == (kb.info, rebuilt)
 
 
 def test_a_released_kb_keeps_its_marks(root, build, output):

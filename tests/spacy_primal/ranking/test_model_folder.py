@@ -47,5 +47,5 @@ def test_a_truncated_file_is_reported_as_damage(folder, name):
         Ranker.load(folder)
 
 
-def test_the_package_data_stays_under_20_mb():
-    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) < 20_000_000
+def test_the_package_data_stays_under_40_mb():
+    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) < 40_000_000

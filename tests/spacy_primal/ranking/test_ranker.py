@@ -40,6 +40,14 @@ def indifferent(ranker):
     return Ranker(ranker.model, Indifferent())
 
 
+@pytest.fixture(scope="module")
+def credulous():
+    """A ranker that claims every edge of its trees."""
+    ranker = Ranker.load()
+    ranker.model.calibration.derivation_threshold = 0
+    return ranker
+
+
 def test_the_bundled_model_finds_everyday_primal_meanings(ranker):
     assert ranker.rank("quince", [FILM, FRUIT, FIRM]).primal.description == FRUIT
     fruit = "枇杷是蔷薇科的常绿小乔木，果实黄色，味甜，可以生吃。"
@@ -51,17 +59,17 @@ def test_the_bundled_model_finds_everyday_primal_meanings(ranker):
     )
 
 
-def test_a_name_shared_by_villages_has_no_primal_meaning_and_no_parents(ranker):
+def test_a_name_shared_by_villages_has_no_primal_meaning_and_no_parents(credulous):
     counties = ["Kielce", "Radom", "Lublin", "Konin", "Opole", "Turek"]
-    ranked = ranker.rank("Zalesie", [f"Zalesie is a village in {county} County, Poland." for county in counties])
+    ranked = credulous.rank("Zalesie", [f"Zalesie is a village in {county} County, Poland." for county in counties])
     assert ranked.primal is None
     assert {sense.derived_from for sense in ranked.senses} == {None}
     assert ranked.senses[0].prior < 0.25
 
 
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_ranking_ignores_the_order_of_senses_and_the_rest_of_the_batch(ranker, scorer):
-    ranker = Ranker(ranker.model, scorer)
+def test_ranking_ignores_the_order_of_senses_and_the_rest_of_the_batch(credulous, scorer):
+    ranker = Ranker(credulous.model, scorer)
     senses = entry(FILM, FRUIT, FIRM, FIRM, "ᚠᚢ", "ᚦᚨ").senses  # two pairs that most members cannot tell apart
     alone = ranker.rank("quince", senses)
     others = [entry("word " * length, FILM) for length in range(1, 150)]
@@ -102,7 +110,7 @@ def assert_well_formed(ranked):
     assert sum(sense.prior for sense in ranked.senses) == pytest.approx(1)
     assert all(math.isfinite(sense.score) and sense.prior > 0 for sense in ranked.senses)
     reached = {sense.id for sense in ranked.senses if sense.derived_from is None}
-    assert len(reached) == (1 if ranked.primal else len(ranked.senses))
+    assert ranked.primal or len(reached) == len(ranked.senses)
     assert ranked.senses[0].id in reached
     while more := {sense.id for sense in ranked.senses if sense.derived_from in reached} - reached:
         reached |= more
@@ -110,12 +118,14 @@ def assert_well_formed(ranked):
 
 
 @given(st.text(), st.lists(st.text(st.characters()), min_size=1, max_size=5))
-def test_any_text_gives_distributions_and_a_tree(ranker, expression, descriptions):
-    assert_well_formed(ranker.rank(expression, descriptions))
+def test_any_text_gives_distributions_and_a_tree(credulous, expression, descriptions):
+    ranked = credulous.rank(expression, descriptions)
+    assert_well_formed(ranked)
+    assert all(sense.derived_from for sense in ranked.senses[1:] if ranked.primal and sense.votes)
 
 
-def test_500_senses(ranker):
-    ranked = ranker.rank("quince", [FRUIT, *(f"Quince is a {1500 + n} film." for n in range(499))])
+def test_500_senses(credulous):
+    ranked = credulous.rank("quince", [FRUIT, *(f"Quince is a {1500 + n} film." for n in range(499))])
     assert_well_formed(ranked)
     assert ranked.senses[0].description == FRUIT
 
@@ -128,15 +138,16 @@ def test_a_prediction_ignores_labels_counts_titles_and_order(ranker):
     assert (ids(told), told.basis) == (["s1", "s0"], "model")
 
 
-def test_a_label_takes_the_whole_score_and_roots_the_tree(ranker):
-    ranked = built(ranker, FILM, FIRM, FRUIT, labels=("s0",))
+def test_a_label_takes_the_whole_score_and_roots_the_tree(credulous):
+    ranked = built(credulous, FILM, FIRM, FRUIT, labels=("s0",))
+    assert [sense.derived_from is None for sense in ranked.senses] == [True, False, False]
     assert ids(ranked) == ["s0", "s2", "s1"]
     assert ([s.score for s in ranked.senses], ranked.has_primal, ranked.basis) == ([1, 0, 0], 1, "label")
     assert_well_formed(ranked)
 
 
-def test_a_label_may_name_a_sense_with_no_description(ranker):
-    ranked = built(ranker, FILM, "", FRUIT, labels=("s1",))
+def test_a_label_may_name_a_sense_with_no_description(credulous):
+    ranked = built(credulous, FILM, "", FRUIT, labels=("s1",))
     assert ranked.primal.id == "s1"
     assert_well_formed(ranked)
 
@@ -145,9 +156,31 @@ def test_the_model_chooses_among_several_labels(ranker):
     assert built(ranker, FILM, FIRM, FRUIT, labels=("s0", "s2")).primal.id == "s2"
 
 
-def test_a_null_label_gives_even_priors(ranker):
-    ranked = built(ranker, FILM, FRUIT, labels=())
-    assert (ranked.primal, ranked.has_primal, [s.prior for s in ranked.senses]) == (None, 0, [0.5, 0.5])
+def test_a_null_label_leaves_the_priors_to_renown_alone(ranker, indifferent):
+    ranked, unscored = (built(own, FILM, FRUIT, labels=()) for own in (ranker, indifferent))
+    assert (ranked.primal, ranked.has_primal) == (None, 0)
+    assert {s.id: s.prior for s in ranked.senses} == {s.id: s.prior for s in unscored.senses}
+
+
+def test_a_well_known_sense_has_a_higher_prior_than_an_obscure_one_below_the_first_rank(ranker):
+    giant = "Quince is an American multinational technology company, and one of the largest in the world by revenue."
+    priors = {sense.description: sense.prior for sense in built(ranker, FRUIT, FILM, giant, labels=("s0",)).senses}
+    assert priors[FRUIT] > priors[giant] > 1.5 * priors[FILM]
+
+
+def test_the_bundled_model_claims_no_derivation_of_its_own(ranker):
+    assert {sense.derived_from for sense in built(ranker, FILM, FIRM, FRUIT, labels=("s2",)).senses} == {None}
+
+
+@pytest.mark.parametrize(
+    ("expression", "own", "longer"),
+    [
+        ("QTA", "The Quince Traders' Association (QTA) is a trade body.", "Qta Hill is a mountain in Norway."),
+        ("笙", "笙是一种用竹管制成的吹奏乐器。", "芦笙舞是一种流行于西南地区的民间舞蹈。"),
+    ],
+)
+def test_a_longer_name_that_only_contains_the_expression_is_not_its_primal_meaning(ranker, expression, own, longer):
+    assert ranker.rank(expression, [longer, own]).senses[0].description == own
 
 
 @pytest.mark.parametrize(("count", "likeliest"), [(2, FRUIT), (1000, FILM)])

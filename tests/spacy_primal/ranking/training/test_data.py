@@ -69,6 +69,6 @@ def test_units_in_like_contexts_get_like_embeddings():
     lines = [f"we {verb} the {noun} today" for verb in ("peel", "eat") for noun in ("pear", "plum")]
     lines += [f"they {verb} a {noun} fast" for verb in ("drive", "park") for noun in ("car", "van")]
     vocabulary = Vocabulary(SPECIAL_UNITS, 10).extended(corpus.count_units(lines), 100)
-    vectors = learn_embeddings(corpus.Corpus(lines, vocabulary), len(vocabulary), 6, RANDOM)
+    vectors = learn_embeddings(corpus.Corpus(lines, vocabulary), vocabulary.units, 6, RANDOM)
     pear, plum, car = (vectors[vocabulary.units.index(unit)] for unit in ("pear", "plum", "car"))
     assert pear @ plum > 5 > 1 > pear @ car
