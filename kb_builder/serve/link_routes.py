@@ -42,7 +42,7 @@ LINK_OPERATION = {
         "required": True,
         "content": {
             "application/json": {
-                "schema": schemas.schema(schemas.Document | list[schemas.Document | str]),
+                "schema": schemas.schema(schemas.Document | str | list[schemas.Document | str]),
                 "example": {"text": "The jaguar is a big cat."},
             },
             "text/plain": _TEXT,

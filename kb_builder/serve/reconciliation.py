@@ -81,7 +81,9 @@ def _chances(loaded: LoadedKb, name: str, query: Query) -> Iterator[_Chance]:
         if _is_allowed(loaded, sense, query):
             yield _Chance(sense, entity.lang, 1, 1, not is_number_or_word)
     else:
-        yield from _with_own_name(name, list(_like(loaded, passage, name, mention, query)))
+        like = list(_like(loaded, passage, name, mention, query))
+        # An entry that the finder has passed over is meant only in another spelling or language.
+        yield from like if loaded.kb.lookup_all(name) else _with_own_name(name, like)
 
 
 def _like(loaded: LoadedKb, passage: Passage, name: str, mention: Mention | None, query: Query) -> Iterator[_Chance]:
