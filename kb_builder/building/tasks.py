@@ -65,9 +65,15 @@ def rank_task(load: RankerLoader, task: Task) -> Rows:
     else:
         ranked = [entry.ranking or _lone_sense(entry) for entry in entries]
     rows = as_rows((number, digest, entry) for (number, digest, _), entry in zip(task, ranked, strict=True))
-    vectors = bundled_reader()(ranked)
-    rows.learned.extend((SENSE_VECTORS, numbered.number, own) for numbered, own in zip(task, vectors, strict=True))
+    stored = {numbered.number: entry for numbered, entry in zip(task, ranked, strict=True) if not _is_alias(entry)}
+    vectors = bundled_reader()(list(stored.values()))
+    rows.learned.extend((SENSE_VECTORS, number, own) for number, own in zip(stored, vectors, strict=True))
     return rows
+
+
+def _is_alias(entry: RankedEntry) -> bool:
+    """Whether it is only another name of one entity. Texts use few of these, so a linker makes their vectors itself."""
+    return len(entry.senses) == 1 and entry.senses[0].by_alias
 
 
 def _lone_sense(entry: Entry) -> RankedEntry:

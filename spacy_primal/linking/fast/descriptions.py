@@ -55,5 +55,5 @@ def describe(weights: DescriptionWeights, words: np.ndarray) -> Described:
     wording = kind_gates @ features / (kind_gates.sum(axis=2, keepdims=True) + 1e-6)
     hidden = np.maximum(np.concatenate([kind, topic, wording], axis=2) @ weights.hidden + weights.hidden_bias, 0)
     outputs = (hidden @ weights.outputs + weights.outputs_bias)[:, 0]
-    topics, fits, usage, name_logits = np.split(outputs, [TOPIC, -2, -1], axis=1)
-    return Described(unit(topics + topic[:, 0]), unit(fits + kind[:, 0, :FIT]), usage[:, 0], sigmoid(name_logits[:, 0]))
+    topics, fits, (usage, name_logits) = outputs[:, :TOPIC], outputs[:, TOPIC:-2], outputs[:, -2:].T
+    return Described(unit(topics + topic[:, 0]), unit(fits + kind[:, 0, :FIT]), usage, sigmoid(name_logits))

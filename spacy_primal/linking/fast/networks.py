@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._files.paths import PACKAGE_DATA
-from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings
+from spacy_primal.embeddings.pieces import BUNDLED_PIECES, PieceEmbeddings, bundled_pieces
 from spacy_primal.errors import PrimalError, check_format_version
 
 BUNDLED_NETWORKS = PACKAGE_DATA / "linking.safetensors"
@@ -103,7 +103,7 @@ def load_networks(path: Path, pieces_path: Path = BUNDLED_PIECES) -> Networks:
             return [file.get_tensor(f"{part}.{name}") for name in names]
 
         return Networks(
-            PieceEmbeddings.from_bytes(pieces),
+            bundled_pieces() if pieces_path == BUNDLED_PIECES else PieceEmbeddings.from_bytes(pieces),
             WordWeights(*arrays("words", WordWeights._fields)),
             DescriptionWeights(*arrays("description", DescriptionWeights._fields)),
             ContextWeights(*arrays("context", ContextWeights._fields)),

@@ -1,5 +1,6 @@
 """What the model keeps of each sense. A build stores these records in the KB, and a linker makes any it lacks."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -7,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spacy_primal._compute.arrays import FloatArray, unit
 from spacy_primal.entries import RankedEntry, Sense
@@ -15,7 +17,7 @@ from spacy_primal.linking.fast.networks import BUNDLED_NETWORKS, Networks, load_
 from spacy_primal.linking.fast.shapes import DESCRIPTION_WORDS, FIT, NAME_WORDS, TOPIC
 from spacy_primal.linking.fast.spelling import EDGE, MASK
 from spacy_primal.linking.fast.word_vectors import WordVectors
-from spacy_primal.linking.mentions.words import split_words
+from spacy_primal.linking.mentions.words import words_in
 from spacy_primal.text import expression_key, has_han
 
 TERMS = 24
@@ -58,7 +60,7 @@ _LAYOUT = 1
 _LENGTHS = (4, 12, 24, DESCRIPTION_WORDS)
 """A description is filled up to the next of these, so that it is read with others and always in the same way."""
 
-_WORDS_AT_ONCE = 768
+_WORDS_AT_ONCE = 1536
 """So many words of descriptions are read together, since their features then fit in a processor's cache."""
 
 
@@ -75,12 +77,16 @@ def topics_of(records: np.ndarray) -> FloatArray:
     return topics
 
 
-class _Text(NamedTuple):
+class _Text(Struct, gc=False):
     """A description or an expression to read."""
 
-    words: list[str]
-    name: list[str]
+    words: tuple[str, ...]
+    name: tuple[str, ...]
     """The words that are masked in it, filled up with edges."""
+
+
+def _first_words(text: str) -> tuple[str, ...]:
+    return tuple(words_in(text)[:DESCRIPTION_WORDS])
 
 
 class SenseReader:
@@ -96,14 +102,14 @@ class SenseReader:
         """The packed records of each entry."""
         texts, starts = [], [0]
         for entry in entries:
-            name = split_words(expression_key(entry.expression))[0][:DESCRIPTION_WORDS]
-            masked = (name + [EDGE] * NAME_WORDS)[:NAME_WORDS]
+            name = _first_words(expression_key(entry.expression))
+            masked = (name + (EDGE,) * NAME_WORDS)[:NAME_WORDS]
             texts.append(_Text(name, masked))
-            texts += [_Text(split_words(sense_text(s))[0][:DESCRIPTION_WORDS] or name, masked) for s in entry.senses]
+            texts += [_Text(_first_words(sense_text(sense)) or name, masked) for sense in entry.senses]
             starts.append(len(texts))
         by_length = defaultdict(list)
         for number, text in enumerate(texts):
-            by_length[next(length for length in _LENGTHS if length >= len(text.words))].append(number)
+            by_length[_LENGTHS[bisect_left(_LENGTHS, len(text.words))]].append(number)
         records = np.zeros(len(texts), SENSE)
         for length, numbers in by_length.items():
             for start in range(0, len(numbers), _WORDS_AT_ONCE // length):
@@ -130,18 +136,19 @@ class SenseReader:
             padded += [EDGE, *text.words, *[EDGE] * (length + 1 - len(text.words))]
         words = self.words(padded).reshape(len(texts), -1)
         names = self.words([word for text in texts for word in text.name])["term"].reshape(len(texts), -1, 1)
-        terms, is_word = words["term"], words["term"] > 0
+        terms, rarities = words["term"].copy(), words["rarity"].copy()  # numpy is far quicker where they lie together
+        is_word = terms > 0
         is_masked = (terms[:, None] == names).any(axis=1) & is_word
         is_kept = is_word & ~is_masked
 
         # Each term once, rarest first. The expression's own are left out, since every mention has them.
-        is_repeat = np.tril(terms[:, :, None] == terms[:, None], -1).any(axis=2)
-        is_term = is_kept & ~is_repeat
-        rarest = np.argsort(np.where(is_term, -words["rarity"], 1), axis=1, kind="stable")[:, :TERMS]
+        first_places = (terms[:, :, None] == terms[:, None]).argmax(axis=2)
+        is_term = is_kept & (first_places == np.arange(length + 2))
+        rarest = np.argsort(np.where(is_term, -rarities, 1), axis=1, kind="stable")[:, :TERMS]
         records = np.zeros(len(texts), SENSE)
         records["terms"][:, : rarest.shape[1]] = np.take_along_axis(terms % SHORT_TERM_COUNT * is_term, rarest, axis=1)
         traits = records["traits"]
-        traits["rarity"] = words["rarity"].max(axis=1)
+        traits["rarity"] = rarities.max(axis=1)
         traits["word_count"], traits["term_count"] = is_word.sum(axis=1), is_term.sum(axis=1)
 
         words[is_masked & is_kept.any(axis=1, keepdims=True)] = self.words([MASK])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import exp, log1p
+from struct import Struct
 
 import numpy as np
 from marisa_trie import Trie
@@ -22,6 +23,9 @@ WORD = np.dtype(
     ]
 )
 """`distance` is how far the word puts its two sides apart: much for a full stop, little for an article."""
+
+_pack_numbers = Struct("=ffI").pack
+"""Packs the fields of a `WORD` that follow its two vectors."""
 
 CACHED_WORDS = 60_000
 
@@ -61,4 +65,4 @@ class WordVectors:
         if word[:1].isupper():
             role += weights.capital
         distance = LEAST_DISTANCE + log1p(exp(float(role.dot(weights.distance)) + weights.distance_bias.item()))
-        return np.array((vector[:TOPIC], role, distance, rarity, term_hash(folded)), WORD).tobytes()
+        return b"".join([vector.tobytes(), _pack_numbers(distance, rarity, term_hash(folded))])

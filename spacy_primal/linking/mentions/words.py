@@ -49,6 +49,11 @@ def split_words(text: str) -> tuple[list[str], list[int]]:
     return _split_chinese(words, starts) if has_han(text) else (words, starts)
 
 
+def words_in(text: str) -> list[str]:
+    """The words of `split_words`, which are quicker to find without their offsets."""
+    return _ASCII_WORD.findall(text) if text.isascii() else split_words(text)[0]
+
+
 def _split_chinese(runs: list[str], run_starts: list[int]) -> tuple[list[str], list[int]]:
     words: list[str] = []
     starts: list[int] = []

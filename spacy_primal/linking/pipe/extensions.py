@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import asdict
 from spacy.tokens import Doc, Span
 
 from spacy_primal._compute.memo import Memo
@@ -180,8 +181,9 @@ class Recorder:
         self._senses: Memo[Candidates, tuple[dict[str, Any], ...]] = Memo(
             lambda candidates: tuple([sense.to_dict() for sense in candidates.entry.senses]), CACHED_ENTRIES
         )
+        # Their tuples become lists when they are read. Until then, the garbage collector need not follow them.
         self._entities: Memo[tuple[Candidates, int], dict[str, Any]] = Memo(
-            lambda link: kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1]).to_dict(), CACHED_ENTRIES
+            lambda link: asdict(kb.linked_entity(link[0].entry, link[0].entry.senses[link[1] - 1])), CACHED_ENTRIES
         )
 
     def _near_senses(self, mention: Mention) -> tuple[dict[str, Any], ...]:

@@ -52,6 +52,14 @@ def test_stored_vectors_are_used_and_others_are_made_again_with_the_same_result(
     assert described(built) == (["bank"], links)
 
 
+def test_the_vectors_of_a_mere_alias_are_made_when_a_text_uses_it(tmp_path, described):
+    rows = "term,definition,id,aliases\nreed,A grass,reed,\nshore,Land beside a river,shore,bank\n"
+    (tmp_path / "terms.csv").write_text(rows)
+    build(tmp_path / "terms.csv", tmp_path / "terms.kb", jobs=1)
+    computed, links = described(tmp_path / "terms.kb")
+    assert (computed, [id_ for id_, _ in links]) == (["bank"], ["reed", "shore"])
+
+
 def test_an_update_keeps_the_vectors_of_entries_that_it_moves(built, described):
     built.with_suffix(".csv").write_text(ROWS + "alder,A tree,alder\n")
     assert build(built.with_suffix(".csv"), built, update=True, jobs=1).unchanged == 2
