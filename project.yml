@@ -47,6 +47,7 @@ workflows:
     - bundle-pieces
     - bundle-model
     - bundle-linking
+    - bundle-name-parts
     - bundle-near-names
     - bundle-kinds
     - bundle-starter
@@ -167,6 +168,12 @@ commands:
     no_skip: true
     script:
       - "python -m bundle.linking '${vars.data}'"
+
+  - name: bundle-name-parts
+    help: "Train the network that tells a whole name from a part of a longer one"
+    no_skip: true
+    script:
+      - "python -m bundle.name_parts '${vars.data}'"
 
   - name: bundle-near-names
     help: "Fit the odds that a near name is the one meant"

@@ -109,7 +109,8 @@ def entry_signals(candidates: Candidates, records: bytes, in_title_marks: bool, 
     are_works = [sense.description.startswith(TITLE_MARKS) for sense in entry.senses]
     name_chances = [is_work or traits.is_name for is_work, traits in zip(are_works, described, strict=True)]
     name_share, all_names = sum(name_chances) / count, min(name_chances)
-    specialness = 1 - max(0, *[traits.typical for traits in described])
+    # A sense with no description is read as its bare expression, which does not show it to be the everyday meaning.
+    specialness = 1 - max(0, *[traits.typical * (traits.term_count > 0) for traits in described])
     is_ordinary = 0 if in_title_marks else _is_ordinary(candidates, own.is_name, all(are_works))
     has_lost_capital = is_ordinary * (candidates.capital < 0 and not candidates.is_common)
     titles = [expression_key(sense.title) if sense.title else "" for sense in entry.senses]

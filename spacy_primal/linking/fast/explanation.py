@@ -134,6 +134,8 @@ def _explained(model: FastContext, passage: Passage, mention: Mention, odds: Odd
         effects = {name: model.weights[name] * values for name, values in signals.senses.items()}
         link = signals.link | {"fit": log(sum(odds.senses) / len(odds.senses))}
         link_effects = {name: model.weights[name] * value for name, value in link.items()}
+        if model.name_parts.chance_of_whole(passage, mention) < 1:
+            link_effects["name_part"] = log(sum(odds.senses) / odds.missing) - sum(link_effects.values())
     centred = {name: (values - values.mean()).tolist() for name, values in effects.items()}
     senses = [
         WeighedSense(

@@ -17,6 +17,7 @@ from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast.entry_signals import TITLE_MARKS, EntrySignals, SenseSignals, entry_signals
 from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, FieldSignals, field_of
 from spacy_primal.linking.fast.label_signals import NO_EFFECT, LabelModel, contexts_of
+from spacy_primal.linking.fast.name_parts import NameParts
 from spacy_primal.linking.fast.senses import SENSE, SenseReader, bundled_reader
 from spacy_primal.linking.fast.surroundings import Stretch, Surroundings, read_surroundings
 from spacy_primal.linking.fast.text_signals import TextSignals, text_signals
@@ -81,6 +82,7 @@ class FastContext:
         self.reader = reader or bundled_reader()
         self._labels = LabelModel.of(kb, self.reader.fingerprint, weights)
         self.weights = weights = self._labels.weights if self._labels else weights
+        self.name_parts = NameParts(self.reader.words)
         self._kb = kb
         self._has_records = kb.tables.sense_vectors_fingerprint() == self.reader.fingerprint
         self._text_weights, self._sense_weights, self._entry_weights, self._fit_weights, self._field_weights = (
@@ -153,7 +155,8 @@ class FastContext:
             fit = FitSignals(log(total / len(senses)), sentence[bare], topic[bare])
             link_score = entry.link_score + effect.link_score + _weighed(self._fit_weights, fit)
             link_score += entry.specialness * _weighed(self._field_weights, field)
-            yield Odds(senses, total * exp(-link_score))
+            whole = self.name_parts.chance_of_whole(stretch.passage, mention)  # a link's probability falls by this
+            yield Odds(senses, total * (exp(-link_score) + (1 - whole)) / whole)
 
     def signals(self, passage: Passage) -> list[Signals]:
         """What `odds` weighs, for each mention of a passage."""
