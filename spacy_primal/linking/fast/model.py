@@ -8,6 +8,7 @@ from operator import mul
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
@@ -56,12 +57,12 @@ class Signals(NamedTuple):
     """The mention's context, as a label of it would keep it."""
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct, frozen=True, gc=False):
     """What is known of a mention's entry before its text is read."""
 
     records: bytes
     """Its `SENSE` records. numpy joins bytes many times faster than arrays with named fields."""
-    scores: list[float]
+    scores: tuple[float, ...]
     """The weighed `SenseSignals` of each record, with 0 for that of the bare expression."""
     link_score: float
     """The weighed `EntrySignals`."""
@@ -112,7 +113,7 @@ class FastContext:
         candidates, in_title_marks = self._without_labels(form[0]), form[1]
         (records,) = self.records.of([candidates])
         link, senses, specialness = entry_signals(candidates, records, in_title_marks, self._kb.info.entries)
-        scores = [0, *[_weighed(self._sense_weights, sense) for sense in senses]]
+        scores = (0.0, *[_weighed(self._sense_weights, sense) for sense in senses])
         return _Entry(records, scores, _weighed(self._entry_weights, link), specialness)
 
     def _read(self, stretch: Stretch) -> tuple[list[_Entry], TextSignals, list[FieldSignals | None], Surroundings]:
@@ -127,8 +128,7 @@ class FastContext:
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
         mentions = [mention for passage in passages for mention in passage.mentions]
-        if not self._has_records:
-            self.records.of([mention.candidates for mention in mentions])  # they are quicker to make many at once
+        self.records.of([mention.candidates for mention in mentions])  # they are quicker to find many at once
         added = dict(zip(mentions, further, strict=False))
         odds: dict[Mention, Odds] = {}
         for passage in passages:
