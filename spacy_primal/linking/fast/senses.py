@@ -100,6 +100,8 @@ class SenseReader:
 
     def __call__(self, entries: Sequence[RankedEntry]) -> list[bytes]:
         """The packed records of each entry."""
+        if not entries:
+            return []
         texts, starts = [], [0]
         for entry in entries:
             name = _first_words(expression_key(entry.expression))

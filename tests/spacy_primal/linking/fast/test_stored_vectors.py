@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 
@@ -5,6 +6,7 @@ import pytest
 
 from kb_builder import build
 from spacy_primal import KnowledgeBase, Linker
+from spacy_primal._compute.batching import SENSES_IN_A_BATCH
 from spacy_primal.linking.fast.senses import SenseReader, bundled_reader
 from spacy_primal.linking.pipe.resources import STARTER_KB
 
@@ -58,6 +60,14 @@ def test_the_vectors_of_a_mere_alias_are_made_when_a_text_uses_it(tmp_path, desc
     build(tmp_path / "terms.csv", tmp_path / "terms.kb", jobs=1)
     computed, links = described(tmp_path / "terms.kb")
     assert (computed, [id_ for id_, _ in links]) == (["bank"], ["reed", "shore"])
+
+
+def test_a_build_takes_more_aliases_in_a_row_than_one_task_holds(tmp_path):
+    aliases = [f"reed {number}" for number in range(2 * SENSES_IN_A_BATCH)]
+    sense = {"id": "reed", "description": "A grass", "aliases": aliases}
+    (tmp_path / "terms.jsonl").write_text(json.dumps({"expression": "reed", "senses": [sense]}))
+    build(tmp_path / "terms.jsonl", tmp_path / "terms.kb", jobs=1)
+    assert [mention.sense.id for mention in Linker(tmp_path / "terms.kb")("reed 7")] == ["reed"]
 
 
 def test_an_update_keeps_the_vectors_of_entries_that_it_moves(built, described):
