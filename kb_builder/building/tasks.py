@@ -43,7 +43,11 @@ def in_tasks(entries: Iterable[NumberedEntry]) -> Iterator[Task]:
 
 def needs_model(task: Task) -> bool:
     """Whether any entry has several senses and no ranking yet."""
-    return any(entry.packed.senses > 1 and not entry.packed.exported for entry in task)
+    return any(map(_needs_model, task))
+
+
+def _needs_model(entry: NumberedEntry) -> bool:
+    return entry.packed.senses > 1 and not entry.packed.exported
 
 
 def rank_task(load: RankerLoader, task: Task) -> Rows:
@@ -51,19 +55,8 @@ def rank_task(load: RankerLoader, task: Task) -> Rows:
 
     `load` is called only if the model is needed.
     """
-    entries = [unpack(numbered.packed) for numbered in task]
-    if needs_model(task):
-        ranker = load()
-        import torch
-
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            ranked = list(ranker.rank_entries(entries, use_evidence=True))
-        finally:
-            torch.set_num_threads(threads)
-    else:
-        ranked = [entry.ranking or _lone_sense(entry) for entry in entries]
+    by_model = iter(_ranked_by_model(load, [unpack(entry.packed) for entry in task if _needs_model(entry)]))
+    ranked = [next(by_model) if _needs_model(entry) else _ranked_without_model(unpack(entry.packed)) for entry in task]
     rows = as_rows((number, digest, entry) for (number, digest, _), entry in zip(task, ranked, strict=True))
     stored = {numbered.number: entry for numbered, entry in zip(task, ranked, strict=True) if not _is_alias(entry)}
     vectors = bundled_reader()(list(stored.values()))
@@ -76,8 +69,23 @@ def _is_alias(entry: RankedEntry) -> bool:
     return len(entry.senses) == 1 and entry.senses[0].by_alias
 
 
-def _lone_sense(entry: Entry) -> RankedEntry:
-    return make_ranked_entry(entry, Prediction.without_model(entry, [0]), use_evidence=True)
+def _ranked_by_model(load: RankerLoader, entries: list[Entry]) -> list[RankedEntry]:
+    if not entries:
+        return []
+    ranker = load()
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        return list(ranker.rank_entries(entries, use_evidence=True))
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _ranked_without_model(entry: Entry) -> RankedEntry:
+    """An entry that has a ranking already, or only one sense."""
+    return entry.ranking or make_ranked_entry(entry, Prediction.without_model(entry, [0]), use_evidence=True)
 
 
 def describe_task(task: Task) -> str:
