@@ -16,7 +16,8 @@ from torch import Tensor, nn
 
 from bundle.kinds_data import Example, Lead, Nouns, chinese_leads, count_name_words, english_leads
 from spacy_primal.embeddings.pieces import bundled_pieces
-from spacy_primal.linking.document.kinds import BUNDLED_KINDS, READ_PIECES, Kind, KindWeights, read_pieces
+from spacy_primal.linking.document.kinds import READ_PIECES, Kind, KindWeights, read_pieces
+from spacy_primal.linking.mentions.name_words import BUNDLED_KINDS
 
 FILTERS, BATCH, RATE, SURE, HELD_OUT = 96, 256, 0.01, 0.8, 20
 

@@ -14,8 +14,9 @@ import msgspec
 
 from kb_builder.io.streams import Source
 from kb_builder.thesauri.wordnet import read_database
-from spacy_primal.linking.document.kinds import Kind, NameWords
+from spacy_primal.linking.document.kinds import Kind
 from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.name_words import NameWords
 from spacy_primal.linking.mentions.words import jieba
 from spacy_primal.text import simplify
 

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from spacy_primal.linking.document.kinds import name_words
 from spacy_primal.linking.document.labels import is_person_label
 from spacy_primal.linking.document.places import Places, Range
 from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.marked import LinkTask
+from spacy_primal.linking.mentions.name_words import name_words
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import HAN
 

@@ -9,14 +9,13 @@ import safetensors.numpy
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
-from spacy_primal._files.paths import PACKAGE_DATA
 from spacy_primal.embeddings.pieces import PieceEmbeddings, bundled_pieces
 from spacy_primal.entries import Sense
 from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.linking.mentions.name_words import BUNDLED_KINDS
 from spacy_primal.text import expression_key
 
-BUNDLED_KINDS = PACKAGE_DATA / "kinds.safetensors"
 READ_PIECES = 40
 
 _CACHED_SENSES = 30_000
@@ -44,26 +43,10 @@ class KindWeights(NamedTuple):
     outputs: FloatArray
 
 
-class NameWords(NamedTuple):
-    """The capitalized words that open a person's name."""
-
-    given: frozenset[str]
-    """Given names, such as Laura."""
-    titles: frozenset[str]
-    """Titles and roles, such as President and Dr."""
-
-
 @cache
 def _bundled_weights() -> KindWeights:
     arrays = safetensors.numpy.load_file(BUNDLED_KINDS)
     return KindWeights(*(arrays[name] for name in KindWeights._fields))
-
-
-@cache
-def name_words() -> NameWords:
-    """Those that were counted in Wikipedia."""
-    arrays = safetensors.numpy.load_file(BUNDLED_KINDS)
-    return NameWords(*(frozenset(arrays[name].tobytes().decode().split()) for name in NameWords._fields))
 
 
 def read_pieces(pieces: PieceEmbeddings, text: str) -> list[int]:

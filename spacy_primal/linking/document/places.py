@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_primal.entries import RankedSense
-from spacy_primal.linking.document.kinds import name_words
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.marked import LinkTask, MarkedSpan
+from spacy_primal.linking.mentions.name_words import name_words
 from spacy_primal.linking.mentions.passage import Mention
 
 _OPENING_WORD = re.compile(r"(\w+)\.? +(?=\w)")

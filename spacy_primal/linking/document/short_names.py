@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from spacy_primal.entries import Sense
 from spacy_primal.linking.document.full_names import DOTS, NAME_WORD, FullName
-from spacy_primal.linking.document.kinds import Kinds, kind_of_text, name_words
+from spacy_primal.linking.document.kinds import Kinds, kind_of_text
 from spacy_primal.linking.document.labels import label_likelihoods
 from spacy_primal.linking.document.places import Link, Places, Range
 from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.name_words import name_words
 from spacy_primal.linking.mentions.passage import Mention
 from spacy_primal.text import has_han
 
@@ -20,11 +21,16 @@ CERTAINTY = 0.95
 _LEGAL_FORMS = re.compile(r"(?i)(?: ?(?:inc|corp|corporation|co|company|ltd|limited|llc|plc|group|gmbh|ag|sa)\b\.?)+")
 _ONLY_OF_PLACES = frozenset({"in", "near", "在", "位于"})
 _ALSO_OF_PLACES = frozenset({"at", "to", "from", "of", "into", "for", "the", "于", "到", "从", "往", "至"})
+_MONTHS = frozenset({"March", "April", "May", "June", "August"})
+"""Those that are people's names too."""
+_BEFORE_MONTH = re.compile(r"(?i)\b(?:\d+|on|by|of|from|to|since|until|through|during|last|next|this|early|late) \Z")
+_DAY = re.compile(r"[ \xa0]\d")
 _RUNS_ON = re.compile(r"[ \xa0][A-Z]|-\w|,? [A-Z]\.[A-Z]|, [A-Z]{2}\b")
 """What follows a word that opens another name: Washington Post; Washington, D.C."""
 _WORD_BEFORE = re.compile(r"(\w+)(\.?)[ \xa0-]\Z")
 _NAME_PAIR = re.compile(rf"(?<![^\W\d_])(?=({NAME_WORD})[.,]?[ {DOTS}]({NAME_WORD}))")
 _LONGEST_NAME = 40
+_LOOK_BACK = 20
 _REMEMBERED = 8
 """The most full names with one word in common that are told apart."""
 
@@ -132,7 +138,9 @@ class ShortNames:
             return True
         if _RUNS_ON.match(text, end) or {text[start - 1], text[end : end + 1]} & set(DOTS):
             return False
-        before = _WORD_BEFORE.search(text, max(start - 20, 0), start)
+        if _is_date(text, start, end):
+            return False
+        before = _WORD_BEFORE.search(text, max(start - _LOOK_BACK, 0), start)
         if before is None or not before[1][0].isupper():
             return True
         if before[2]:  # an initial, a wife, or the end of a sentence
@@ -153,6 +161,13 @@ class ShortNames:
         if before in ("the", "a"):
             return not is_noun or place not in self._places.mentions or kind_of_text(after).place > 0.5
         return is_noun and has_han(after) and kind_of_text(after).place > 0.5
+
+
+def _is_date(text: str, start: int, end: int) -> bool:
+    """Whether the word is a month here, though the text has named Theresa May."""
+    if text[start:end] not in _MONTHS or text.startswith(("'s", "’s"), end):
+        return False
+    return bool(_DAY.match(text, end) or _BEFORE_MONTH.search(text, max(start - _LOOK_BACK, 0), start))
 
 
 def _may_shorten_person(name: FullName, word: str, is_place: bool, kinds: Kinds) -> bool:

@@ -8,6 +8,7 @@ from spacy_primal.text import simplify
 
 NAMES = (
     *("Australia", "Iran", "Barack Obama", "Massachusetts", "type 2 diabetes", "Henry VIII", "vitamin D", "Slovenia"),
+    *("Georgia", "Rick Baker", "syndicate", "中共北京市委"),
     *("Harvard University", "United States", "horse", "中华人民共和国", "第二次世界大战", "北京大学", "湖南省"),
 )
 
@@ -37,7 +38,7 @@ def entity(pipeline, kb, text, end):
         ("Massachusets", "Massachusetts"),
         ("Obama, Barack", "Barack Obama"),
         ("Harvard Univeristy", "Harvard University"),
-        ("type 2 diabetis", "type 2 diabetes"),
+        ("type 2 daibetes", "type 2 diabetes"),
     ],
 )
 def test_a_slip_is_linked_and_shown_as_near(kb, written, meant, context):
@@ -57,6 +58,10 @@ def test_a_slip_is_linked_and_shown_as_near(kb, written, meant, context):
         "Henry VII",
         "vitamin C",
         "house",
+        "Georgian",
+        "syndicated",
+        "Rick Bauer",
+        "中共南京市委",
         "第一次世界大战",
         "南京大学",
         "河南省",
@@ -73,7 +78,10 @@ def test_a_name_like_none_has_no_near_names(kb, written):
     assert linked(kb, written).to_dict() == {"start": 0, "end": len(written), "id": None, "confidence": 0}
 
 
-@pytest.mark.parametrize(("written", "meant"), [("Masachusets", "Massachusetts"), ("中华人民共合国", "中华人民共和国")])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("Masachusets", "Massachusetts"), ("type 2 diabetis", "type 2 diabetes"), ("中华人民共合国", "中华人民共和国")],
+)
 def test_a_doubtful_slip_is_listed(kb, written, meant):
     [near] = linked(kb, written).near_names
     assert (near["expression"], near["chance"] > 0.05) == (meant, True)
