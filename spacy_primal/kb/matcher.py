@@ -12,6 +12,7 @@ from spacy_primal.text import expression_key
 # Python counts these two as spaces, so no key holds them.
 _STANDS_FOR = "\x1f"
 _WORD_MARK = "\x1e"
+_SPELLED_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -36,6 +37,8 @@ def _records(entries: Iterable[tuple[str, str, str]]) -> Iterator[str]:
         forms = [loose_form(key), *[loose_form(expression_key(name)) for name in inner_names(expression)]]
         if language in ("en", ""):
             forms += list(map(american, forms))
+        elif language == "de":
+            forms.append(loose_form(key.translate(_SPELLED_UMLAUTS)))
         yield from [f"{form}{_STANDS_FOR}{key}" for form in forms if form != key]
         if language not in ("en", "zh"):  # English forms are made by rule, and Chinese has none
             words.update(_LETTERS.findall(key))

@@ -9,6 +9,7 @@ from spacy_primal.entries import Sense
 from spacy_primal.linking.document.definitions import Definition
 from spacy_primal.linking.document.kinds import Kinds
 from spacy_primal.linking.document.places import Link, Places, Range
+from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.text import fold, has_han, simplify
 
@@ -30,9 +31,14 @@ class Abbreviations:
         self._defined: dict[str, list[Definition]] = defaultdict(list)
         for definition in sorted(defined, key=lambda each: each.start):
             self._defined[singular(definition.short)].append(definition)
-        self._by_end = {end: mention for (_, end), mention in sorted(places.mentions.items(), reverse=True)}
-        ends = (end for definition in defined for _, end in definition.long_forms)
-        self.leaders = [self._by_end[end] for end in ends if end in self._by_end]
+        by_end = {end: mention for (_, end), mention in sorted(places.mentions.items(), reverse=True)}
+        self._leaders = {
+            place: leader
+            for definition in defined
+            for place in definition.long_forms
+            if place[1] in by_end and (leader := _leader(places, place, by_end[place[1]], definition.is_spelled))
+        }
+        self.leaders = list(self._leaders.values())
 
     def follow(self, kinds: Kinds) -> None:
         """Link each use by the last definition before it, or by the first if there is none."""
@@ -46,13 +52,13 @@ class Abbreviations:
 
     def _is_a_role(self, definition: Definition, kinds: Kinds) -> bool:
         """Whether the letters only stand beside a person's name, as in 库克（CEO）."""
-        leader = None if definition.is_spelled else self._by_end.get(definition.long_forms[0][1])
+        leader = None if definition.is_spelled else self._leaders.get(definition.long_forms[0])
         return bool(leader and leader.sense and kinds(leader.sense).person > 0.5)
 
     def _link(self, definition: Definition, own: Mention | None) -> Link | None:
         """`own` is what the KB lists under the abbreviation."""
         listed = own.candidates.entry.senses if own else ()
-        leaders = [(start, self._by_end[end]) for start, end in definition.long_forms if end in self._by_end]
+        leaders = [(place[0], self._leaders[place]) for place in definition.long_forms if place in self._leaders]
         for start, leader in leaders:
             # "kidney disease" is not what CKD stands for, unless the KB says so too.
             if leader.sense and (leader.start <= start or any(sense.id == leader.sense.id for sense in listed)):
@@ -63,6 +69,20 @@ class Abbreviations:
             sense = min(named, key=lambda each: (each is not own.sense, len(each.title or each.description)))
             return Link(own.candidates, sense, CERTAINTY / len(named))
         return None
+
+
+def _leader(places: Places, long_form: Range, found: Mention, is_spelled: bool) -> Mention | None:
+    """The mention that a long form stands for, where the one that was found ends as it does.
+
+    The letters may spell only the end of a name: in "President of the European Union (EU)", EU is no president.
+    """
+    text, (start, end) = places.passage.text, long_form
+    if found.start >= start or not is_spelled or has_han(text[start:end]):
+        return found
+    if own := places.task.finder.at(places.passage, start, end, [text[start:end]]):
+        return own
+    before = fold(text[found.start : start]).split()
+    return found if function_words("en").isdisjoint(before[1:]) else None
 
 
 def singular(short: str) -> str:

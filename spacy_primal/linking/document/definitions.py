@@ -24,7 +24,7 @@ _HAN_SHORT = f"[{HAN}]{{2,8}}"
 _CALLED = r"(?:[以下英中文]{0,2}(?:[简簡][称稱写寫]|[缩縮][写寫])[为為作]?[:：]? ?|下[称稱])"
 _ENGLISH_CALLED = r"(?:(?:or|hereafter|hereinafter|abbreviated(?: as| to)?) (?:the )?)"
 _QUOTE = "[\"'“”‘’「」『』《》]?"
-_BRACKETS = re.compile(rf"[(（] ?([^()（）]{{2,{_LONGEST}}})[)）]")
+_BRACKETS = re.compile(rf"[(（\[] ?([^()（）\[\]]{{2,{_LONGEST}}})[)）\]]")
 _SHORT_IN_BRACKETS = re.compile(
     rf"(?:(?:\w{{2,3}}[:：] ?)?(?P<expansion>[A-Za-z][^,，;；]+ [^,，;；]+)[,，;；] ?)??"
     rf"(?P<called>{_CALLED})?{_ENGLISH_CALLED}?"
@@ -54,7 +54,7 @@ class Definition(NamedTuple):
 
 def may_define(text: str) -> bool:
     """A quick test, which most texts fail."""
-    return "(" in text or (not text.isascii() and any(sign in text for sign in ("（", "简称", "簡稱")))
+    return "(" in text or "[" in text or (not text.isascii() and any(sign in text for sign in ("（", "简称", "簡稱")))
 
 
 def definitions(passage: Passage) -> Iterator[Definition]:

@@ -59,6 +59,8 @@ class Lexicon:
         self._entries: Memo[str, RankedEntry | None] = Memo(partial(kb.lookup, lang=language or None), CACHED_ENTRIES)
         self._adapted = kb.tables.adapted_entries()
         self.candidates = Memo(self._candidates, 2 * CACHED_ENTRIES)
+        # "cat" and "cats" get one object, so what the models and the pipe keep for it is made once.
+        self._shared = Memo(self._new_candidates, 2 * CACHED_ENTRIES)
 
     def prior_source(self, key: str, entry: RankedEntry) -> PriorSource:
         """What the priors of the entry with this folded expression rest on."""
@@ -73,12 +75,17 @@ class Lexicon:
         entry = self._entries[key]
         if entry is None:
             return None
-        source = self.prior_source(key, entry)
         priors = tuple(spelled_priors(entry, written, opens_sentence))
         capital = -1 if written.islower() else int(written[0].isupper() and not opens_sentence)
-        language = base_language(entry.lang)
-        counts = stands_out(key, written, sense_spellings(entry), function_words(self.language or language))
-        return Candidates(key, (key, language), entry, priors, source, priors.index(max(priors)), capital, counts)
+        grammar = function_words(self.language or base_language(entry.lang))
+        return self._shared[key, priors, capital, stands_out(key, written, sense_spellings(entry), grammar)]
+
+    def _new_candidates(self, fields: tuple[str, tuple[float, ...], int, bool]) -> Candidates | None:
+        key, priors, capital, counts = fields
+        if (entry := self._entries[key]) is None:
+            return None
+        name, source = (key, base_language(entry.lang)), self.prior_source(key, entry)
+        return Candidates(key, name, entry, priors, source, priors.index(max(priors)), capital, counts)
 
 
 def is_merged(key: str) -> bool:

@@ -8,16 +8,17 @@ from spacy_primal.kb.matcher import Matcher
 from spacy_primal.linking.mentions.dictionary import has_dictionary, lemma, stemmer
 from spacy_primal.text import expression_key, has_han
 
-_REGULAR = [("s", ""), ("ies", "y"), *((f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o")), ("ves", "f")]
+_REGULAR = [("s", ""), ("ies", "y"), *((f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o"))]
 _IRREGULAR = [
-    *(("ves", "fe"), ("men", "man"), ("children", "child"), ("ice", "ouse"), ("eet", "oot"), ("eeth", "ooth")),
+    *(("ves", "f"), ("ves", "fe"), ("men", "man"), ("children", "child"), ("ice", "ouse"), ("eet", "oot")),
     *(("eese", "oose"), ("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on"), ("es", "is"), ("ices", "ex")),
-    ("ices", "ix"),
+    *(("ices", "ix"), ("eeth", "ooth")),
 ]
 """Plural and singular endings. They only propose a form, which `is_plural_of` has the dictionary confirm."""
 _NOT_PLURAL = ("ss", "us", "is", "ics", "news")
 _ACRONYM_PLURAL = re.compile(r".+[A-Z].*s").fullmatch
-_KOREAN_PARTICLES = "에서는 으로는 에서 에게 으로 부터 까지 에는 이다 은 는 이 가 을 를 의 에 와 과 도 로 만"
+_KOREAN_ENDING = re.compile("들?(이다|입니다|[이가을를]|(에서|에게|으로|부터|까지|[에와과로])?[은는의도만]?)")
+"""A plural, and then the copula or up to two particles."""
 _CYRILLIC_LANGUAGES = ("ru", "uk", "bg", "mk", "sr")
 _LEAST_LETTERS = 3
 _LEAST_STEM = 4
@@ -59,6 +60,8 @@ def is_plural_of(plural: str, singular: str) -> bool:
         return False
     if not plural.endswith(_NOT_PLURAL) and any(plural == singular.removesuffix(b) + a for a, b in _endings(singular)):
         return True
+    if (plural[-3:], singular) in (("ses", f"{plural[:-2]}is"), ("ves", f"{plural[:-3]}f")):
+        return lemma(singular, "en") == singular  # the dictionary takes "analyses" and "leaves" for verbs
     return not plural.endswith(("ics", "ss")) and lemma(plural, "en") == singular
 
 
@@ -94,8 +97,9 @@ class Inflector:
     def forms(self, word: str, key: str) -> list[str]:
         """The folded forms, apart from `key`, of a word as the text spells it."""
         if "가" <= word[-1] <= "힣":
-            endings = _KOREAN_PARTICLES.split() if len(word) > 2 else ()
-            return [key.removesuffix(ending) for ending in endings if key.endswith(ending)]
+            # A noun of one syllable starts too many other words: 난 and 난로, 수 and 수도.
+            cuts = range(len(key) - 1, max(len(key) - _LONGEST_ENDING, 1), -1)
+            return [key[:cut] for cut in cuts if _KOREAN_ENDING.fullmatch(key, cut)]
         language = self.language_of(word)
         if language in ("en", "zh") or not _LEAST_LETTERS <= len(word) <= _LONGEST_WORD or has_han(word):
             return []
@@ -137,4 +141,4 @@ def _is_same_word(word: str, key: str, own_lemma: str | None, other: str, langua
     if own_lemma is None or other_lemma is None:
         return len(stem(key)) >= _LEAST_STEM
     # The dictionary has one lemma for each form, and gives many German plurals a rare one: Bäre for Bären.
-    return language == "de" and own_lemma != key and key.startswith(other)
+    return language == "de" and own_lemma != key and key in (f"{other}n", f"{other}en")

@@ -44,7 +44,7 @@ class LinkTask(Struct, gc=False):
     def gather(self, leaders: Sequence[Mention]) -> None:
         """Put all that is to be linked into the passage, with its labels: also the `leaders` that others follow."""
         mentions = self.found or []
-        if self.marks or (leaders and self.found is None):
+        if self.marks or leaders:
             marked = []
             for mark in self.marks:
                 if (mention := mark.mention) and mention.may_link:

@@ -16,6 +16,7 @@ from spacy_primal.linking.mentions.dictionary import has_dictionary, lemma
 from spacy_primal.linking.mentions.flags import within_flags
 from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.inflection import Inflector, is_plural_of
+from spacy_primal.linking.mentions.name_words import name_words
 from spacy_primal.ranking.spellings import sense_spellings
 from spacy_primal.text import expression_key, standardize
 
@@ -130,7 +131,7 @@ class Reader:
         if candidates.stands_out:
             grammar = function_words(language)
             hidden = inner is not None and not stands_out(key, written, spellings, grammar)
-            hidden = hidden or (is_respelled and _is_phrasal_verb(written, key, grammar))
+            hidden = hidden or (is_respelled and _is_loose_phrase(written, key, grammar))
             if hidden or _is_code(written, candidates) or _is_chance_phrase(written, spellings, grammar, opens, change):
                 candidates = replace(candidates, stands_out=False)
         return _Fit(differs_in_accents, inner is not None, is_respelled, Reading(candidates, needs))
@@ -138,6 +139,9 @@ class Reader:
     def _may_differ_in_accents(self, written: str, spelling: str, language: str) -> bool:
         """Whether the text lacks the name's accents, or has accents that the name lacks, and is no other word."""
         ours, theirs = _letters(written, ""), _letters(spelling, "")
+        spelled_out = theirs.replace("\u0308", "e") if language == "de" else theirs.replace("œ", "oe")
+        if ours == spelled_out:  # Muenchen, oeuvre
+            return True
         if ours.replace("ı", "i") == theirs.replace("ı", "i") and language not in ("tr", "az"):
             return True
         if not (_is_within(ours, theirs) or _is_within(theirs, ours)):
@@ -230,34 +234,44 @@ def _bare(word: str) -> str:
 
 def _number_needs(written: str, spelling: str) -> Needs | None:
     """None if the two differ by more than the singular and the plural of an English word."""
-    theirs = _WORD.findall(american(standardize(ASIDE.sub("", spelling))))
-    written = american(standardize(ASIDE.sub("", written)))
+    theirs = _WORD.findall(standardize(ASIDE.sub("", spelling)))
+    written = standardize(ASIDE.sub("", written))
     ours = _WORD.findall(written)
     if len(ours) != len(theirs):
         ours = _WORD.findall(_BREAK.sub("", written))
-    changed = [(a, b) for a, b in zip(ours, theirs, strict=False) if _bare(a) != _bare(b)]
+    changed = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b and _bare(a) != _bare(b)]
     if len(changed) != 1:
         return None
-    [(word, name)] = changed
-    if is_plural_of(name, word):
-        if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
-            return None
-        own_lemmas = {(lemma(each.lower(), "en") or word).lower() for each in (name, word)}
-        if word.islower() and own_lemmas != {word} and not word.endswith("ing"):  # spoke, corps
-            return None
-        if not word.istitle() or (name.islower() and len(ours) > 1):
-            return Needs.NOTHING
-        return Needs.FIRST_WORD if len(ours) == 1 else None
-    if not is_plural_of(word, name):
+    for word, name in dict.fromkeys([changed[0], tuple(map(american, changed[0]))]):
+        if is_plural_of(word, name):
+            return _plural_needs(word, name, is_alone=len(ours) == 1)
+        if is_plural_of(name, word):
+            return _singular_needs(word, name, is_alone=len(ours) == 1)
+    return None
+
+
+def _singular_needs(word: str, name: str, *, is_alone: bool) -> Needs | None:
+    """For the singular of a word that the name has in the plural. `is_alone` says that it is the whole mention."""
+    if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
         return None
+    own_lemmas = {(lemma(each.lower(), "en") or word).lower() for each in (name, word)}
+    if word.islower() and own_lemmas != {word} and not word.endswith("ing"):  # spoke, corps
+        return None
+    if not word.istitle() or (name.islower() and not is_alone):
+        return Needs.NOTHING
+    return Needs.FIRST_WORD if is_alone and word not in name_words().given else None  # Robert is not Roberts
+
+
+def _plural_needs(word: str, name: str, *, is_alone: bool) -> Needs:
+    """For the plural of a word of the name."""
     if not word.istitle() or word[1:] != word[1:].lower():
         return Needs.NOTHING
     if name.islower():
-        return Needs.FIRST_WORD if len(ours) == 1 else Needs.NOTHING
+        return Needs.FIRST_WORD if is_alone else Needs.NOTHING
     singular = lemma(word, "en") or word
     if singular.casefold() != name.casefold():
         return Needs.QUANTITY
-    if len(ours) > 1:
+    if not is_alone:
         return Needs.NOTHING
     return Needs.FIRST_WORD if singular.islower() else Needs.NO_NAME_BEFORE
 
@@ -265,11 +279,17 @@ def _number_needs(written: str, spelling: str) -> Needs | None:
 def _inflection_needs(written: str, spellings: list[str], language: str) -> Needs | None:
     if written.islower():
         is_noun = language in ("de", "lb") and not any(spelling[0].islower() for spelling in spellings)
-        return None if is_noun and written.isalpha() else Needs.NOTHING
+        is_other_word = is_noun or all(_is_proper_name(spelling, language) for spelling in spellings)
+        return None if is_other_word and written.isalpha() else Needs.NOTHING
     if all(map(str.isupper, spellings)):
         return Needs.NOTHING if written.startswith(tuple(spellings)) else None
     is_name = written.istitle() and all(map(str.islower, spellings)) and language not in ("de", "lb")
     return Needs.FIRST_WORD if is_name and written.isalpha() else Needs.NOTHING
+
+
+def _is_proper_name(word: str, language: str) -> bool:
+    """Whether the dictionary has the word as a name, and not as a common word too: Перу is no form of перо."""
+    return word.istitle() and lemma(word, language) == word and lemma(word.lower(), language) != word.lower()
 
 
 def _is_code(written: str, candidates: Candidates) -> bool:
@@ -288,10 +308,10 @@ def _is_code(written: str, candidates: Candidates) -> bool:
     )
 
 
-def _is_phrasal_verb(written: str, key: str, grammar: frozenset[str]) -> bool:
-    """Whether a space before a function word stands for the hyphen of a noun: to make up is not make-up."""
-    last = key.rpartition("-")[2]
-    return last != key and last in grammar and written.split()[-1] == last
+def _is_loose_phrase(written: str, key: str, grammar: frozenset[str]) -> bool:
+    """Whether a space beside a function word stands for a noun's hyphen: make up and in fighting are no nouns."""
+    parts, words = key.split("-"), written.split()
+    return len(parts) > 1 and any(parts[at] in grammar and words[at] == parts[at] for at in (0, -1))
 
 
 def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str], opens: bool, change: Change) -> bool:

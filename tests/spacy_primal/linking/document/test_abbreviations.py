@@ -28,6 +28,7 @@ def kb(kb_of, ranked):
     ("text", "short", "long_form"),
     [
         ("He has chronic kidney disease (CKD).", "CKD", "chronic kidney disease"),
+        ("He has (besides chronic kidney disease [CKD]) gout.", "CKD", "chronic kidney disease"),
         ("He has CKD (chronic kidney disease).", "CKD", "chronic kidney disease"),
         ("It needs graphics processing units (GPUs; see below).", "GPUs", "graphics processing units"),
         ("Ask the Food and Drug Administration (hereafter the “FDA”).", "FDA", "Food and Drug Administration"),
@@ -133,3 +134,10 @@ def test_any_text_gives_mentions_in_order_that_do_not_overlap(kb):
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
 
     check()
+
+
+@pytest.mark.parametrize(("others", "id_"), [(["European Union"], "European Union"), ([], None)])
+def test_one_that_spells_the_end_of_a_longer_name_does_not_follow_that_name(kb_of, others, id_):
+    linker = Linker(kb_of("President of the European Union", *others), context="prior")
+    mentions = linker("The President of the European Union (EU) spoke for the EU.")
+    assert [mention.sense.id for mention in mentions[1:]] == ([id_] * 2 if id_ else [])
