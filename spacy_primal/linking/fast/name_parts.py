@@ -12,9 +12,9 @@ from safetensors.numpy import load_file
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
 from spacy_primal._files.paths import PACKAGE_DATA
-from spacy_primal.linking.document.kinds import name_words
 from spacy_primal.linking.fast.word_vectors import CACHED_WORDS, WordVectors
 from spacy_primal.linking.mentions.grammar import function_words
+from spacy_primal.linking.mentions.name_words import name_words
 from spacy_primal.linking.mentions.passage import Mention, Passage
 from spacy_primal.linking.mentions.words import opens_sentence
 
