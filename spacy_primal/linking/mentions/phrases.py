@@ -15,8 +15,8 @@ from spacy_primal.text import expression_key, has_han
 
 CACHED_WORDS = 100_000
 
-Forms = tuple[tuple[str, Change], ...]
-"""Folded texts that a piece of text may stand for."""
+Forms = tuple[tuple[str, int], ...]
+"""Folded texts that a piece of text may stand for, each with its `Change`."""
 
 _MOST_DASHES = 3
 _INITIALS = {"a": "ae", "o": "oe"}
@@ -117,11 +117,11 @@ class PhraseMatcher:
                     paths.append((last, tuple(dict.fromkeys(begun))))
         return found
 
-    def _steps(self, words: Words, index: int, heads: Forms) -> list[tuple[int, list[tuple[str, Change]]]]:
+    def _steps(self, words: Words, index: int, heads: Forms) -> list[tuple[int, list[tuple[str, int]]]]:
         """The ways to go on after word `index`: the word that each reaches, and the forms of the text up to there."""
         text, starts = words.text, words.starts
         end, following = starts[index] + len(words.words[index]), index + 1
-        steps: list[tuple[int, list[tuple[str, Change]]]] = []
+        steps: list[tuple[int, list[tuple[str, int]]]] = []
         # A dash may be a part of the name (Rh-, --force), and otherwise it is a part of the gap.
         if following < len(starts) and words.words[following] in DASHES:
             if starts[following] == end:

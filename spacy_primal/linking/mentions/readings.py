@@ -28,8 +28,11 @@ _BREAK = re.compile(rf"[-‐\xad][ \t]*\r?\n\s*|[{INVISIBLE}]")
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 
 
-class Change(IntEnum):
-    """How a form differs from the text's words."""
+class Change:
+    """How a form differs from the text's words.
+
+    These are plain integers, since the garbage collector would follow every cached form that held an enum's member.
+    """
 
     NONE = 0
     LEMMA = 1
@@ -82,7 +85,7 @@ class Reader:
         self._lexicon = lexicon
         self._inflector = inflector
 
-    def read(self, forms: tuple[tuple[str, Change], ...], written: str, opens_sentence: bool) -> Reading | None:
+    def read(self, forms: tuple[tuple[str, int], ...], written: str, opens_sentence: bool) -> Reading | None:
         """The best entry of the least changed forms that have one, with the senses of its qualified namesakes."""
         for change in sorted({change for _, change in forms}):
             fits = [
@@ -98,7 +101,7 @@ class Reader:
                 return Reading(within_flags(candidates, written, opens_sentence), needs)
         return None
 
-    def _fit(self, candidates: Candidates, form: str, change: Change, written: str, opens: bool) -> _Fit | None:
+    def _fit(self, candidates: Candidates, form: str, change: int, written: str, opens: bool) -> _Fit | None:
         key, entry = candidates.key, candidates.entry
         if written == form == key and len(key) > LONGEST_CODE and key.isascii() and key.isalpha():
             return _Fit(False, False, False, Reading(candidates))  # most mentions, to which nothing below applies
@@ -314,7 +317,7 @@ def _is_loose_phrase(written: str, key: str, grammar: frozenset[str]) -> bool:
     return len(parts) > 1 and any(parts[at] in grammar and words[at] == parts[at] for at in (0, -1))
 
 
-def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str], opens: bool, change: Change) -> bool:
+def _is_chance_phrase(written: str, spellings: list[str], grammar: frozenset[str], opens: bool, change: int) -> bool:
     """Whether a function word and a noun lack the capital that makes a name of them: Of stars, A stars."""
     first, _, rest = written.partition(" ")
     if (
