@@ -1,7 +1,5 @@
 """Between a spaCy `Doc` and the linker, which knows only text and offsets."""
 
-from collections import Counter
-
 from spacy.tokens import Doc, Span
 
 from spacy_primal.linking.mentions.finder import MentionFinder
@@ -20,7 +18,7 @@ def register_extensions() -> None:
 
 def lemmas_of(doc: Doc) -> dict[int, str] | None:
     """The lemmas that differ from their words, by offset."""
-    if not any(doc.to_array("LEMMA").tolist()):
+    if not doc.has_annotation("LEMMA"):
         return None
     return {token.idx: token.lemma_ for token in doc if token.lemma and token.lemma not in (token.orth, token.lower)}
 
@@ -39,7 +37,7 @@ def new_spans(doc: Doc, mentions: list[Mention], group: str) -> list[tuple[Span,
     """The tokens that hold each of the mentions that the pipe found. They may hold more than the name."""
     linked: list[tuple[Span, Mention | None]] = []
     label, group_id, char_span = doc.vocab.strings.add(LABEL), doc.vocab.strings.add(group), doc.char_span
-    sharing = Counter[tuple[int, int]]()
+    sharing: dict[tuple[int, int], int] = {}
     for mention in mentions:
         start, end, kb_id = mention.start, mention.end, mention.sense.id if mention.sense else 0
         span = char_span(start, end, label, kb_id, span_id=group_id)
@@ -48,8 +46,8 @@ def new_spans(doc: Doc, mentions: list[Mention], group: str) -> list[tuple[Span,
             span = char_span(start, end, label, kb_id, alignment_mode="expand", span_id=group_id)
             if span is None:
                 continue
-            sharing[span.start, span.end] += 1
-            if (number := sharing[span.start, span.end]) > 1:
+            sharing[span.start, span.end] = number = sharing.get((span.start, span.end), 0) + 1
+            if number > 1:
                 span.id_ = f"{group}{extensions.FURTHER}{number}"
         linked.append((span, mention))
     return linked

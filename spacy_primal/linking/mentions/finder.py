@@ -14,7 +14,7 @@ from spacy_primal.linking.mentions.boundaries import LINE_END_HYPHEN, is_joined,
 from spacy_primal.linking.mentions.candidates import CACHED_ENTRIES, Candidates, Lexicon
 from spacy_primal.linking.mentions.dictionary import lemma
 from spacy_primal.linking.mentions.flags import within_flags
-from spacy_primal.linking.mentions.grammar import compound_parts, function_words
+from spacy_primal.linking.mentions.grammar import compound_parts, function_words, is_in_chinese_name
 from spacy_primal.linking.mentions.inflection import Inflector
 from spacy_primal.linking.mentions.near import NearFinder
 from spacy_primal.linking.mentions.passage import Mention, Passage
@@ -83,7 +83,7 @@ class MentionFinder:
                 found.append(Mention(start, end, index, index + 1, word.between_spaces))
                 continue
             for forms, left, right in word.names:
-                if mention := self._mention(text, forms, start + left, start + right, index, index + 1):
+                if mention := self._mention(words, forms, start + left, start + right, index, index + 1):
                     found.append(mention)
                     break
         return sorted(found, key=attrgetter("start")) if has_phrases else found
@@ -183,13 +183,14 @@ class MentionFinder:
         for _, first, stop, forms in sorted(matches):
             end = starts[stop - 1] + len(written[stop - 1])
             if taken.isdisjoint(range(first, stop)) and (
-                mention := self._mention(text, forms, starts[first], end, first, stop)
+                mention := self._mention(words, forms, starts[first], end, first, stop)
             ):
                 found.append(mention)
                 taken.update(range(first, stop))
         return found
 
-    def _mention(self, text: str, forms: Forms, start: int, end: int, first: int, stop: int) -> Mention | None:
+    def _mention(self, words: Words, forms: Forms, start: int, end: int, first: int, stop: int) -> Mention | None:
+        text = words.text
         written = text[start:end]
         reading = self._readings[forms, written, written[0].isupper() and opens_sentence(text, start)]
         if reading is None or not reading.candidates.stands_out:
@@ -199,6 +200,8 @@ class MentionFinder:
         if (text[start - 1] != " " or text[end : end + 1] != " ") and is_joined(text, start, end):
             return None
         if end - start == 1 and written.isascii() and not letter_stands_alone(text, start, self._lexicon.language):
+            return None
+        if end - start == stop - first <= 2 and has_han(written) and is_in_chinese_name(words.words, first, stop):
             return None
         return Mention(start, end, first, stop, reading.candidates)
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 
 from spacy_primal.linking.mentions.words import jieba
-from spacy_primal.text import fold
+from spacy_primal.text import fold, has_han
 
 # spaCy's stop words for these two languages hold nouns too (name, side, top, 先生, 问题), so they have their own lists.
 _ENGLISH = """
@@ -32,6 +32,7 @@ _CHINESE = """
     正 只 仅 却 便 皆 亦 均 已经 曾经 正在 非常 十分 一直 一定 能 会 要 可 应 可以 能够 应该 必须 可能 上 下 中 里 内
     外 前 后 时 间 来 去 以上 以下 以前 以后 之前 之后 之间 之中 个 些 第 一 二 两 三 四 五 六 七 八 九 十 乃 矣 乎 者
 """
+_WORDS_AROUND = 3
 
 
 @cache
@@ -55,6 +56,26 @@ def compound_parts(word: str) -> list[tuple[int, int]]:
         return []
     cuts = [cut for cut in range(2, len(word) - 1) if jieba.has_word(word[:cut]) and jieba.has_word(word[cut:])]
     return sorted((part for cut in cuts for part in ((0, cut), (cut, len(word)))), key=lambda part: part[0] - part[1])
+
+
+def is_in_chinese_name(words: list[str], first: int, stop: int) -> bool:
+    """Whether these single characters are only a part of what jieba guesses to be a person's name: 张燕 in 张燕瑾."""
+    before, after = words[max(first - _WORDS_AROUND, 0) : first], words[stop : stop + _WORDS_AROUND]
+    if not any(len(word) == 1 and has_han(word) for word in (*before[-1:], *after[:1])):
+        return False
+    start, size = sum(map(len, before)), stop - first
+    for word, tag in jieba.tag("".join([*before, *words[first:stop], *after]), True):
+        if start < len(word):
+            if not tag.startswith("nr") or len(word) < max(start + size, size + 1):
+                return False
+            # jieba also takes in a verb or a preposition after a whole name: 张燕称, 张燕于.
+            return size == 1 or start > 0 or not (word[2] in function_words("zh") or _is_verb(word[2]))
+        start -= len(word)
+    return False
+
+
+def _is_verb(word: str) -> bool:
+    return bool(jieba.tag(word, False)[0][1] == "v")
 
 
 def is_common_chinese(key: str) -> bool:

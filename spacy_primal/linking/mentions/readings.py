@@ -5,6 +5,7 @@ import unicodedata
 from enum import IntEnum
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from spacy_primal.entries import RankedEntry
@@ -55,7 +56,7 @@ class Needs(IntEnum):
     """Jobs pay, but not Steve Jobs."""
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     """The senses that a piece of text may mean, if its place is as it `needs`."""
 
     candidates: Candidates
@@ -97,8 +98,8 @@ class Reader:
                 and (fit := self._fit(candidates, form, change, written, opens_sentence))
             ]
             if fits:
-                candidates, needs = _best(fits)
-                return Reading(within_flags(candidates, written, opens_sentence), needs)
+                best = _best(fits)
+                return Reading(within_flags(best.candidates, written, opens_sentence), best.needs)
         return None
 
     def _fit(self, candidates: Candidates, form: str, change: int, written: str, opens: bool) -> _Fit | None:

@@ -36,6 +36,7 @@ CASES = {
     "a pause is no hyphen": ("en", "dog house", "We fed the dog — house rules."),
     "broken words": ("en", "message; mess; age", "A ⟦mess-\nage⟧ and a ⟦mess\xadage⟧."),
     "broken chinese": ("zh", "机器学习; 学习", "他研究⟦机器 学习⟧和⟦机器\n学习⟧。"),
+    "parts of chinese names": ("zh", "张燕; 马", "记者马云亮、张燕瑾报道，⟦张燕⟧称，她有一匹⟦马⟧。"),
     "accents": ("en", "São Paulo; Malmö", "From ⟦Sao Paulo⟧ to ⟦Malmo\u0308⟧."),
     "an accent makes another word": ("es", "año", "El ano y el ⟦año⟧."),
     "turkish": ("tr", "İstanbul; ışık", "⟦İSTANBUL⟧ ve ⟦istanbul⟧. ⟦Işık⟧ var."),
