@@ -69,7 +69,7 @@ def trained(features: torch.Tensor, labels: torch.Tensor, weights: torch.Tensor)
         torch.nn.Linear(features.shape[1], HIDDEN), torch.nn.ReLU(), torch.nn.Linear(HIDDEN, 1)
     )
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
-    batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(labels)).split(BATCH)]
+    batches = [batch for _ in range(EPOCHS) for batch in torch.split(torch.randperm(len(labels)), BATCH)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, len(batches))
     for batch in batches:
         optimizer.zero_grad()

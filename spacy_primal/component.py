@@ -58,7 +58,7 @@ _TOKENS_IN_A_BATCH = 1000
         "space": None,
         "encoder": None,
         "device": None,
-        "threshold": 0.0,
+        "threshold": None,
         "types": None,
         "under": None,
         "set_ents": False,
@@ -76,7 +76,7 @@ def make_primal_meaning(
     space: str | None,
     encoder: str | None,
     device: str | None,
-    threshold: float,
+    threshold: float | None,
     types: str | list[str] | None,
     under: str | list[str] | None,
     set_ents: bool,
@@ -128,7 +128,8 @@ class PrimalMeaning(Pipe):
         context: The context model, as `Linker` takes it.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. None takes a GPU if there is one.
-        threshold: Give no link below this confidence.
+        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
+            `fast` or `sentence-transformers`, and else 0.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         set_ents: Also add the linked spans to `doc.ents`, where they overlap no entity.
@@ -146,7 +147,7 @@ class PrimalMeaning(Pipe):
         context: str,
         encoder: str | None,
         device: str | None,
-        threshold: float,
+        threshold: float | None,
         types: str | Sequence[str] | None = None,
         under: str | Sequence[str] | None = None,
         set_ents: bool,

@@ -29,7 +29,7 @@ def evaluate_linking(
     space: StrPath | None = None,
     encoder: str | None = None,
     device: str | None = None,
-    threshold: float = 0.0,
+    threshold: float | None = None,
     types: str | Sequence[str] | None = None,
     under: str | Sequence[str] | None = None,
     lang: str | None = None,
@@ -46,7 +46,8 @@ def evaluate_linking(
         space: The folder of a semantic space, for the context models that read one.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
-        threshold: Give no link below this confidence.
+        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
+            `fast` or `sentence-transformers`, and else 0.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         lang: The language of documents that state none. By default, entries of every language are used.

@@ -22,7 +22,10 @@ DeviceOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Where that encoder runs: cpu, cuda, or by default a GPU if there is one."),
 ]
-ThresholdOption = Annotated[float, typer.Option(metavar="P", help="Give no link below this confidence.")]
+ThresholdOption = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="Give no link below this confidence.", show_default="0.5 for unmarked matches"),
+]
 TypesOption = Annotated[
     list[str] | None,
     typer.Option("--type", metavar="TYPE", help="Link only to entities of this type. Repeat it for several."),

@@ -60,7 +60,8 @@ def reasons_record(loaded: LoadedKb, text: str, lang: str | None, start: int, en
         "senses": _senses(mention, [own / total for own in odds.senses]),
         "missing": rounded(odds.missing / total),
     }
-    return {**record, **weighed, "threshold": linker.threshold, "reasons": _reasons(linker, task.passage, mention)}
+    threshold = linker.threshold if mention.is_marked else linker.match_threshold
+    return {**record, **weighed, "threshold": threshold, "reasons": _reasons(linker, task.passage, mention)}
 
 
 def _senses(mention: Mention, probabilities: list[float]) -> list[dict[str, Any]]:

@@ -22,6 +22,12 @@ DEFAULT_CONTEXT = "fast"
 MISSING_SENSE = 0.1
 """The odds that a mention means something that the KB lacks, for an entry of one sense, where no text can tell."""
 
+MATCH_THRESHOLDS = {"fast": 0.5, "sentence-transformers": 0.5}
+"""The default threshold for a match that nobody marked, for the context models whose confidence is calibrated.
+
+A wrong link costs more than a missing one. Whoever marks a span asks for its likeliest sense, however unsure that is.
+"""
+
 BUILT_IN = {
     "fast": "spacy_primal.linking.fast.model:load",
     "prior": "spacy_primal.linking.context:no_model",
@@ -106,9 +112,9 @@ def context_factory(name: str) -> Callable[[KnowledgeBase, ContextOptions], Cont
     return factory
 
 
-def check_threshold(threshold: float) -> None:
+def check_threshold(threshold: float | None) -> None:
     """Refuse a threshold that is no probability."""
-    if not 0 <= threshold <= 1:
+    if threshold is not None and not 0 <= threshold <= 1:
         raise PrimalError(f"The threshold is {threshold:g}.\nGive a confidence from 0 to 1.")
 
 

@@ -15,6 +15,7 @@ from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.context import (
     DEFAULT_CONTEXT,
+    MATCH_THRESHOLDS,
     ContextOptions,
     Odds,
     check_threshold,
@@ -46,7 +47,8 @@ class Linker:
         space: The folder of a semantic space, for `semantic-space` or as a further signal of `fast`.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. By default, on a GPU if there is one.
-        threshold: Give no link below this confidence.
+        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
+            `fast` or `sentence-transformers`, and else 0.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
 
@@ -63,7 +65,7 @@ class Linker:
         space: StrPath | None = None,
         encoder: str | None = None,
         device: str | None = None,
-        threshold: float = 0.0,
+        threshold: float | None = None,
         types: str | Sequence[str] | None = None,
         under: str | Sequence[str] | None = None,
     ) -> None:
@@ -78,7 +80,9 @@ class Linker:
         self.finder = self.finders[linked_language(lang)]
         options = ContextOptions(None if space is None else Path(space), encoder, device)
         self.model = context_factory(context)(kb, options)
-        self.threshold = threshold
+        self.threshold = threshold or 0.0
+        self.match_threshold = MATCH_THRESHOLDS.get(context, 0.0) if threshold is None else threshold
+        """That of a match which nobody marked. A text that is nothing but a name counts as marked."""
 
     def __call__(self, text: str) -> list[Mention]:
         """Find and link the mentions of one text, from left to right.
@@ -115,8 +119,10 @@ class Linker:
         Args:
             passages: Texts whose mentions have been found or marked. They are changed in place.
         """
+        bare_names = {mention for passage in passages for mention in passage.bare_names()}
         for mention, odds in self.weighed(passages):
             candidates = mention.candidates
+            threshold = self.threshold if mention.is_marked or mention in bare_names else self.match_threshold
             best = max(odds.senses)
             confidence, is_likeliest = best / (sum(odds.senses) + odds.missing), best > odds.missing
             if mention.near:
@@ -125,7 +131,7 @@ class Linker:
             sense = candidates.entry.senses[odds.senses.index(best)]
             if sense.marked_only and not mention.is_marked:  # the text means this sense, so no other gets the link
                 confidence, is_likeliest = 0.0, False
-            mention.sense = sense if is_likeliest and confidence >= self.threshold else None
+            mention.sense = sense if is_likeliest and confidence >= threshold else None
             mention.confidence = confidence
 
     def weighed(self, passages: Sequence[Passage]) -> Iterator[tuple[Mention, Odds]]:

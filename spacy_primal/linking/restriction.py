@@ -46,11 +46,10 @@ class Restriction:
 
     def narrow_bare_name(self, passage: Passage) -> None:
         """Where a text is only a name, nothing speaks for the senses that are not allowed: exclude them."""
-        for mention in passage.mentions:
-            if mention.stop - mention.first == len(passage.words):
-                candidates = mention.candidates
-                excluded = [at for at, sense in enumerate(candidates.entry.senses) if not self.allows(sense)]
-                mention.candidates = replace(candidates, excluded=(*candidates.excluded, *excluded))
+        for mention in passage.bare_names():
+            candidates = mention.candidates
+            excluded = [at for at, sense in enumerate(candidates.entry.senses) if not self.allows(sense)]
+            mention.candidates = replace(candidates, excluded=(*candidates.excluded, *excluded))
 
     def apply(self, task: LinkTask) -> None:
         """Take away the links that are not allowed, and drop the found mentions that could have had no other."""

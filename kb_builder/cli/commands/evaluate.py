@@ -46,7 +46,7 @@ def evaluate(
     ] = None,
     context: ContextsOption = None,
     space: SpaceOption = None,
-    threshold: ThresholdOption = 0.0,
+    threshold: ThresholdOption = None,
     types: TypesOption = None,
     under: UnderOption = None,
     encoder: EncoderOption = None,

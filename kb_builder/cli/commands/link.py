@@ -36,7 +36,7 @@ def link(
     space: SpaceOption = None,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
-    threshold: ThresholdOption = 0.0,
+    threshold: ThresholdOption = None,
     types: TypesOption = None,
     under: UnderOption = None,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,

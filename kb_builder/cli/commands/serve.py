@@ -43,7 +43,7 @@ def serve(
     space: SpaceOption = None,
     encoder: EncoderOption = None,
     device: DeviceOption = None,
-    threshold: ThresholdOption = 0.0,
+    threshold: ThresholdOption = None,
     types: TypesOption = None,
     under: UnderOption = None,
     lang: Annotated[str | None, typer.Option(help="The language of documents that state none.")] = None,

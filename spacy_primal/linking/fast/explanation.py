@@ -53,7 +53,7 @@ class Explanation(Struct, frozen=True, kw_only=True):
     id: str | None
     confidence: float
     overruled: bool
-    """Whether the answer is not the likeliest of those below, since the text's own names or a rule decided."""
+    """Whether the answer is not the likeliest of those below, since the text's names, a threshold or a rule decided."""
     prior_source: str
     """What the priors rest on: counts, corpus, label or model."""
     senses: list[WeighedSense]
@@ -69,7 +69,7 @@ class Explanation(Struct, frozen=True, kw_only=True):
         answer = "no link" if self.id is None else f"{self.id} (confidence {self.confidence:.2f})"
         lines = [f"{self.mention} [{self.start}:{self.end}] → {answer}"]
         if self.overruled:
-            lines.append("A name that the text defines or shortens, or a limit on links, decided. By context alone:")
+            lines.append("The threshold, a limit on links, or a name that the text defines decided. By context alone:")
         for sense in self.senses[:_SHOWN]:
             text = shorten(sense.description, 60)
             lines.append(f"  {sense.probability:.2f}  {sense.id}, prior {sense.prior:.2f}: {text}")

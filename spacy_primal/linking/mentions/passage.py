@@ -97,3 +97,7 @@ class Passage(Struct, gc=False):
         """
         first = max(bisect_right(self.starts, start) - 1, 0)
         return Mention(start, end, first, bisect_left(self.starts, end), candidates, is_marked=is_marked)
+
+    def bare_names(self) -> list[Mention]:
+        """The mentions that are the whole text, as a query or a table's cell may be."""
+        return [mention for mention in self.mentions if mention.stop - mention.first == len(self.words)]

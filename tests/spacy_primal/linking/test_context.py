@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.linking_sets import joined, linking_set
-from kb_builder import build
+from kb_builder import build, link
 from kb_builder.linking.figures import marked_figures
 from spacy_primal import KnowledgeBase
 from spacy_primal.linking import entry_cache
@@ -200,3 +200,13 @@ def test_adapting_priors_to_a_text_keeps_what_titles_say(tmp_path):
     build(tmp_path / "towns.csv", tmp_path / "towns.kb", adapt=tmp_path / "text.txt", jobs=1)
     (found,) = explain(Linker(tmp_path / "towns.kb"), "We drove to Aurora.")
     assert (found.prior_source, found.id) == ("corpus", "main") and found.senses[0].signals["bare_title"] > 0
+
+
+def test_an_unmarked_match_is_linked_only_where_that_is_likelier_right_than_wrong(kb_of, ranked):
+    kb = kb_of(ranked("blorp", *[(name, "A small tool for cutting wood.") for name in "abc"]))
+    text = "He cut the wood with a blorp."
+    (unsure,) = Linker(kb)(text)
+    assert unsure.sense is None and 0.2 < unsure.confidence < 0.5
+    assert links(Linker(kb, threshold=0), text) == ["a"]
+    marked = {"text": text, "spans": [{"start": unsure.start, "end": unsure.end}]}
+    assert [document.spans[0].id for document in link(kb, texts=[marked])] == ["a"]
