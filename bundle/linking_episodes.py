@@ -6,7 +6,7 @@ The signals are weighed on them. Each is linked as a user's would be: its KB is 
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,12 +76,12 @@ def _episode(
     name: str,
     senses: Senses,
     mentions: list[Labelled],
-    label_nouns: bool = False,
+    primals: Mapping[str, str] | None = None,
     lower_case: Container[str] = (),
 ) -> LinkingSet:
     """A KB of the senses that the mentions may mean. One whose sense is not among them deserves no link.
 
-    With `label_nouns`, a label calls WordNet's first noun primal. Pages' expressions get a capital, as an
+    `primals` labels each expression's primal sense. Pages' expressions get a capital, as an
     encyclopedia's titles do, except those in `lower_case`.
     """
     path, mentions = folder / f"{name}.kb", _sample(mentions)
@@ -89,9 +89,9 @@ def _episode(
         used = dict.fromkeys(mention.expression for mention in mentions)
         spelled = {key: key if "semcor" in name or key in lower_case else key.capitalize() for key in used}
         entries = [{"expression": spelled[key], "lang": name[:2], "senses": senses[key]} for key in used]
-        if label_nouns:
+        if primals:
             for entry, key in zip(entries, used, strict=True):
-                entry["primal"] = next(sense.id for sense in senses[key] if _is_noun(sense.id))
+                entry["primal"] = primals[key]
         (source := folder / f"{name}.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(entries))
         kb_builder.build(source, path)
     spans = defaultdict(list)
@@ -215,10 +215,14 @@ def episodes(data: Path, folder: Path) -> Iterator[LinkingSet]:
     synsets, words = _semcor(training / "en-semcor")
     nouns = [mention for mention in words if _is_noun(mention.id)]
     yield from _full_and_glossary(folder, "en-semcor", synsets, nouns)
-    yield _episode(folder, "en-semcor-labelled", synsets, nouns, label_nouns=True)
+    first_nouns = {key: sense.id for key, own in synsets.items() for sense in reversed(own) if _is_noun(sense.id)}
+    yield _episode(folder, "en-semcor-labelled", synsets, nouns, first_nouns)
     pages, links = _english_wikipedia(training / "en-wikipedia")
     described = [link for link in links if any(page.id == link.id for page in pages[link.expression])]
     yield from _full_and_glossary(folder, "en-wikipedia", pages, described)
+    main_pages = {key: page.id for key, own in pages.items() for page in own if expression_key(page.id) == key}
+    ambiguous = [link for link in described if link.expression in main_pages and len(pages[link.expression]) > 1]
+    yield _episode(folder, "en-wikipedia-labelled", pages, _half_in_sentences(ambiguous), main_pages)
     yield _episode(folder, "en-namesakes", *_namesakes(pages, links, words))
     single = _half_in_brief(_one_page_each(pages))
     concepts = {link.id for link in links if link.text[link.start].islower()}

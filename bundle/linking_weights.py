@@ -51,7 +51,11 @@ FITTED_FOR_ENCODER = (*EncoderSignals._fields, "sentence", "topic", "typical", "
 """The encoder's signals overlap with these others."""
 
 IMPORTANCE = dict.fromkeys((*DEV_SETS, "en-diseases"), 1.0) | dict.fromkeys(NO_LINK_SETS, 2.0)
-"""What each dev set counts for. Few of them have mentions that deserve no link, though most real text does."""
+IMPORTANCE |= {"zh-words": 0.25, "zh-namesakes": 0.25}
+"""What each dev set counts for. Few of them have mentions that deserve no link, though most real text does.
+
+Two draw their mentions evenly from the senses, which would reward a linker that ignores its priors.
+"""
 EPISODE_IMPORTANCE = 0.5
 
 

@@ -128,8 +128,8 @@ class PrimalMeaning(Pipe):
         context: The context model, as `Linker` takes it.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. None takes a GPU if there is one.
-        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
-            `fast` or `sentence-transformers`, and else 0.
+        threshold: Give no link below this confidence. By default, `fast` and `sentence-transformers` ask 0.5 of
+            a match that nobody marked, unless its likeliest sense is the primal.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         set_ents: Also add the linked spans to `doc.ents`, where they overlap no entity.

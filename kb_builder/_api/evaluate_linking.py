@@ -46,8 +46,8 @@ def evaluate_linking(
         space: The folder of a semantic space, for the context models that read one.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
-        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
-            `fast` or `sentence-transformers`, and else 0.
+        threshold: Give no link below this confidence. By default, `fast` and `sentence-transformers` ask 0.5 of
+            a match that nobody marked, unless its likeliest sense is the primal.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
         lang: The language of documents that state none. By default, entries of every language are used.

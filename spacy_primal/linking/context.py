@@ -25,7 +25,8 @@ MISSING_SENSE = 0.1
 MATCH_THRESHOLDS = {"fast": 0.5, "sentence-transformers": 0.5}
 """The default threshold for a match that nobody marked, for the context models whose confidence is calibrated.
 
-A wrong link costs more than a missing one. Whoever marks a span asks for its likeliest sense, however unsure that is.
+A wrong link costs more than a missing one. But whoever marks a span asks for its likeliest sense, however unsure that
+is; and in real text a primal sense that the context favours too is mostly right, even below this confidence.
 """
 
 BUILT_IN = {

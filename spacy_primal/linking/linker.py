@@ -47,8 +47,8 @@ class Linker:
         space: The folder of a semantic space, for `semantic-space` or as a further signal of `fast`.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. By default, on a GPU if there is one.
-        threshold: Give no link below this confidence. By default it is 0.5 for a match that nobody marked, with
-            `fast` or `sentence-transformers`, and else 0.
+        threshold: Give no link below this confidence. By default, `fast` and `sentence-transformers` ask 0.5 of
+            a match that nobody marked, unless its likeliest sense is the primal.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.
 
@@ -82,7 +82,7 @@ class Linker:
         self.model = context_factory(context)(kb, options)
         self.threshold = threshold or 0.0
         self.match_threshold = MATCH_THRESHOLDS.get(context, 0.0) if threshold is None else threshold
-        """That of a match which nobody marked. A text that is nothing but a name counts as marked."""
+        """That of a match which nobody marked, unless it is the whole text, or its likeliest sense is the primal."""
 
     def __call__(self, text: str) -> list[Mention]:
         """Find and link the mentions of one text, from left to right.
@@ -122,7 +122,6 @@ class Linker:
         bare_names = {mention for passage in passages for mention in passage.bare_names()}
         for mention, odds in self.weighed(passages):
             candidates = mention.candidates
-            threshold = self.threshold if mention.is_marked or mention in bare_names else self.match_threshold
             best = max(odds.senses)
             confidence, is_likeliest = best / (sum(odds.senses) + odds.missing), best > odds.missing
             if mention.near:
@@ -131,6 +130,8 @@ class Linker:
             sense = candidates.entry.senses[odds.senses.index(best)]
             if sense.marked_only and not mention.is_marked:  # the text means this sense, so no other gets the link
                 confidence, is_likeliest = 0.0, False
+            is_trusted = mention.is_marked or mention in bare_names or sense is candidates.entry.primal
+            threshold = self.threshold if is_trusted else self.match_threshold
             mention.sense = sense if is_likeliest and confidence >= threshold else None
             mention.confidence = confidence
 

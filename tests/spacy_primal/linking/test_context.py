@@ -132,7 +132,7 @@ def test_links_survive_a_full_cache(apple_kb, monkeypatch):
 
 def test_five_hundred_senses_and_empty_descriptions_give_a_link(linker_of, ranked):
     senses = [{"id": str(n), "prior": 1 / 500, "description": "a volcano with lava" * (n == 321)} for n in range(500)]
-    assert links(linker_of(ranked("Etna", *senses)), "Lava poured from the volcano Etna") == ["321"]
+    assert links(linker_of(ranked("Etna", *senses), threshold=0), "Lava poured from the volcano Etna") == ["321"]
 
 
 @pytest.mark.parametrize(
@@ -203,10 +203,18 @@ def test_adapting_priors_to_a_text_keeps_what_titles_say(tmp_path):
 
 
 def test_an_unmarked_match_is_linked_only_where_that_is_likelier_right_than_wrong(kb_of, ranked):
-    kb = kb_of(ranked("blorp", *[(name, "A small tool for cutting wood.") for name in "abc"]))
+    tools = [{"id": name, "prior": 1 / 4, "description": "A small tool for cutting wood."} for name in "abc"]
+    kb = kb_of(ranked("blorp", {"id": "fish", "prior": 1 / 4, "description": "A fish of the deep sea."}, *tools))
     text = "He cut the wood with a blorp."
     (unsure,) = Linker(kb)(text)
     assert unsure.sense is None and 0.2 < unsure.confidence < 0.5
     assert links(Linker(kb, threshold=0), text) == ["a"]
     marked = {"text": text, "spans": [{"start": unsure.start, "end": unsure.end}]}
     assert [document.spans[0].id for document in link(kb, texts=[marked])] == ["a"]
+
+
+def test_a_primal_sense_needs_only_to_be_the_likeliest_unless_a_threshold_is_given(kb_of, ranked):
+    tools = [{"id": name, "prior": 1 / 3, "description": "A small tool for cutting wood."} for name in "abc"]
+    kb, text = kb_of(ranked("blorp", *tools)), "He cut the wood with a blorp."
+    assert links(Linker(kb), text) == ["a"]
+    assert links(Linker(kb, threshold=0.5), text) == [None]
