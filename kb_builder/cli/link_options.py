@@ -24,7 +24,7 @@ DeviceOption = Annotated[
 ]
 ThresholdOption = Annotated[
     float | None,
-    typer.Option(metavar="P", help="Give no link below this confidence.", show_default="0.5 for unmarked matches"),
+    typer.Option(metavar="P", help="Give no link below this confidence.", show_default="0.4 for unmarked matches"),
 ]
 TypesOption = Annotated[
     list[str] | None,

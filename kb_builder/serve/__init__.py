@@ -55,7 +55,7 @@ def create_app(
         space: The folder of a semantic space, for `semantic-space` or as a further signal of `fast`.
         encoder: The hub name or folder of the encoder of `sentence-transformers`.
         device: Where that encoder runs: `cpu`, `cuda` or `cuda:N`. The default is a GPU if there is one.
-        threshold: Give no link below this confidence. By default, `fast` and `sentence-transformers` ask 0.5 of
+        threshold: Give no link below this confidence. By default, `fast` and `sentence-transformers` ask 0.4 of
             a match that nobody marked, unless its likeliest sense is the primal.
         types: Link only to entities that have one of these types, or a narrower one.
         under: Link only to entities that have one of these ids, or lie under one through `broader` or their types.

@@ -22,11 +22,11 @@ DEFAULT_CONTEXT = "fast"
 MISSING_SENSE = 0.1
 """The odds that a mention means something that the KB lacks, for an entry of one sense, where no text can tell."""
 
-MATCH_THRESHOLDS = {"fast": 0.5, "sentence-transformers": 0.5}
+MATCH_THRESHOLDS = {"fast": 0.4, "sentence-transformers": 0.4}
 """The default threshold for a match that nobody marked, for the context models whose confidence is calibrated.
 
-A wrong link costs more than a missing one. But whoever marks a span asks for its likeliest sense, however unsure that
-is; and in real text a primal sense that the context favours too is mostly right, even below this confidence.
+On the dev sets about two links in three below it are wrong. But whoever marks a span asks for its likeliest sense,
+however unsure that is; and in real text a primal sense that the context favours too is mostly right.
 """
 
 BUILT_IN = {

@@ -202,12 +202,12 @@ def test_adapting_priors_to_a_text_keeps_what_titles_say(tmp_path):
     assert (found.prior_source, found.id) == ("corpus", "main") and found.senses[0].signals["bare_title"] > 0
 
 
-def test_an_unmarked_match_is_linked_only_where_that_is_likelier_right_than_wrong(kb_of, ranked):
+def test_an_unmarked_match_gets_no_link_that_is_mostly_wrong(kb_of, ranked):
     tools = [{"id": name, "prior": 1 / 4, "description": "A small tool for cutting wood."} for name in "abc"]
     kb = kb_of(ranked("blorp", {"id": "fish", "prior": 1 / 4, "description": "A fish of the deep sea."}, *tools))
     text = "He cut the wood with a blorp."
     (unsure,) = Linker(kb)(text)
-    assert unsure.sense is None and 0.2 < unsure.confidence < 0.5
+    assert unsure.sense is None and 0.2 < unsure.confidence < 0.4
     assert links(Linker(kb, threshold=0), text) == ["a"]
     marked = {"text": text, "spans": [{"start": unsure.start, "end": unsure.end}]}
     assert [document.spans[0].id for document in link(kb, texts=[marked])] == ["a"]
