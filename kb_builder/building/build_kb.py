@@ -45,7 +45,7 @@ def build_kb(
     summary = SourceSummary()
     keep_marks = update and not clear_marks
     marked_entries: list[int] = []
-    check_mentions(mentions)
+    check_mentions(mentions, options)
     with drafting(output, resume=True) as draft:
         old_marks = take_over_marks(Path(output), marks, keep=keep_marks, progress=progress)
         earlier = learned_by_old_kb(Path(output), keep=update, has_mentions=bool(mentions), progress=progress)
@@ -68,7 +68,7 @@ def build_kb(
         info = draft.finish(info, adaptation(corpus, options.encoding, progress) if corpus else None)
         learning = None
         if mentions or earlier:
-            learning = learn_in_draft(draft.path, mentions, earlier, progress)
+            learning = learn_in_draft(draft.path, mentions, options, earlier, progress)
             with KnowledgeBase.open(draft.path) as kb:
                 info = kb.info
     summary.notes += marks.lines()

@@ -2,15 +2,19 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from kb_builder.io.documents import Document
+from kb_builder.io.options import ReadOptions
+from kb_builder.io.streams import HEAD_BYTES, Source
 from kb_builder.linking.figures import marked_figures, unmarked_figures
 from kb_builder.linking.labelled import as_document, labelled_documents, labelled_texts
-from spacy_primal._compute.progress import Progress
+from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
 from spacy_primal.kb.labels import Learned, learned_in
@@ -65,9 +69,29 @@ class LearningSummary(Outcome):
         return lines
 
 
-def check_mentions(files: Sequence[Path]) -> None:
+def _read(files: Iterable[Path], kb: KnowledgeBase | None, options: ReadOptions, unused: Unused) -> list[LabelledText]:
+    """The named encoding may be meant for the sources alone, so it applies only to a file that is not Unicode."""
+    return labelled_texts(
+        document
+        for file in files
+        for encoding in [options.encoding if options.encoding and file.is_file() and not _is_unicode(file) else None]
+        for document in labelled_documents([file], kb, encoding, unused, skip_bad=options.skip_bad)
+    )
+
+
+def _is_unicode(file: Path) -> bool:
+    try:
+        with Source(file) as source, source.text() as text:
+            while text.read(HEAD_BYTES):
+                pass
+    except PrimalError:
+        return False
+    return True
+
+
+def check_mentions(files: Sequence[Path], options: ReadOptions) -> None:
     """Raise now for a bad document, and not after hours of ranking. A pipe can be read only once, so it waits."""
-    labelled_texts(labelled_documents(filter(Path.is_file, files), None, None, Unused()))
+    _read(filter(Path.is_file, files), None, options, Unused())
 
 
 def learned_by_old_kb(old: Path, *, keep: bool, has_mentions: bool, progress: Progress) -> Learned | None:
@@ -95,38 +119,52 @@ def learned_by_old_kb(old: Path, *, keep: bool, has_mentions: bool, progress: Pr
 def learn_in_draft(
     draft: Path,
     files: Sequence[Path],
+    options: ReadOptions,
     earlier: Learned | None,
     progress: Progress,
 ) -> LearningSummary:
-    """Teach a finished draft the labels in the files, on top of what an `earlier` KB learned.
-
-    The sources' encoding does not apply to those files, which programs write as Unicode.
-    """
+    """Teach a finished draft the labels in the files, on top of what an `earlier` KB learned."""
     unused = Unused()
     with KnowledgeBase.open(draft) as kb:
-        texts = labelled_texts(labelled_documents(files, kb, None, unused))
+        texts = _read(files, kb, options, unused)
     if files and not texts:
         progress.note(f'No span in {", ".join(map(str, files))} has an "id". Raw text goes to `adapt=`.')
-    held_out = _trial(draft, texts, progress)
+    held_out = _trial(draft, texts, earlier, progress)
     return LearningSummary(**vars(learn(draft, texts, earlier, unused, progress)), held_out=held_out)
 
 
-def _trial(draft: Path, texts: Sequence[LabelledText], progress: Progress) -> HeldOut | None:
-    """Let a copy of the KB learn from most of the texts, and link the others as a user would."""
+def _trial(draft: Path, texts: Sequence[LabelledText], earlier: Learned | None, progress: Progress) -> HeldOut | None:
+    """Let a copy of the KB learn from most of the texts, and link the others as a user would.
+
+    "Before" has the earlier labels of other texts than those given, so that the figures show what these add.
+    """
     in_no_order = sorted(texts, key=lambda text: text.hash)
     held = in_no_order[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY][:_MOST_HELD_OUT]
     if not (labels := sum(len(text.labels) for text in held)):
         return None
     documents, held_texts = list(map(as_document, held)), {text.text for text in held}
-    accuracy_before, f1_before = _scores(draft, documents)
-    with tempfile.TemporaryDirectory(prefix="spacy-primal-") as folder:
-        copy = Path(shutil.copyfile(draft, Path(folder) / "trial.kb"))
-        learn(copy, [text for text in texts if text.text not in held_texts], progress=progress)
-        accuracy_after, f1_after = _scores(copy, documents)
+    if earlier:
+        hashes = {text.hash for text in texts}
+        earlier = replace(earlier, labels=[label for label in earlier.labels if label.text_hash not in hashes])
+    others = [text for text in texts if text.text not in held_texts]
+    accuracy_before, f1_before = _scores(draft, [], earlier, documents, SILENT)
+    accuracy_after, f1_after = _scores(draft, others, earlier, documents, progress)
     return HeldOut(labels, accuracy_before, accuracy_after, f1_before, f1_after)
 
 
-def _scores(path: Path, documents: Sequence[Document]) -> tuple[float, float | None]:
-    with KnowledgeBase.open(path) as kb:
-        linker, complete = Linker(kb), [document for document in documents if document.extra["complete"]]
-        return marked_figures(documents, linker)["accuracy"], unmarked_figures(complete, linker)["link_f"]
+def _scores(
+    draft: Path,
+    texts: Sequence[LabelledText],
+    earlier: Learned | None,
+    documents: Sequence[Document],
+    progress: Progress,
+) -> tuple[float, float | None]:
+    """The accuracy and the F1 on the documents, of a copy of the draft that has learned from the rest."""
+    with tempfile.TemporaryDirectory(prefix="spacy-primal-") as folder:
+        path = draft
+        if texts or (earlier and earlier.labels):
+            path = Path(shutil.copyfile(draft, Path(folder) / "trial.kb"))
+            learn(path, texts, earlier, progress=progress)
+        with KnowledgeBase.open(path) as kb:
+            linker, complete = Linker(kb), [document for document in documents if document.extra["complete"]]
+            return marked_figures(documents, linker)["accuracy"], unmarked_figures(complete, linker)["link_f"]

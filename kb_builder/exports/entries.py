@@ -1,12 +1,11 @@
 """A KB's entries as every export gives them."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from spacy_primal.entries import RankedEntry
-from spacy_primal.kb.labels import learned_in
+from spacy_primal.kb.labels import learned_in, link_counts
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key
@@ -14,16 +13,25 @@ from spacy_primal.text import expression_key
 _LEAD_FOR_NO_LINK = 3
 
 
+class _WithUnlinkedCount(RankedEntry, frozen=True, kw_only=True):
+    unlinked_count: int
+
+
+def unlinked_count(entry: RankedEntry) -> int | None:
+    """How many labelled mentions of an entry from `exported_entries` deserved no link, if any did."""
+    return entry.unlinked_count if isinstance(entry, _WithUnlinkedCount) else None
+
+
 def exported_entries(kb: KnowledgeBase) -> Iterator[RankedEntry]:
     """Each entry. Its senses are `marked_only` if labels have shown that its matches are mostly to be left alone.
 
-    The counts of senses and the new names are in the entries already, but an export has no count of "no link".
+    That flag is what a build from the export goes by, since a KB keeps labels and not their count.
     """
-    leads = Counter[tuple[str, str]]()
-    for label in learned.labels if (learned := learned_in(kb)) else ():
-        leads[label.key, label.language] += 1 if label.id is None else -1
+    labels = learned.labels if (learned := learned_in(kb)) else []
+    linked, unlinked = link_counts(labels)
     for entry in kb:
-        if leads and leads[expression_key(entry.expression), base_language(entry.lang)] >= _LEAD_FOR_NO_LINK:
-            yield replace(entry, senses=tuple([replace(sense, marked_only=True) for sense in entry.senses]))
-        else:
-            yield entry
+        if unlinked and (name := (expression_key(entry.expression), base_language(entry.lang))) in unlinked:
+            if unlinked[name] - linked[name] >= _LEAD_FOR_NO_LINK:
+                entry = replace(entry, senses=tuple([replace(sense, marked_only=True) for sense in entry.senses]))
+            entry = _WithUnlinkedCount(**asdict(entry), unlinked_count=unlinked[name])
+        yield entry

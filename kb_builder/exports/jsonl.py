@@ -6,6 +6,7 @@ from typing import IO
 
 import msgspec
 
+from kb_builder.exports.entries import unlinked_count
 from kb_builder.exports.restore import EXPORT_VERSION, check_export_version, restore
 from kb_builder.io.json_records import json_records
 from kb_builder.io.reading import Reading
@@ -21,6 +22,8 @@ def write_jsonl(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
     """Write a line for each entry."""
     for entry in entries:
         record = entry.to_dict(explain=True)
+        if count := unlinked_count(entry):
+            record["unlinked_count"] = count
         for sense, written in zip(entry.senses, record["senses"], strict=True):
             if sense.by_alias:
                 written["by_alias"] = True

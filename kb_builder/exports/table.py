@@ -10,6 +10,7 @@ from typing import IO
 import msgspec
 from msgspec.structs import replace
 
+from kb_builder.exports.entries import unlinked_count
 from kb_builder.exports.restore import EXPORT_VERSION, basis_named, check_export_version, restore
 from kb_builder.io.cells import cell_text, guard, join_aliases, parse_count, parse_flag, split_aliases
 from kb_builder.io.grids import Grid
@@ -21,7 +22,7 @@ VERSION_1_COLUMNS = (
     *("expression", "id", "prior", "rank", "score", "has_primal", "lang", "description", "title", "aliases", "iri"),
     *("count", "derived_from", "spelling", "by_alias", "basis", "label_source", "export_version"),
 )
-VERSION_2_COLUMNS = ("name", "types", "broader", "case_sensitive", "marked_only")
+VERSION_2_COLUMNS = ("name", "types", "broader", "case_sensitive", "marked_only", "unlinked_count")
 """The columns that version 2 adds after those."""
 
 
@@ -40,6 +41,7 @@ def write_csv(entries: Iterable[RankedEntry], stream: IO[bytes]) -> None:
 def _rows(entry: RankedEntry) -> Iterator[tuple[object, ...]]:
     """A row for each sense, with its cells in the order of the header."""
     expression, label_source = guard(entry.expression), entry.label_source and guard(entry.label_source)
+    unlinked = unlinked_count(entry)
     for sense in entry.senses:
         yield (
             expression,
@@ -65,6 +67,7 @@ def _rows(entry: RankedEntry) -> Iterator[tuple[object, ...]]:
             _list_cell(sense.broader),
             int(sense.case_sensitive),
             int(sense.marked_only),
+            unlinked,
         )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -128,6 +128,7 @@ def read_documents(
     progress: Progress = SILENT,
     *,
     among_others: bool = False,
+    set_aside: Callable[[BadRecord], None] | None = None,
 ) -> Iterator[Document]:
     """Stream a file of JSON Lines, a JSON array, or plain text.
 
@@ -137,6 +138,7 @@ def read_documents(
         split: What a document is in plain text: one of `SPLITS`. Each gets its `file` and first `line` as keys.
         progress: Is told of a guessed encoding.
         among_others: Other files are read too, so a JSON record also gets those keys, unless it has one of them.
+        set_aside: Is given the error of a bad JSON record, which then does not stop the reading.
     """
     source = Source(path, encoding)
     if name := binary_format(source):
@@ -146,7 +148,13 @@ def read_documents(
     if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
         for number, record in json_texts(source):
             place = f"{source.name}, line {number}"
-            document = _document(place, decode_json(place, record, _TYPED), decode_json(place, record, _WHOLE))
+            try:
+                document = _document(place, decode_json(place, record, _TYPED), decode_json(place, record, _WHOLE))
+            except BadRecord as error:
+                if set_aside is None:
+                    raise
+                set_aside(error)
+                continue
             if among_others and "file" not in document.extra and "line" not in document.extra:
                 document.extra |= {"file": file, "line": number}
             yield document

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from kb_builder.io.documents import Document, Span, read_documents
 from kb_builder.io.reading import StrictReading
 from kb_builder.io.streams import Source
-from kb_builder.linking.documents import documents_in
-from kb_builder.rdf.nif import is_rdf
+from kb_builder.rdf.nif import is_rdf, read_nif
 from kb_builder.sources.review_sheet.mentions import read_mention_sheet
 from kb_builder.sources.review_sheet.reader import open_sheet
 from spacy_primal._wording.quantities import shorten
@@ -26,23 +25,39 @@ _SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".ods"}
 
 
 def labelled_documents(
-    files: Iterable[Path], kb: KnowledgeBase | None, encoding: str | None, unused: Unused
+    files: Iterable[Path], kb: KnowledgeBase | None, encoding: str | None, unused: Unused, *, skip_bad: bool = False
 ) -> Iterator[Document]:
-    """The files' documents that have a list of spans, in order. The labels that are left out are added to `unused`.
+    """The files' documents that have a list of spans, in order.
 
-    NIF needs the KB to turn its IRIs into ids, and is passed over without one.
+    Args:
+        files: In any of the formats.
+        kb: Turns NIF's IRIs into ids. Without one, NIF is passed over.
+        encoding: The files' encoding, if it is no form of Unicode.
+        unused: Counts the labels that are left out.
+        skip_bad: Count a bad JSON record there too, and go on.
     """
+
+    def set_aside(error: BadRecord) -> None:
+        if not skip_bad:
+            raise error
+        unused.add("or more in bad records", f"{error.place}: {error.problem}")
+
     for path in files:
         if path.suffix == ".spacy":
             yield from _read_doc_bin(path)
         elif _SHEET_SUFFIXES.intersection(map(str.lower, path.suffixes)):
             yield from _read_sheet(path, encoding)
-        elif kb is not None or not is_rdf(path):
-            for document in read_documents(path, encoding) if kb is None else documents_in(path, kb, encoding):
-                if is_complete(document) or document.spans is not None:
-                    _check_texts(document)
-                    marked = replace(document, spans=document.spans or [])
-                    yield _from_prodigy(marked, unused) if "answer" in document.extra else marked
+        elif is_rdf(path):
+            yield from () if kb is None else read_nif(path, kb, encoding)
+        else:
+            for document in read_documents(path, encoding, set_aside=set_aside):
+                try:
+                    if is_complete(document) or document.spans is not None:
+                        _check_texts(document)
+                        marked = replace(document, spans=document.spans or [])
+                        yield _from_prodigy(marked, unused) if "answer" in document.extra else marked
+                except BadRecord as error:
+                    set_aside(error)
 
 
 def is_complete(document: Document) -> bool:
@@ -57,17 +72,20 @@ def labelled_texts(documents: Iterable[Document]) -> list[LabelledText]:
     """The documents as learning takes them, each text once."""
     texts = LabelledTexts()
     for document in documents:
-        labels, unjudged = {}, set()
+        labels, unjudged, retracted = {}, set(), set()
         for span in document.spans or ():
             written = document.text[span.start : span.end]
             # A selection with the mouse often takes in a space.
             start = span.start + (len(written) - len(written.lstrip())) % len(written)
             at = (start, start + len(written.strip() or written))
-            if span.id is UNSET:
+            if span.extra.get("retract") is True:
+                retracted.add(at)
+            elif span.id is UNSET:
                 unjudged.add(at)
             else:
                 labels[at] = Label(*at, span.id, document.place, span.expression)
-        texts.add(LabelledText(document.text, document.lang, labels, frozenset(unjudged), is_complete(document)))
+        no_verdict, complete = frozenset(unjudged | retracted), is_complete(document)
+        texts.add(LabelledText(document.text, document.lang, labels, no_verdict, complete, frozenset(retracted)))
     return list(texts)
 
 

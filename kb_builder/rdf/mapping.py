@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from kb_builder.exports.entries import unlinked_count
 from kb_builder.exports.restore import EXPORT_VERSION
 from kb_builder.io.scratch import scratch_database
 from kb_builder.rdf.entities import DescribedEntities, Unstated
@@ -78,6 +79,8 @@ def _entry(n: Notation, iris: Iris, entry: RankedEntry, unstated: Iterator[Unsta
         about.append(f"{t['primal:primalSense']} <{senses[primal.id]}>")
     if entry.label_source:
         about.append(f"{t['primal:labelSource']} {n.text(entry.label_source)}")
+    if count := unlinked_count(entry):
+        about.append(f"{t['primal:unlinkedCount']} {n.integer(count)}")
     written = [f"{t['a']} {t['ontolex:Form']}", f"{t['ontolex:writtenRep']} {n.text(entry.expression)}{lang}"]
     resources = [n.resource(subject, about), n.resource(form, written)]
 

@@ -1,6 +1,7 @@
 """What a KB has learned from labelled mentions: reading it, and writing it into a KB that is not yet in use."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -101,6 +102,12 @@ def learned_in(kb: KnowledgeBase) -> Learned | None:
         except (TypeError, ValueError, msgspec.MsgspecError) as error:
             raise damage(kb.path, f"what it learned from labelled mentions cannot be read ({error})") from error
     return None
+
+
+def link_counts(labels: Sequence[StoredLabel]) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]]]:
+    """By an entry's key and language: how many of its labels give a link, and how many say "no link"."""
+    linked = Counter([(label.key, label.language) for label in labels if label.id is not None])
+    return linked, Counter([(label.key, label.language) for label in labels if label.id is None])
 
 
 class Revision:

@@ -10,6 +10,9 @@ MATCH, NEAR, MISMATCH = 3.0, 0.6, 0.05
 """How much likelier a label is for a kind of thing than for anything at all. Places and organizations are often
 named for each other."""
 
+_SETTLED = 1e-8
+"""Only a person's label of the very place makes a missing sense this unlikely, and it outweighs a recognizer's."""
+
 _PERSON = Kind(person=MATCH, place=MISMATCH, organization=MISMATCH, other=MISMATCH)
 _PLACE = Kind(person=MISMATCH, place=MATCH, organization=NEAR, other=MISMATCH)
 _ORGANIZATION = Kind(person=MISMATCH, place=NEAR, organization=MATCH, other=MISMATCH)
@@ -41,6 +44,8 @@ def _suitability(kind: Kind, likelihoods: Kind) -> float:
 
 def weigh_label(odds: Odds, candidates: Candidates, label: str, kinds: Kinds) -> Odds:
     """The odds once the label is known. One that is neither a usual label nor a sense's type changes nothing."""
+    if 0 < odds.missing < _SETTLED * max(odds.senses):
+        return odds
     senses, likelihoods, words = candidates.entry.senses, label_likelihoods(label), type_words(label)
     has_type = [words in kinds.type_names(sense) or label in sense.types for sense in senses]
     if likelihoods is not None:

@@ -1,6 +1,8 @@
 """Fitting how far each signal is to be trusted in the labels' domain."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -30,9 +32,16 @@ _LABEL_SPREADS = {
 }
 """The same for the labels' own signals, in their units. Those that make a correction hold are not fitted."""
 
+_OVERCONFIDENCE = 1.5
+"""How many times higher the odds of an error may be in a new domain than the linker expects."""
+
 
 def weight_shifts(
-    examples: Sequence[Example], labels: Sequence[StoredLabel], names: Collection[NewName], bundled: Weights
+    examples: Sequence[Example],
+    labels: Sequence[StoredLabel],
+    names: Collection[NewName],
+    bundled: Weights,
+    earlier: Weights,
 ) -> dict[str, float] | None:
     """What to add to each weight. It is None if the examples are too few, or are no fair sample.
 
@@ -41,6 +50,7 @@ def weight_shifts(
         labels: All that the KB will keep, those of the examples included.
         names: The senses that only the labels have given the KB.
         bundled: The weights with which a KB starts.
+        earlier: The shifts that the KB had. They stay for the signals of which the examples are no fair test.
     """
     examples = list(_cross_validated(examples, labels, names))
     if _distinct(examples) < _FEWEST_EXAMPLES:
@@ -50,7 +60,9 @@ def weight_shifts(
     spread = _SPREAD * (entries / (entries + _ENTRIES_FOR_A_DOMAIN)) ** 0.5
     spreads = {name: abs(weight) * spread for name, weight in bundled.items() if weight} | _LABEL_SPREADS
     free = spreads.keys() & _informative(data, bundled)
-    weights = fit_weights([data], first, free - {"marked"}, spreads)
+    weights = {name: weight + (0 if name in free else earlier.get(name, 0)) for name, weight in first.items()}
+    weights = fit_weights(_without_surplus_errors(examples, bundled), weights, free & data.senses.keys(), spreads)
+    weights = fit_weights([data], weights, free & data.link.keys() - {"marked"}, spreads)
     if marked := [example for example in examples if example.mention.is_marked]:
         weights = fit_weights([_together(marked)], weights, free & {"marked"}, spreads)
     shifts = {name: round(weight - first[name], 4) for name, weight in weights.items() if weight != first[name]}
@@ -71,6 +83,24 @@ def _informative(data: LabelledSignals, bundled: Weights) -> set[str]:
     if is_linked.all():
         return names | {"marked"}
     return names | set(data.link) if is_sample else names
+
+
+def _without_surplus_errors(examples: Sequence[Example], bundled: Weights) -> list[LabelledSignals]:
+    """The examples, where those that the linker gives a wrong sense count only as much as a random sample's would.
+
+    People label mostly what went wrong. The linker's own probabilities tell how many errors a random sample has.
+    """
+    data = _together(examples)
+    probabilities, is_linked = data.sense_probabilities(bundled)[0], data.answers != NO_LINK
+    highest = np.maximum.reduceat(probabilities, data.starts)
+    is_wrong = is_linked & (probabilities[data.starts + data.answers] < highest)
+    is_right = is_linked & ~is_wrong
+    if not (is_wrong.any() and is_right.any()):
+        return [data]
+    expected_odds = np.sum(1 - highest[is_linked]) / np.sum(highest[is_linked])
+    share = min(1, _OVERCONFIDENCE * expected_odds * is_right.sum() / is_wrong.sum())
+    right, wrong = (_together(list(compress(examples, chosen))) for chosen in (is_right, is_wrong))
+    return [right, replace(wrong, importance=share * wrong.importance)]
 
 
 def _distinct(examples: Sequence[Example]) -> int:

@@ -109,7 +109,9 @@ def learn(
     given = len(labels) - len(kept)
     # The kept labels have no text to fit again, so their weights stay until the given labels outnumber them.
     is_outweighed = given >= min(earlier.fitted_on, len(kept))
-    shifts = weight_shifts(examples, labels, check.new_names, model.weights) if is_outweighed else None
+    shifts = None
+    if is_outweighed:
+        shifts = weight_shifts(examples, labels, check.new_names, model.weights, earlier.weight_shifts)
     learned = Learned(
         labels=labels,
         counted=[before for before, _ in counts],
@@ -131,5 +133,5 @@ def _not_overridden(labels: Sequence[StoredLabel], texts: Sequence[LabelledText]
         label
         for label in labels
         if (text := by_hash.get(label.text_hash)) is None
-        or not (text.complete or (label.start, label.end) in text.labels)
+        or not (text.complete or (at := (label.start, label.end)) in text.labels or at in text.retracted)
     ]

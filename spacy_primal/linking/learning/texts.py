@@ -37,6 +37,7 @@ class LabelledText(Struct):
         labels: By their offsets.
         unjudged: The offsets of spans that are marked, but have no verdict.
         complete: Whether all of its mentions are marked, so that any other match deserves no link.
+        retracted: The offsets of labels that are taken back, from this run or from the KB that it updates.
     """
 
     text: str
@@ -44,6 +45,7 @@ class LabelledText(Struct):
     labels: dict[Range, Label]
     unjudged: frozenset[Range] = frozenset()
     complete: bool = False
+    retracted: frozenset[Range] = frozenset()
 
     @property
     def hash(self) -> bytes:
@@ -66,9 +68,11 @@ class LabelledTexts:
         """Take a text's labels, and return whether they changed anything."""
         old = self._texts.get(new.text)
         if old is not None and not new.complete:
-            unjudged = old.unjudged.difference(new.labels)
-            new = LabelledText(new.text, new.lang or old.lang, old.labels | new.labels, unjudged, old.complete)
-        if new == old or not (new.labels or new.complete):
+            labels = {at: label for at, label in old.labels.items() if at not in new.retracted} | new.labels
+            unjudged = (old.unjudged | new.retracted).difference(labels)
+            retracted = old.retracted | new.retracted
+            new = LabelledText(new.text, new.lang or old.lang, labels, unjudged, old.complete, retracted)
+        if new == old or not (new.labels or new.complete or new.retracted):
             return False
         self._texts[new.text] = new
         return True
@@ -83,13 +87,15 @@ class LabelledTexts:
 def labelled_doc(doc: "Doc", lang: str | None, place: str, *, complete: bool = False) -> LabelledText:
     """The labels of a spaCy document: the `kb_id` of its entities, and of the spans in any group.
 
+    Where they disagree, the entity counts: a group may still hold the link that a person then corrected.
+
     Args:
         doc: It is complete if its `user_data` says so under "complete".
         lang: Its language.
         place: Where it came from, for messages.
         complete: Take it as complete in any case.
     """
-    spans = [span for group in (doc.ents, *doc.spans.values()) for span in group if len(span)]
+    spans = [span for group in (*doc.spans.values(), doc.ents) for span in group if len(span)]
     ids = {(span.start_char, span.end_char): span.kb_id_ for span in spans if span.kb_id}
     labels = {at: Label(*at, None if id_ == NO_LINK_ID else id_, place) for at, id_ in ids.items()}
     unjudged = frozenset([(span.start_char, span.end_char) for span in spans]).difference(labels)

@@ -1,13 +1,18 @@
 """Labelled mentions through updates, interruptions and exports."""
 
+import json
 import logging
 import sqlite3
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 import kb_builder
 from spacy_primal import KnowledgeBase, PrimalError
+from spacy_primal.kb.labels import learned_in, revising
+from spacy_primal.linking.fast import model
+from spacy_primal.linking.fast.weights import bundled_weights
 
 
 @pytest.fixture
@@ -127,3 +132,76 @@ def test_damage_to_what_was_learned_is_an_error_that_keeps_the_file(workshop, do
     for attempt in (lambda: workshop.links("An RX."), lambda: workshop.build(update=True)):
         with pytest.raises(PrimalError, match="is damaged"):
             attempt()
+
+
+def retraction(document):
+    [span] = document["spans"]
+    return document | {"spans": [{"start": span["start"], "end": span["end"], "retract": True}]}
+
+
+def test_a_label_is_taken_back_by_a_retraction_and_not_by_a_span_without_an_id(workshop):
+    first, second = workshop.label("One [RX] is here.", "rx-a"), workshop.label("We use a [turning engine].", "lathe")
+    workshop.build([first, second])
+    workshop.build([first | {"spans": [{"start": 4, "end": 6}]}, retraction(second)], update=True)
+    assert workshop.counts() == {"rx-a": 1, "rx-b": 0}
+    with KnowledgeBase.open(workshop.kb) as kb:
+        assert "turning engine" not in kb
+    workshop.build([first, retraction(first)], update=True)
+    assert workshop.counts() == {"rx-a": None, "rx-b": None}
+    workshop.build([retraction(first), first], update=True)
+    assert workshop.counts() == {"rx-a": 1, "rx-b": 0}
+
+
+def test_the_trial_of_an_update_starts_from_what_the_kb_had_learned(workshop):
+    workshop.build(workshop.sentences(60))
+    assert workshop.build(workshop.sentences(60, seed=2), update=True).learning.held_out.accuracy_before == 1
+
+
+def test_a_refit_keeps_the_weights_of_which_the_new_labels_say_nothing(workshop):
+    def bias():
+        with KnowledgeBase.open(workshop.kb) as kb:
+            return learned_in(kb).weight_shifts.get("bias")
+
+    text = "The metal [lathe] turns {} parts against a cutting tool."
+    workshop.build([workshop.label(text.format(n), "lathe" if n % 4 else None) for n in range(30)])
+    before = bias()
+    assert workshop.build(workshop.sentences(60), update=True).learning.has_weights
+    assert before and bias() == before
+
+
+def test_what_was_learned_outlives_a_refit_that_adds_and_drops_signals(workshop, documents, monkeypatch):
+    workshop.build(documents)
+    with KnowledgeBase.open(workshop.kb) as kb:
+        learned = learned_in(kb)
+    shifts = {name: shift for name, shift in learned.weight_shifts.items() if name != "topic"} | {"dropped": 1}
+    with revising(workshop.kb) as revision:
+        revision.store(replace(learned, weight_shifts=shifts))
+    monkeypatch.setattr(model, "bundled_weights", lambda name: {k: 0.8 * w for k, w in bundled_weights(name).items()})
+    assert workshop.accuracy() == 1
+    workshop.build(workshop.sentences(60, seed=2), update=True)
+    assert workshop.accuracy() == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_the_named_encoding_applies_to_labels_that_are_not_unicode(workshop, encoding):
+    line = json.dumps(workshop.label("The café has a [tour à métaux].", "lathe"), ensure_ascii=False)
+    workshop.labels.write_text(line, encoding)
+    workshop.build(mentions=workshop.labels, encoding="cp1252")
+    assert workshop.counts("tour à métaux") == {"lathe": 1}
+
+
+def test_bad_records_are_counted_and_passed_over_with_skip_bad(workshop):
+    good = workshop.label("One [RX] is here.", "rx-a")
+    outside, shifted = ({"text": "An RX.", "spans": [{"start": 2, "end": end, "text": "RX"}]} for end in (40, 4))
+    learning = workshop.build([outside, shifted, {"text": 5}, good], skip_bad=True).learning
+    assert (learning.labels, learning.unused.counts.total()) == (1, 3)
+    assert "labels.jsonl, line 2: the span" in "\n".join(learning.lines())
+
+
+@pytest.mark.parametrize(
+    ("suffix", "written"), [("jsonl", '"unlinked_count":3'), ("csv", ",1,3\n"), ("ttl", "primal:unlinkedCount 3")]
+)
+def test_exports_count_the_mentions_that_deserved_no_link(workshop, suffix, written):
+    workshop.build([workshop.label(f"Order {n}: a [spindle].", None) for n in range(3)])
+    kb_builder.export(workshop.kb, export := workshop.kb.with_name(f"export.{suffix}"))
+    assert export.read_text().count(written) == 1

@@ -63,7 +63,7 @@ def test_csv_has_a_row_of_alias_entity_and_prior_for_each_sense(kb, tmp_path):
 def test_csv_has_the_entitys_columns_after_those_of_version_1(kb, root, primal):
     header, *rows = csv.reader(primal("export", kb, "--format", "csv").out.splitlines())
     released = (root / "tests/released/format-1/export.csv").read_text("utf-8").splitlines()[0].split(",")
-    assert header == [*released, "name", "types", "broader", "case_sensitive", "marked_only"]
+    assert header == [*released, "name", "types", "broader", "case_sensitive", "marked_only", "unlinked_count"]
     assert [row[-5:-2] for row in rows[:2]] == [["Apple Inc.", "company", ""], ["apple", "Q16521", "Q3314483|Q145150"]]
 
 

@@ -4,11 +4,15 @@ from math import exp
 
 import numpy as np
 import pytest
+import spacy
+from spacy.tokens import Span
 
 from spacy_primal import KnowledgeBase, Linker
 from spacy_primal.kb.labels import learned_in
 from spacy_primal.linking import encoder
 from spacy_primal.linking.fast.explanation import explain
+from spacy_primal.linking.learning import fitting
+from spacy_primal.linking.learning.texts import labelled_doc
 
 
 def shifts(workshop):
@@ -155,3 +159,33 @@ def test_the_repeats_in_one_document_do_not_refit_the_weights(workshop):
     text = "The metal lathe turns a spindle. " * 40
     spans = [{"start": at + 10, "end": at + 15, "id": "lathe"} for at in range(0, len(text), 33)]
     assert not workshop.build([{"text": text, "spans": spans, "complete": True}]).learning.has_weights
+
+
+def test_a_correction_holds_against_a_recognizers_wrong_label(workshop):
+    workshop.write_source({"Emerson": {"poet": "American philosopher, essayist and poet (1803–1882)."}})
+    document = workshop.label("In 1836 [Emerson] published Nature.", "poet")
+    document["spans"][0]["label"] = "ORG"
+    workshop.build()
+    assert workshop.links(document) == [None]
+    workshop.build([document])
+    assert workshop.links(document) == ["poet"]
+
+
+def test_errors_beyond_those_of_a_random_sample_count_for_little(workshop):
+    senses = {"rx-a": "A room of a hospital, where nurses care for patients.", "rx-b": "A cargo vessel on the ocean."}
+    workshop.write_source({"RX": senses})
+    documents = workshop.sentences(100)
+    for document in documents[60:]:
+        document["spans"][0]["id"] = {"rx-a": "rx-b", "rx-b": "rx-a"}[document["spans"][0]["id"]]
+    workshop.build(documents)
+    weighed = shifts(workshop)["topic"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fitting, "_OVERCONFIDENCE", 1000)
+        workshop.build(documents)
+    assert shifts(workshop)["topic"] < weighed
+
+
+def test_a_corrected_entity_outweighs_the_link_that_a_span_group_still_has():
+    doc = spacy.blank("en")("An RX")
+    doc.ents, doc.spans["primal"] = [Span(doc, 1, 2, "UNIT", kb_id="right")], [Span(doc, 1, 2, kb_id="stale")]
+    assert labelled_doc(doc, "en", "here").labels[3, 5].id == "right"
