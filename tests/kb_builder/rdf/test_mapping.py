@@ -171,6 +171,7 @@ def test_sense_numbers_stay_different_entities(jsonl, tmp_path):
 def test_the_vocabulary_defines_exactly_the_terms_in_use(graph):
     used = {term for triple in graph for term in triple if term.startswith(PRIMAL)} - {PRIMAL[""]}
     measures = {PRIMAL[measure.title()] for measure in get_args(Measure)}  # test_popularity.py exports each
+    used.add(PRIMAL.unlinkedCount)  # test_learning.py exports it
     assert used | measures | {PRIMAL.Basis} == set(shipped("vocabulary.ttl").subjects(RDFS.comment))
 
 
