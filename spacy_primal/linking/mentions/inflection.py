@@ -16,6 +16,8 @@ _IRREGULAR = [
 ]
 """Plural and singular endings. They only propose a form, which `is_plural_of` has the dictionary confirm."""
 _NOT_PLURAL = ("ss", "us", "is", "ics", "news")
+_VERB_TOO = re.compile(r"(?:[oy]s|v)es\Z")
+"""The plurals that the dictionary takes for verbs: analyses, diagnoses, leaves."""
 _ACRONYM_PLURAL = re.compile(r".+[A-Z].*s").fullmatch
 _KOREAN_ENDING = re.compile("들?(이다|입니다|[이가을를]|(에서|에게|으로|부터|까지|[에와과로])?[은는의도만]?)")
 """A plural, and then the copula or up to two particles."""
@@ -60,8 +62,8 @@ def is_plural_of(plural: str, singular: str) -> bool:
         return False
     if not plural.endswith(_NOT_PLURAL) and any(plural == singular.removesuffix(b) + a for a, b in _endings(singular)):
         return True
-    if (plural[-3:], singular) in (("ses", f"{plural[:-2]}is"), ("ves", f"{plural[:-3]}f")):
-        return lemma(singular, "en") == singular  # the dictionary takes "analyses" and "leaves" for verbs
+    if _VERB_TOO.search(plural) and singular in (f"{plural[:-2]}is", f"{plural[:-3]}f"):
+        return lemma(singular, "en") == singular
     return not plural.endswith(("ics", "ss")) and lemma(plural, "en") == singular
 
 

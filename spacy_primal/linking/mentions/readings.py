@@ -259,7 +259,8 @@ def _singular_needs(word: str, name: str, *, is_alone: bool) -> Needs | None:
     if name.lower() == lemma(name.lower(), "en") or lemma(name, "en") == name:  # lens, Mars
         return None
     own_lemmas = {(lemma(each.lower(), "en") or word).lower() for each in (name, word)}
-    if word.islower() and own_lemmas != {word} and not word.endswith("ing"):  # spoke, corps
+    # "spoke" and "corps" are other words. The dictionary takes "building", "shelves" and "analyses" for verbs.
+    if word.islower() and own_lemmas != {word} and not word.endswith(("ing", "f", "sis")):
         return None
     if not word.istitle() or (name.islower() and not is_alone):
         return Needs.NOTHING

@@ -14,7 +14,11 @@ CASES = {
     "plural names": ("en", "Telescopes; Exoplanets; Nebulae", "A ⟦telescope⟧ saw an ⟦exoplanet⟧ in a ⟦nebula⟧."),
     "plural text": ("en", "CPU; iPad; wolf; criterion", "Two ⟦CPUs⟧, three ⟦iPads⟧, ⟦wolves⟧ and ⟦criteria⟧."),
     "plural head": ("en", "point of sale", "All ⟦points of sale⟧ closed."),
-    "plurals that are verbs too": ("en", "analysis; leaf; Graf", "Two ⟦analyses⟧ of ⟦leaves⟧ on graves."),
+    "plurals that are verbs too": (
+        "en",
+        "analysis; leaf; Graf; basis; Shelves",
+        "Two ⟦analyses⟧ of ⟦leaves⟧ on graves, bases and a ⟦shelf⟧.",
+    ),
     "a given name is no singular": ("en", "roberts", "He left. Robert wrote."),
     "a preposition takes no hyphen": ("en", "in-fighting; make-up", "They died in fighting to make up for it."),
     "no plurals": ("en", "physic; Mars; lens; Spokes; Corpses", "In physics, the corps spoke of len and mar."),
