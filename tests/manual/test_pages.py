@@ -56,9 +56,12 @@ def test_the_tutorial_works_in_an_empty_folder(follow, tmp_path, monkeypatch):
     assert "https://example.com/glossary/" in Path("glossary.ttl").read_text("utf-8")
 
 
-def test_the_readme(follow, folder):
-    assert "The apple is the round fruit" in follow("README.md")
-    assert (folder / "wiki.ttl").exists()
+def test_the_readme_prints_what_it_shows(follow, root, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert "A python is a large snake" in follow("README.md")
+    shown = re.findall(r"^# (.*)", "".join(code for _, code in blocks(root / "README.md")), flags=re.MULTILINE)
+    assert capsys.readouterr().out.splitlines() == shown
+    assert Path("glossary.ttl").exists()
 
 
 def test_sources(follow, folder):
