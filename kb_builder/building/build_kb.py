@@ -48,7 +48,7 @@ def build_kb(
     check_mentions(mentions, options)
     with drafting(output, resume=True) as draft:
         old_marks = take_over_marks(Path(output), marks, keep=keep_marks, progress=progress)
-        earlier = learned_by_old_kb(Path(output), keep=update, has_mentions=bool(mentions), progress=progress)
+        earlier = learned_by_old_kb(Path(output), mentions, options, keep=update, progress=progress)
         with (
             closing(_open_pool(ranker, jobs, scheduler, progress)) as pool,
             closing(group_packed(files, options, summary, progress, jobs)) as grouped,

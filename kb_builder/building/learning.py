@@ -94,8 +94,10 @@ def check_mentions(files: Sequence[Path], options: ReadOptions) -> None:
     _read(filter(Path.is_file, files), None, options, Unused())
 
 
-def learned_by_old_kb(old: Path, *, keep: bool, has_mentions: bool, progress: Progress) -> Learned | None:
-    """With `keep`, what the KB at `old` has learned. Otherwise it is None, and `progress` is told of the loss."""
+def learned_by_old_kb(
+    old: Path, files: Sequence[Path], options: ReadOptions, *, keep: bool, progress: Progress
+) -> Learned | None:
+    """With `keep`, what the KB at `old` has learned. Otherwise None, with a note of the labels that the files lack."""
     try:
         kb = KnowledgeBase.open(old)
     except PrimalError:  # taking over its marks says so
@@ -108,12 +110,15 @@ def learned_by_old_kb(old: Path, *, keep: bool, has_mentions: bool, progress: Pr
                 repair = "Copy it again, or build it without `update=True` and with `mentions=`."
                 raise PrimalError(f"{str(error).splitlines()[0]}\n{repair}") from error
             return None
-    if learned and not keep and not has_mentions:
+        if keep or learned is None:
+            return learned
+        given = {text.hash for text in _read(filter(Path.is_file, files), kb, options, Unused())}
+    if lost := sum(label.text_hash not in given for label in learned.labels):
         progress.note(
-            f"{old} has learned from {counted(len(learned.labels), 'labelled mention')}, which this build does not "
-            "keep. `update=True` keeps them, and `mentions=` learns them again."
+            f"{old} has learned from {counted(lost, 'labelled mention')}, which this build does not keep. "
+            "`update=True` keeps them, and `mentions=` learns them again."
         )
-    return learned if keep else None
+    return None
 
 
 def learn_in_draft(

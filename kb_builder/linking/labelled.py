@@ -54,7 +54,10 @@ def labelled_documents(
                 try:
                     if is_complete(document) or document.spans is not None:
                         _check_texts(document)
-                        marked = replace(document, spans=document.spans or [])
+                        spans = [
+                            _with_id(s, s.extra.get("kb_id")) if s.id is UNSET else s for s in document.spans or ()
+                        ]
+                        marked = replace(document, spans=spans)
                         yield _from_prodigy(marked, unused) if "answer" in document.extra else marked
                 except BadRecord as error:
                     set_aside(error)
@@ -109,14 +112,12 @@ def _check_texts(document: Document) -> None:
 
 
 def _from_prodigy(document: Document, unused: Unused) -> Document:
-    """A choice task has one span, and lists the chosen ids under `accept`. In other tasks a span has a `kb_id`."""
+    """A choice task has one span, and lists the chosen ids under `accept`."""
     answer, chosen, spans = document.extra["answer"], document.extra.get("accept"), document.spans or []
     if answer in ("reject", "ignore"):
         reason = "that were rejected or ignored"
-    elif answer != "accept":  # the key is the user's own
+    elif answer != "accept" or not isinstance(chosen, list):  # the key is the user's own, or it is no choice task
         return document
-    elif not isinstance(chosen, list):
-        return replace(document, spans=[_with_id(span, span.extra.get("kb_id")) for span in spans])
     elif len(chosen) != 1 or len(spans) != 1:
         reason = "with no choice, several choices or several spans"
     elif chosen == [_PRODIGY_UNDECIDED]:

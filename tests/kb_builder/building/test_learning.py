@@ -205,3 +205,16 @@ def test_exports_count_the_mentions_that_deserved_no_link(workshop, suffix, writ
     workshop.build([workshop.label(f"Order {n}: a [spindle].", None) for n in range(3)])
     kb_builder.export(workshop.kb, export := workshop.kb.with_name(f"export.{suffix}"))
     assert export.read_text().count(written) == 1
+
+
+def test_a_fresh_build_with_other_labels_says_what_it_forgets(workshop, documents, primal):
+    workshop.build(documents)
+    command = ("build", workshop.source, "-o", workshop.kb, "--mentions", workshop.labels)
+    assert "does not keep" not in primal(*command).err
+    workshop.labels.write_text(json.dumps(documents[-1]))
+    assert "has learned from 40 labelled mentions" in primal(*command).err
+
+
+def test_a_span_may_have_its_id_as_kb_id(workshop):
+    workshop.build([{"text": "One RX is here.", "spans": [{"start": 4, "end": 6, "kb_id": "rx-b"}]}])
+    assert workshop.counts() == {"rx-a": 0, "rx-b": 1}
