@@ -1,7 +1,6 @@
 """What a context model is, and the ones that can be named."""
 
 import pkgutil
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ from msgspec import Struct
 
 from spacy_primal import registry
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.labels import StoredLabel, learned_in
+from spacy_primal.kb.labels import StoredLabel, learned_in, link_counts
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.mentions.passage import Passage
@@ -82,8 +81,7 @@ class _PriorsAndLabels:
     """The priors, beside how often the KB's labelled mentions of an expression deserved no link."""
 
     def __init__(self, labels: Sequence[StoredLabel]) -> None:
-        linked = Counter([(label.key, label.language) for label in labels if label.id is not None])
-        unlinked = Counter([(label.key, label.language) for label in labels if label.id is None])
+        linked, unlinked = link_counts(labels)
         self._missing = {name: count / (linked[name] + 1) for name, count in unlinked.items()}
 
     def odds(self, passages: Sequence[Passage]) -> list[Odds]:

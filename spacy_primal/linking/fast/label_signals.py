@@ -27,6 +27,8 @@ CONTEXT_BITS = 2 * TOPIC + FIT
 _LATEST_CONTEXTS = 24
 """How many of a meaning's contexts a mention is compared with one by one. All count in their mean."""
 _CONTEXTS_FOR_THE_CENTRE = 5000
+_CONTEXT_RADIUS = CONTEXT_BITS**0.5 / 2
+"""About how far a context lies from the centre of all: each bit is a half away."""
 _SAMENESS = [max(1 - 2 * differing / CONTEXT_BITS, 0) ** 6 for differing in range(CONTEXT_BITS + 1)]
 """By the number of bits in which two contexts differ."""
 _LOG = logging.getLogger("spacy_primal")
@@ -151,9 +153,7 @@ class LabelIndex:
         linked, contexts = sum(counts), [list(filter(None, group)) for group in groups]
         owners = np.eye(len(groups), dtype=np.float32).repeat(list(map(len, contexts)), axis=1)
         sums = owners @ (_unpacked(b"".join(chain.from_iterable(contexts))) - self._centre)
-        directions = unit(sums) * np.float32(
-            2 / CONTEXT_BITS**0.5
-        )  # a context lies about half that root from the centre
+        directions = unit(sums) / np.float32(_CONTEXT_RADIUS)
         return _Entry(
             [(_log(n), _log(len(group) - n), _share(n, linked)) for n, group in zip(counts, groups, strict=False)],
             (_log(linked), _log(unlinked), _share(unlinked, linked + unlinked)),
