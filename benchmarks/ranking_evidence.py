@@ -40,8 +40,9 @@ def named_entries():
     for example, _ in made_examples.link_examples(DATA):
         expression, texts, lang = example.query
         own = tuple(mentions.added(senses[text], "", expression) for text in texts)
-        if example.gold and popularity_logits(own):
-            yield Entry(expression=expression, senses=own, lang=lang, labels=(texts[example.gold[0]],))
+        entry = Entry(expression=expression, senses=own, lang=lang, labels=tuple(texts[n] for n in example.gold))
+        if entry.labels and popularity_logits(entry):
+            yield entry
 
 
 def best_weight(held_out, rankings, measure) -> float:
@@ -49,7 +50,7 @@ def best_weight(held_out, rankings, measure) -> float:
     logits, logs, is_gold = [], [], []
     for entry, ranked in zip(held_out, rankings, strict=True):
         scores = {sense.id: sense.score for sense in ranked.senses}
-        own = popularity_logits(entry.senses).get(measure, [0] * len(entry.senses))
+        own = popularity_logits(entry).get(measure, [0] * len(entry.senses))
         logits.append(np.log([scores[sense.id] for sense in entry.senses]))
         logs.append(np.divide(own, WEIGHTS[measure]))
         is_gold.append([sense.id in entry.labels for sense in entry.senses])

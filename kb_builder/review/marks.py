@@ -153,7 +153,7 @@ class Marks:
                 self._problems.append(f'{mark.place}: "{marked.id}"{described} of "{mark.expression}" {change}.')
                 return None
             labels.append(id_)
-        # The source's derivations hold only if they start from the marked sense. Otherwise the model finds new ones.
+        # The source's derivations hold only if they start from the marked sense.
         roots = {parent for parent, _ in entry.derivations} - {child for _, child in entry.derivations}
         derivations = entry.derivations if roots.intersection(labels) else ()
         return replace(entry, labels=tuple(labels), label_source=file_name, derivations=derivations, ranking=None)

@@ -17,7 +17,7 @@ _EVIDENCE = {
     "sitelinks": "its sitelinks",
     "length": "the length of its page",
     "facts": "its number of facts",
-    "mentions": "how often other descriptions name it",
+    "mentions": "how often other descriptions name each sense",
 }
 
 

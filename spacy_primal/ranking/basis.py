@@ -33,7 +33,7 @@ def unlabelled_basis(expression: str, senses: Sequence[Sense], has_primal: float
         expression: The entry's expression.
         senses: Its senses, best first.
         has_primal: The probability that it has a primal meaning, after the source's evidence was applied.
-        reason: The evidence that put the first sense above one that the model scores as high or higher, or `model`.
+        reason: The evidence that overruled the model, as in `Weighed.reasons`, or else `model`.
     """
     without_title = has_primal / (has_primal + BARE_TITLE_ODDS * (1 - has_primal))
     has_decided = reason != "model" or without_title < PRIMAL_THRESHOLD <= has_primal

@@ -21,8 +21,7 @@ class Prediction(NamedTuple):
         parents: For each sense, the index in these lists of the sense that it derives from, or -1 if that is unsure.
         votes: For each sense, the probability that each member of the hybrid gives it.
         has_primal: The probability that the entry has a primal meaning at all.
-        reason: The source's evidence that put the first sense above one that the model scores at least as high, or
-            else `model`.
+        reason: The source's evidence that overruled the model, as in `Weighed.reasons`, or else `model`.
     """
 
     positions: list[int]

@@ -150,13 +150,13 @@ class Ranker:
     def _predictions(self, blinded: BlindedEntries, use_evidence: bool) -> Iterator[Prediction]:
         model, calibration, batch = self.model, self.model.calibration, blinded.batch
         logits = _scores(self.scorer_name, self.scorer, batch) * self._scale
+        presence = model.presence_signals(batch) @ calibration.presence
         if use_evidence:
-            weighed = weigh_evidence(blinded, logits, calibration.with_order)
+            weighed = weigh_evidence(blinded, logits, presence, calibration.with_order)
         else:
-            weighed = Weighed.without_evidence(batch, logits)
+            weighed = Weighed.without_evidence(batch, logits, presence)
         order, scores = batch.order(weighed.logits), batch.softmax(weighed.logits)
-        presence = model.presence_signals(batch) @ calibration.presence + weighed.presence
-        has_primal = expit(presence).tolist()
+        has_primal = expit(weighed.presence).tolist()
         renown = batch.softmax(calibration.fame_in_priors * model.fame.score(batch) + weighed.popularity)
         parents = np.full(len(order), -1)
         if calibration.derivation_threshold is not None:
@@ -168,9 +168,16 @@ class Ranker:
         )
         columns = (blinded.flat_positions[order], scores[order], renown[order], parents)
         by_query = zip(*map(batch.split, (*columns, shares[order].round(_VOTE_DIGITS))), strict=True)
-        for (*own, rows), present, reason in zip(by_query, has_primal, weighed.reasons, strict=True):
-            votes = [dict(zip(members, row, strict=True)) for row in rows]
-            yield Prediction(own[0], own[1], own[2], own[3], votes, present, reason)
+        for query, (positions, own_scores, own_renown, own_parents, own_shares) in enumerate(by_query):
+            yield Prediction(
+                positions=positions,
+                scores=own_scores,
+                renown=own_renown,
+                parents=own_parents,
+                votes=[dict(zip(members, row, strict=True)) for row in own_shares],
+                has_primal=has_primal[query],
+                reason=weighed.reasons[query],
+            )
 
 
 def _scores(name: str, scorer: Scorer, batch: Batch) -> FloatArray:

@@ -60,13 +60,15 @@ function trees(entry, points) {
       svg("svg", { width, height, "aria-hidden": "true" }, head, arrows), nodes));
 }
 
+// Most sources give no derivations, and a missing edge does not show that a sense is a mere namesake.
 function graphCard(entry) {
+  if (entry.senses.every((sense) => sense.parent === undefined)) return null;
   const points = layOut(entry);
   const apart = [...entry.senses.keys()].filter((place) => !points.has(place));
   return html("section", { class: "card" },
     html("h2", {}, "Derivation"),
-    points.size && html("p", { class: "soft" }, "An arrow leads from a sense to one that takes its name from it."),
-    points.size && trees(entry, points),
-    apart.length && html("p", { class: "soft" }, "Namesakes, which derive from no sense shown here:"),
+    html("p", { class: "soft" }, "An arrow leads from a sense to one that takes its name from it."),
+    trees(entry, points),
+    apart.length && html("p", { class: "soft" }, "Not known to derive from a sense shown here:"),
     apart.length && html("div", { class: "namesakes" }, apart.map((place) => senseNode(entry, place, NODE.widest))));
 }

@@ -6,7 +6,7 @@ import pytest
 from rdflib import Graph, Namespace
 
 from kb_builder import build, export
-from spacy_primal import KnowledgeBase, Ranker
+from spacy_primal import Entry, KnowledgeBase, Ranker, Sense
 
 PRIMAL = Namespace("urn:spacy-primal:")
 TOWNS = {"a": "A town in Ohio.", "b": "A town in Texas.", "c": "A town in Maine."}
@@ -116,6 +116,49 @@ def test_equal_measures_decide_nothing(built):
 def test_a_sense_that_is_far_better_known_makes_a_primal_meaning_likely(built):
     alike, one_famous = (built(*wikidata({"a": size, "b": 2, "c": 2})).has_primal for size in (3, 250))
     assert alike < 0.8 < 0.95 < one_famous
+
+
+def test_a_measure_is_named_where_it_only_makes_the_models_choice_primal(ranker):
+    towns = [f"Quince is an unincorporated community in {place}, United States." for place in ("Ohio", "Texas")]
+    alone = ranker.rank("Quince", towns, "en")
+    senses = (
+        Sense(id=sense.id, description=sense.description, popularity=(("sitelinks", size),))
+        for sense, size in zip(alone.senses, (250, 2), strict=True)
+    )
+    (weighed,) = ranker.rank_entries([Entry(expression="Quince", lang="en", senses=tuple(senses))], use_evidence=True)
+    assert alone.primal is None
+    assert (weighed.primal.id, weighed.basis) == (alone.senses[0].id, "sitelinks")
+
+
+@pytest.mark.parametrize("source", [source for source, _ in SOURCES])
+def test_an_update_and_an_export_give_what_a_fresh_build_does(built, ranker, tmp_path, source):
+    built(*source({"a": 2000, "b": 20, "c": 0}))
+    export(tmp_path / "out.kb", tmp_path / "out.csv")
+    build(tmp_path / "out.csv", tmp_path / "again.kb", ranker=ranker)
+    first, again = (KnowledgeBase.open(tmp_path / name).lookup("Quince") for name in ("out.kb", "again.kb"))
+    assert (again.basis, [s.id for s in again.senses]) == (first.basis, [s.id for s in first.senses])
+
+    results = []
+    for sizes, kb in (((200, 0, 0), "updated.kb"), ((0, 0, 200), "updated.kb"), ((0, 0, 200), "fresh.kb")):
+        name, text = source(dict(zip("abc", sizes, strict=True)))
+        (tmp_path / name).write_text(text, "utf-8")
+        build(tmp_path / name, tmp_path / kb, update=(tmp_path / kb).exists())
+        with KnowledgeBase.open(tmp_path / kb) as opened:
+            results.append([(sense.id, round(sense.prior, 5)) for sense in opened.lookup("Quince").senses])
+    assert results[0] != results[1] == results[2]
+
+
+@pytest.mark.parametrize(
+    ("label", "alias", "scores_are_even"),
+    [("quince", "QUINCE", True), ("quince", "Quince", True), ("quince", "quince", False), ("Quince", "QUINCE", False)],
+)
+def test_an_alias_with_capitals_gains_nothing_over_an_ordinary_word(built, label, alias, scores_are_even):
+    name, text = wikidata({"a": 5, "b": 300})
+    obscure, famous = map(json.loads, text.splitlines())
+    obscure["labels"]["en"]["value"], famous["labels"]["en"]["value"] = label, "Republic of Q"
+    famous["aliases"] = {"en": [{"language": "en", "value": alias}]}
+    scores = {sense.id: sense.score for sense in built(name, lines([obscure, famous])).senses}
+    assert scores["Q2"] == 0.5 if scores_are_even else scores["Q2"] > 0.99
 
 
 def test_mentions_never_lift_a_longer_name_above_the_expressions_own_sense(built):

@@ -71,6 +71,13 @@ def test_the_graph_is_a_tree_with_namesakes_apart(visit, report, kb):
     assert page.evaluate("document.activeElement.id") == "sense-2"
 
 
+def test_an_entry_with_no_known_derivation_has_no_graph(visit, report, make_kb, ranked):
+    page = visit(report(make_kb([ranked("mouse", ("a", "A rodent", 0.9, {}), ("b", "A pointing device", 0.1, {}))])))
+    show(page, "mouse")
+    assert page.locator(".sense").count() == 2
+    assert "deriv" not in page.locator("main").inner_text().lower()
+
+
 def test_derivations_in_a_circle_are_drawn(visit, report, make_kb, ranked):
     circle = ranked("ring", ("a", "A", 0.5, {"derived_from": "b"}), ("b", "B", 0.5, {"derived_from": "a"}))
     page = visit(report(make_kb([circle])))
