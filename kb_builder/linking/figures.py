@@ -43,7 +43,8 @@ class LinkingFigures(TypedDict):
         complete_r: `link_r` in those alone.
         complete_f: The harmonic mean of those two.
         thresholds: For each `threshold`, the `p`, `r` and `f` of the links that are at least so confident. Complete
-            documents are linked from their bare text, and others at their marked spans.
+            documents are linked from their bare text, and others at their marked spans. The first `threshold` is
+            None where it is the default that asks more of unmarked matches.
         errors: Of those mentions, each that got a wrong answer, with the surest links first. It has the document's
             `place`, its `start`, `end` and `context`, the `gold` id, and the `id` and `confidence` that it got.
     """

@@ -69,12 +69,14 @@ def _wrong_link(judged: _Judged) -> WrongLink:
 def judged_figures(documents: Sequence[Document], linker: Linker) -> dict[str, Any]:
     """`thresholds`, `errors` and the figures of the complete documents, as `LinkingFigures` explains them."""
     judged = list(_judged(documents, linker))
-    thresholds = [linker.threshold, *[threshold for threshold in _THRESHOLDS if threshold > linker.threshold]]
+    # The default is no single number where unmarked matches are judged, since they need more confidence than others.
+    is_mixed = linker.match_threshold != linker.threshold and any(map(is_complete, documents))
+    thresholds = [None if is_mixed else linker.threshold, *[each for each in _THRESHOLDS if each > linker.threshold]]
     wrong = sorted([each for each in judged if each.id != each.gold], key=lambda e: (e.id is None, -e.confidence))
     return {
         "complete_documents": sum(map(is_complete, documents)),
         **_scores("complete_", [each for each in judged if is_complete(each.document)]),
-        "thresholds": [{"threshold": threshold, **_scores("", judged, threshold)} for threshold in thresholds],
+        "thresholds": [{"threshold": threshold, **_scores("", judged, threshold or 0)} for threshold in thresholds],
         "errors": list(map(_wrong_link, wrong)),
     }
 
@@ -85,7 +87,10 @@ def judged_text(context: str, figures: Mapping[str, Any]) -> str:
     def percent(share: float | None) -> str:
         return "" if share is None else f"{100 * share:.1f}"
 
-    rows = [[f"{row['threshold']:g}", *(percent(row[name]) for name in "prf")] for row in figures["thresholds"]]
+    rows = [
+        ["default" if row["threshold"] is None else f"{row['threshold']:g}", *(percent(row[name]) for name in "prf")]
+        for row in figures["thresholds"]
+    ]
     parts = [markdown_table([[f"Threshold of {context}", "Precision", "Recall", "F1"], *rows])]
     if complete := figures["complete_documents"]:
         scores = ", ".join(f"{name.upper()} {percent(figures[f'complete_{name}']) or '-'}" for name in "prf")

@@ -119,12 +119,15 @@ def explain_mention(model: FastContext, passage: Passage, mention: Mention) -> E
 
 
 def _linked_mentions(linker: Linker, passage: Passage, expression: str | None) -> list[Mention]:
-    """The mentions with the links that `primal link` would give them."""
-    named = named_mentions(linker.finder, passage, expression) if expression else []
-    marks = [MarkedSpan(mention.start, mention.end, mention) for mention in named]
-    task = LinkTask(passage, linker.finder, None if expression else linker.finder.find(passage), marks)
+    """The mentions with the links that `primal link` would give them. One that it would not find is marked."""
+    task = LinkTask(passage, linker.finder, linker.finder.find(passage))
     linker.link([task])
-    return task.found or [mark.mention for mark in marks if mark.mention]
+    if not expression:
+        return task.found or []
+    found = {(mention.start, mention.end): mention for mention in task.found or ()}
+    marks = [MarkedSpan(each.start, each.end, each) for each in named_mentions(linker.finder, passage, expression)]
+    linker.link([LinkTask(passage, linker.finder, None, marks)])
+    return [mention for mark in marks if (mention := found.get((mark.start, mark.end), mark.mention))]
 
 
 def _explained(model: FastContext, passage: Passage, mention: Mention, odds: Odds, signals: Signals) -> Explanation:

@@ -82,6 +82,8 @@ class Effect(NamedTuple):
     """What each sense's odds are multiplied by. It is empty where they stay."""
     link_score: float
     """What is added to the log-odds of any link."""
+    same_as_label: float = 0
+    """The highest of the senses' signals of that name."""
 
 
 NO_EFFECT = Effect((), 0)
@@ -271,5 +273,5 @@ class LabelModel:
                 factors = [
                     exp(a + like_weight * b + same_weight * c) for a, b, c in zip(scores, likes, sames, strict=True)
                 ]
-                effects[at] = Effect(factors, link_score + effects[at].link_score)
+                effects[at] = Effect(factors, link_score + effects[at].link_score, max(sames))
         return effects

@@ -14,6 +14,7 @@ from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.context import ContextModel, ContextOptions, Odds, prior_odds
+from spacy_primal.linking.document.kinds import Kinds
 from spacy_primal.linking.entry_cache import EntryCache
 from spacy_primal.linking.fast.entry_signals import TITLE_MARKS, EntrySignals, SenseSignals, entry_signals
 from spacy_primal.linking.fast.field import SAMPLED_ENTRIES, Field, FieldSignals, field_of
@@ -83,7 +84,6 @@ class FastContext:
         self.reader = reader or bundled_reader()
         self._labels = LabelModel.of(kb, self.reader.fingerprint, weights)
         self.weights = weights = self._labels.weights if self._labels else weights
-        self.name_parts = NameParts(self.reader.words)
         self._kb = kb
         self._has_records = kb.tables.sense_vectors_fingerprint() == self.reader.fingerprint
         self._text_weights, self._sense_weights, self._entry_weights, self._fit_weights, self._field_weights = (
@@ -94,6 +94,7 @@ class FastContext:
         """Each entry's `SENSE` records."""
         self._entries: Memo[tuple[Candidates, bool], _Entry] = Memo(self._entry, 2 * CACHED_ENTRIES)
         self._fields: Memo[str, Field] = Memo(self._field, _CACHED_LANGUAGES)
+        self.name_parts = NameParts(self.reader.words, Kinds(kb), self._fields)
 
     def _find_records(self, wanted: Sequence[Candidates]) -> list[bytes]:
         stored = [self._kb.tables.sense_vectors(*each.name) if self._has_records else b"" for each in wanted]
@@ -155,8 +156,8 @@ class FastContext:
             fit = FitSignals(log(total / len(senses)), sentence[bare], topic[bare])
             link_score = entry.link_score + effect.link_score + _weighed(self._fit_weights, fit)
             link_score += entry.specialness * _weighed(self._field_weights, field)
-            whole = self.name_parts.chance_of_whole(stretch.passage, mention)  # a link's probability falls by this
-            yield Odds(senses, total * (exp(-link_score) + (1 - whole)) / whole)
+            alone = Odds(senses, total * exp(-link_score))
+            yield self.name_parts.weigh(alone, stretch.passage, mention, effect.same_as_label)
 
     def signals(self, passage: Passage) -> list[Signals]:
         """What `odds` weighs, for each mention of a passage."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from math import exp
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,9 @@ from safetensors.numpy import load_file
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal._compute.memo import Memo
 from spacy_primal._files.paths import PACKAGE_DATA
+from spacy_primal.linking.context import Odds
+from spacy_primal.linking.document.kinds import Kinds
+from spacy_primal.linking.fast.field import Field
 from spacy_primal.linking.fast.word_vectors import CACHED_WORDS, WordVectors
 from spacy_primal.linking.mentions.grammar import function_words
 from spacy_primal.linking.mentions.name_words import name_words
@@ -26,6 +28,8 @@ _AFTER = re.compile(rf"{_GAP}(?P<word>[A-Z]\w*)")
 _LOWER_CASE_WORD = re.compile(r"(?<= )[a-z]+\b")
 _NEAR = 60
 """So many characters on each side of a match are read, and so many of a description's first ones."""
+_FOCUS_OF_A_GLOSSARY = 0.5
+"""The `Field.focus` of general KBs is up to half of this."""
 
 
 class Edge(NamedTuple):
@@ -76,12 +80,41 @@ def edge_features(edge: Edge, vectors: WordVectors) -> FloatArray:
 
 
 class NameParts:
-    """Judges matches that nobody has marked. Whoever marks a span says that it is a whole name."""
+    """Judges matches that nobody has marked. Whoever marks a span says that it is a whole name.
 
-    def __init__(self, vectors: WordVectors, path: Path = BUNDLED_NAME_PARTS) -> None:
-        self._vectors = vectors
-        self._weights = NamePartWeights(**{name: array.astype(np.float32) for name, array in load_file(path).items()})
+    Args:
+        vectors: Those that the network was trained on.
+        kinds: The kinds of the KB's senses.
+        fields: The KB's field in each language.
+    """
+
+    def __init__(self, vectors: WordVectors, kinds: Kinds, fields: Memo[str, Field]) -> None:
+        self._vectors, self._kinds, self._fields = vectors, kinds, fields
+        arrays = load_file(BUNDLED_NAME_PARTS)
+        self._weights = NamePartWeights(**{name: array.astype(np.float32) for name, array in arrays.items()})
         self._ends: Memo[Edge, float] = Memo(self._chance_of_end, CACHED_WORDS)
+
+    def weigh(self, odds: Odds, passage: Passage, mention: Mention, same_as_label: float) -> Odds:
+        """The odds, with the chance of a longer name added to that of a meaning that the KB lacks.
+
+        A text on Boston is full of other things that bear its name, so no context makes a link likelier than a whole
+        name is. But in its own field a glossary's term keeps its meaning inside a longer one, as in "Kubernetes Pod".
+        There the context can outweigh the capitals, unless the sense is a person, a place or an organization.
+
+        Args:
+            odds: Those of the mention by its context.
+            passage: Its text.
+            mention: The mention.
+            same_as_label: How nearly its context is one in which a label gave it a link, and so took it as whole.
+        """
+        if (whole := self.chance_of_whole(passage, mention)) == 1:
+            return odds
+        whole += (1 - whole) * same_as_label
+        _, language = mention.candidates.name
+        likeliest = mention.candidates.entry.senses[odds.senses.index(max(odds.senses))]
+        is_term = self._fields[language].focus > _FOCUS_OF_A_GLOSSARY and self._kinds(likeliest).other > 1 / 2
+        of_longer_name = 0 if is_term else (1 - whole) * sum(odds.senses)
+        return Odds(odds.senses, (odds.missing + of_longer_name) / whole)
 
     def chance_of_whole(self, passage: Passage, mention: Mention) -> float:
         """The probability that a mention is no part of a longer name, which would deserve no link."""

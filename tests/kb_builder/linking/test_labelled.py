@@ -99,6 +99,15 @@ def test_evaluate_lists_errors_and_scores_by_threshold(workshop, jsonl, primal):
     assert "gold.jsonl, line 1: spindle (1.00), and should be no link" in printed and "the [spindle] against" in printed
 
 
+def test_the_default_threshold_is_not_called_0_where_unmarked_matches_are_judged(workshop, jsonl, primal):
+    workshop.build()
+    gold = jsonl([workshop.label("The metal [lathe] turns the spindle.", "lathe", complete=True)], "gold.jsonl")
+    for threshold in (None, 0):
+        rows = kb_builder.evaluate_linking(gold, workshop.kb, threshold=threshold)["fast"]["thresholds"]
+        assert rows[0]["threshold"] == threshold
+    assert "| default " in primal("evaluate", gold, "--kb", workshop.kb).out
+
+
 def test_a_higher_threshold_loses_the_doubtful_links(workshop, jsonl):
     workshop.build()
     gold = jsonl([*workshop.sentences(2), workshop.label("A [lathe] here.", "lathe")], "gold.jsonl")
