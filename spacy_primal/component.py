@@ -16,6 +16,7 @@ from spacy_primal._compute.batching import batches
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.annotation import register_extensions
+from spacy_primal.linking.annotator import ENTS, MATCHES, Annotator
 from spacy_primal.linking.context import (
     DEFAULT_CONTEXT,
     check_threshold,
@@ -25,7 +26,6 @@ from spacy_primal.linking.context import (
 )
 from spacy_primal.linking.linker import Linker
 from spacy_primal.linking.pipe import extensions
-from spacy_primal.linking.pipe.annotator import ENTS, MATCHES, Annotator
 from spacy_primal.linking.pipe.resources import STARTER_KB, Resources
 from spacy_primal.linking.pipe.scoring import SCORER_NAME, LinkScorer
 from spacy_primal.linking.pipe.training import Training

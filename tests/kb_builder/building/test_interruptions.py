@@ -70,7 +70,7 @@ from spacy_primal import KnowledgeBase
 from spacy_primal.kb import writer
 tasks._SENSES_IN_A_TASK, writer._SECONDS_BETWEEN_SAVES = 4, 0
 source, output, whole = map(pathlib.Path, {[str(source), str(output), str(tmp_path / "whole.kb")]})
-old, connect, resumed = output.read_bytes(), writer._connect, set()
+old, connect, resumed = output.read_bytes(), writer.connect, set()
 build(source, whole)
 for moment in itertools.count():
     output.write_bytes(old)
@@ -84,7 +84,7 @@ for moment in itertools.count():
             db.execute("PRAGMA cache_size = 1")  # unsaved pages reach the file
             db.set_trace_callback(step)
             return db
-        writer._connect, place = doomed, writer.put_in_place
+        writer.connect, place = doomed, writer.put_in_place
         writer.put_in_place = lambda *paths: (step(), place(*paths))
         build(source, output)
         os._exit(0)

@@ -64,7 +64,7 @@ def test_csv_has_the_entitys_columns_after_those_of_version_1(kb, root, primal):
     header, *rows = csv.reader(primal("export", kb, "--format", "csv").out.splitlines())
     released = (root / "tests/released/format-1/export.csv").read_text("utf-8").splitlines()[0].split(",")
     assert header == [*released, "name", "types", "broader", "case_sensitive", "marked_only", "unlinked_count"]
-    assert [row[-5:-2] for row in rows[:2]] == [["Apple Inc.", "company", ""], ["apple", "Q16521", "Q3314483|Q145150"]]
+    assert [row[-6:-3] for row in rows[:2]] == [["Apple Inc.", "company", ""], ["apple", "Q16521", "Q3314483|Q145150"]]
 
 
 def test_csv_cells_are_no_formulas(make_kb, entry, primal):

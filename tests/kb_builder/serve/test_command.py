@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 import requests
@@ -13,7 +14,8 @@ from kb_builder.serve.server import greeting, listen
 @contextmanager
 def serving(root, *arguments):
     command = [sys.executable, "-m", "kb_builder", "serve", *arguments, "--port", "0"]
-    with subprocess.Popen(command, cwd=root, stderr=subprocess.PIPE, text=True) as process:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell has its background jobs ignore it
+    with subprocess.Popen(command, cwd=root, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
         try:
             yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
         finally:
