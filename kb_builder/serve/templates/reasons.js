@@ -20,6 +20,7 @@ const SIGNALS = {
   "How rare the expression is": ["rarity", "phrase"],
   "Whether the entry holds the usual meaning": ["general_sense", "specialness", "listed_senses", "listed_names", "has_primal", "has_bare_title"],
   "The text's capitals": ["only_names", "lost_capital"],
+  "It may be a part of a longer name": ["name_part"],
   "Whether the text is of the KB's field": ["narrow_kb", "field_words", "field_topic"],
 };
 
