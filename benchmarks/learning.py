@@ -1,6 +1,6 @@
 """What labelled mentions teach: accuracy on the dev parts, after learning from more and more of the train parts.
 
-With --spacy, spaCy's own entity_linker learns from the same labels. That takes minutes, so its figures are kept.
+--spacy sets us beside spaCy's entity_linker, trained on the same labels. That takes minutes, so its accuracy is kept.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from statistics import mean
 
 from benchmarks.linking_sets import kb_folder, linking_set
 from benchmarks.measure import SHARED
-from benchmarks.spacy_linker import trained_accuracy
+from benchmarks.spacy_linker import mention_rates, trained_accuracy
 from kb_builder.io.documents import Document, read_documents
 from kb_builder.linking.figures import marked_figures, unmarked_figures
 from kb_builder.linking.labelled import is_complete, labelled_texts
@@ -75,7 +75,7 @@ def spacy_score(name: str, size: int | None) -> float:
     return float(saved.read_text())
 
 
-def curves(with_spacy: bool) -> Iterator[list[str]]:
+def curves() -> Iterator[list[str]]:
     """Each figure is the mean of the draws. With ten labels, the worst of them follows it."""
     yield ["Labels", *(f"{size:,}" if size is not None else "All" for size in SIZES)]
     for name in (*SETS, COMPLETE_SET):
@@ -85,8 +85,17 @@ def curves(with_spacy: bool) -> Iterator[list[str]]:
             cells.append(f"{mean(scores):.1f}" + f" ({min(scores):.1f})" * (size == 10))
         yield [f"`{name}`", *cells]
         yield ["with `prior`", *(f"{score(name, drawn(train, size, 0), 'prior'):.1f}" for size in SIZES)]
-        if with_spacy and name in SETS:
-            yield ["spaCy's linker", *(f"{spacy_score(name, s):.1f}" if s in SPACY_SIZES else "" for s in SIZES)]
+
+
+def beside_spacy() -> Iterator[list[str]]:
+    """Both linkers on the first draw of labels, and their speed with all of them."""
+    yield ["Ours / spaCy's", "No labels", *(f"{size or 'All'} labels" for size in SPACY_SIZES), "Mentions a second"]
+    for name in SETS:
+        (_, kb, dev), train = linking_set(name), train_part(name)
+        cells = [f"{score(name, drawn(train, size, 0)):.1f} / {spacy_score(name, size):.1f}" for size in SPACY_SIZES]
+        with taught(kb, train) as copy:
+            ours, theirs = mention_rates(copy, name[:2], dev)
+        yield [f"`{name}`", f"{score(name, []):.1f} / –", *cells, f"{ours:,.0f} / {theirs:,.0f} ({ours / theirs:.0f}×)"]
 
 
 def choices() -> Iterator[list[str]]:
@@ -103,9 +112,9 @@ def choices() -> Iterator[list[str]]:
 def main() -> None:
     """Print the tables."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--spacy", action="store_true", help="also train spaCy's entity_linker")
-    print(markdown_table(list(curves(parser.parse_args().spacy))), end="\n\n", flush=True)
-    print(markdown_table(list(choices())))
+    parser.add_argument("--spacy", action="store_true", help="compare with spaCy's entity_linker instead")
+    for table in [beside_spacy] if parser.parse_args().spacy else [curves, choices]:
+        print(markdown_table(list(table())), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

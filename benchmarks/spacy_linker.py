@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
+from benchmarks.measure import cpu_seconds
 from kb_builder.io.documents import Document
 from spacy_primal import KnowledgeBase
 
@@ -41,9 +42,8 @@ def trained_accuracy(kb: KnowledgeBase, lang: str, train: Sequence[Document], de
     It is given the mentions, and the best figure counts: after 1, 2, 4 or 8 passes, and with priors or without.
     """
     fix_random_seed(0)
-    nlp = spacy.blank(lang)
-    linker = nlp.add_pipe("entity_linker")
-    linker.set_kb(lambda vocab: kb.to_spacy(vocab, entity_vector_length=VECTOR_WIDTH))
+    nlp = _linker_alone(kb, lang)
+    linker = nlp.get_pipe("entity_linker")
     examples = [Example(_doc(nlp, kb, document), _doc(nlp, kb, document)) for document in train]
     optimizer, random, best = nlp.initialize(lambda: examples), Random(0), 0.0
     docs = [_doc(nlp, kb, document) for document in dev]
@@ -56,6 +56,25 @@ def trained_accuracy(kb: KnowledgeBase, lang: str, train: Sequence[Document], de
             for linker.incl_prior in (True, False):
                 best = max(best, mean(map(eq, linker.predict(docs), gold)))
     return best
+
+
+def mention_rates(kb: KnowledgeBase, lang: str, documents: Sequence[Document]) -> list[float]:
+    """How many marked mentions our pipe and then spaCy's link in a second of CPU time, each seen for the first time."""
+    ours, theirs = spacy.blank(lang), _linker_alone(kb, lang)
+    ours.add_pipe("primal_meaning", config={"kb": str(kb.path), "mentions": "ents"})
+    rates = []
+    for nlp in (ours, theirs):
+        nlp.initialize()
+        first, *docs = [_doc(nlp, kb, document) for document in documents]
+        nlp(first)  # loading is not timed
+        rates.append(len(docs) / cpu_seconds(lambda nlp=nlp, docs=docs: list(nlp.pipe(docs))))
+    return rates
+
+
+def _linker_alone(kb: KnowledgeBase, lang: str) -> Language:
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("entity_linker").set_kb(lambda vocab: kb.to_spacy(vocab, entity_vector_length=VECTOR_WIDTH))
+    return nlp
 
 
 def _doc(nlp: Language, kb: KnowledgeBase, document: Document) -> Doc:

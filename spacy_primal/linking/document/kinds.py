@@ -8,6 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from spacy_primal._compute.arrays import FloatArray
+from spacy_primal._compute.blas import one_blas_thread
 from spacy_primal._compute.memo import Memo
 from spacy_primal.embeddings.pieces import PieceEmbeddings, bundled_pieces
 from spacy_primal.entries import Sense
@@ -56,6 +57,7 @@ def read_pieces(pieces: PieceEmbeddings, text: str) -> list[int]:
     return ids[:READ_PIECES]
 
 
+@one_blas_thread
 def _scores(text: str) -> FloatArray:
     """The log-odds of each kind. They are all 0 for an empty text."""
     pieces, weights = bundled_pieces(), _bundled_weights()

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from spacy_primal._compute.arrays import FloatArray, unit
+from spacy_primal._compute.blas import one_blas_thread
 from spacy_primal.entries import RankedEntry, Sense
 from spacy_primal.linking.fast.descriptions import describe
 from spacy_primal.linking.fast.networks import BUNDLED_NETWORKS, Networks, load_networks, networks_fingerprint
@@ -98,6 +99,7 @@ class SenseReader:
         self.fingerprint = _fingerprint(networks.fingerprint)
         """Stored records are of use only if they were made under the same."""
 
+    @one_blas_thread
     def __call__(self, entries: Sequence[RankedEntry]) -> list[bytes]:
         """The packed records of each entry."""
         if not entries:
