@@ -1,42 +1,33 @@
 """Keeping numpy's matrix products on the calling thread."""
 
-from contextlib import ContextDecorator
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+_LIMITING = Lock()
+"""The limit is the whole process's, so only one caller at a time sets it and puts the old one back."""
 
-class _OneThread(ContextDecorator):
-    """BLAS has one thread while any caller is inside, and gets its own number back when the last one leaves.
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """A context manager and decorator, which may be nested and used from several threads.
 
     The linker's products are small. Further threads would not speed them up, and would spin on every core between them.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._inside = Lock(), 0
-        self._threads: list[int] = []
-
-    @cached_property
-    def _libraries(self) -> list[Any]:
-        return list(ThreadpoolController().select(user_api="blas").lib_controllers)
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._threads = [library.num_threads for library in self._libraries]
-                for library in self._libraries:
-                    library.set_num_threads(1)
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                for library, threads in zip(self._libraries, self._threads, strict=True):
-                    library.set_num_threads(threads)
-
-
-one_blas_thread = _OneThread()
-"""A decorator and context manager. It may be nested, and used from several threads."""
+    if not _LIMITING.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _blas().limit(limits=1):
+            yield
+    finally:
+        _LIMITING.release()

@@ -57,7 +57,7 @@ def read_pieces(pieces: PieceEmbeddings, text: str) -> list[int]:
     return ids[:READ_PIECES]
 
 
-@one_blas_thread
+@one_blas_thread()
 def _scores(text: str) -> FloatArray:
     """The log-odds of each kind. They are all 0 for an empty text."""
     pieces, weights = bundled_pieces(), _bundled_weights()

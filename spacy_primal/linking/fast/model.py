@@ -127,7 +127,7 @@ class FastContext:
         text = text_signals(around, records, [len(entry.scores) for entry in entries])
         return entries, text, self._fields[language].signals(around), around
 
-    @one_blas_thread
+    @one_blas_thread()
     def odds(self, passages: Sequence[Passage], further: Sequence[FloatArray] = ()) -> list[Odds]:
         """See `ContextModel`. `further` has, for each mention, what other signals add to its senses' scores."""
         mentions = [mention for passage in passages for mention in passage.mentions]
@@ -161,7 +161,7 @@ class FastContext:
             alone = Odds(senses, total * exp(-link_score))
             yield self.name_parts.weigh(alone, stretch.passage, mention, effect.same_as_label)
 
-    @one_blas_thread
+    @one_blas_thread()
     def signals(self, passage: Passage) -> list[Signals]:
         """What `odds` weighs, for each mention of a passage."""
         found = {}

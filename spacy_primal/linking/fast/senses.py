@@ -99,7 +99,7 @@ class SenseReader:
         self.fingerprint = _fingerprint(networks.fingerprint)
         """Stored records are of use only if they were made under the same."""
 
-    @one_blas_thread
+    @one_blas_thread()
     def __call__(self, entries: Sequence[RankedEntry]) -> list[bytes]:
         """The packed records of each entry."""
         if not entries:

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from spacy_primal import Linker
@@ -10,10 +12,10 @@ def numpy_threads():
     return next(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
 
 
-def test_the_last_to_leave_gives_the_threads_back():
+def test_the_outer_caller_gives_the_threads_back():
     with threadpool_limits(2, user_api="blas"):
-        with one_blas_thread:
-            with one_blas_thread:
+        with one_blas_thread():
+            with one_blas_thread():
                 pass
             assert numpy_threads() == 1
         assert numpy_threads() == 2
@@ -25,3 +27,9 @@ def test_linking_runs_on_one_thread(monkeypatch):
     with threadpool_limits(2, user_api="blas"):
         Linker(STARTER_KB)("She ate an apple.")
     assert seen == [1]
+
+
+def test_each_thread_in_turn_can_set_the_limit():
+    limited = one_blas_thread()(numpy_threads)
+    with ThreadPoolExecutor(1) as other:
+        assert [limited(), other.submit(limited).result(), limited()] == [1, 1, 1]
