@@ -1,4 +1,4 @@
-"""Every speed benchmark in one run: `python -m benchmarks`. It takes about half an hour on 2 cores.
+"""Every speed benchmark in one run: `python -m benchmarks`. It takes about 45 minutes on 2 cores.
 
 Each part also runs alone, as `python -m benchmarks.NAME`. A part that fails does not stop the others.
 """
