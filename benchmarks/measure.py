@@ -61,6 +61,6 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
     print(markdown_table([[str(cell) for cell in row] for row in rows]), end="\n\n", flush=True)
 
 
-def share(hits, sign: str = "") -> str:
+def share(hits: Sequence[float], sign: str = "") -> str:
     """The mean of hits, or of paired differences, in per cent and with its interval."""
     return with_interval({"mean": np.mean(hits), "intervals": {"mean": bootstrap_interval(hits)}}, "mean", sign)
