@@ -79,3 +79,8 @@ def fold(text: str) -> str:
 def expression_key(expression: str) -> str:
     """The form under which an expression is grouped and looked up: folded, with single spaces."""
     return " ".join(fold(expression).split())
+
+
+def without_surrogates(text: str) -> str:
+    """The text with a question mark for each lone surrogate, which SQLite, tries and tokenizers refuse."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

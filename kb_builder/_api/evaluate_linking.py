@@ -13,7 +13,7 @@ from spacy_primal._compute.progress import SILENT, Progress
 from spacy_primal._files.paths import StrPath
 from spacy_primal._wording.quantities import counted
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.labels import learned_in
+from spacy_primal.kb.labels import stored_labels
 from spacy_primal.kb.store import KnowledgeBase, opened
 from spacy_primal.linking.context import DEFAULT_CONTEXT, context_factory
 from spacy_primal.linking.learning.texts import text_hash
@@ -104,7 +104,7 @@ def _note_unknown_ids(documents: Sequence[Document], kb: KnowledgeBase, progress
 
 
 def _note_learned_texts(documents: Sequence[Document], kb: KnowledgeBase, progress: Progress) -> None:
-    hashes = {label.text_hash for label in learned.labels} if (learned := learned_in(kb)) else set()
+    hashes = {label.text_hash for label in stored_labels(kb)}
     if known := sum(text_hash(document.text) in hashes for document in documents):
         progress.note(
             f"Warning: {kb.path.name} has learned from {known:,} of the {counted(len(documents), 'document')}, so the "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import asdict, replace
 
 from spacy_primal.entries import RankedEntry
-from spacy_primal.kb.labels import learned_in, link_counts
+from spacy_primal.kb.labels import link_counts, stored_labels
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import base_language
 from spacy_primal.text import expression_key
@@ -27,8 +27,7 @@ def exported_entries(kb: KnowledgeBase) -> Iterator[RankedEntry]:
 
     That flag is what a build from the export goes by, since a KB keeps labels and not their count.
     """
-    labels = learned.labels if (learned := learned_in(kb)) else []
-    linked, unlinked = link_counts(labels)
+    linked, unlinked = link_counts(stored_labels(kb))
     for entry in kb:
         if unlinked and (name := (expression_key(entry.expression), base_language(entry.lang))) in unlinked:
             if unlinked[name] - linked[name] >= _LEAD_FOR_NO_LINK:

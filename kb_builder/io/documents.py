@@ -1,7 +1,6 @@
 """The `document` record: a text and its spans, from JSON Lines, plain text or Python's values."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -12,7 +11,7 @@ from msgspec import UNSET, Struct, UnsetType
 from kb_builder.io import limits
 from kb_builder.io.binary_formats import binary_format
 from kb_builder.io.encodings import text_encoding
-from kb_builder.io.json_records import decode_json, json_texts
+from kb_builder.io.json_records import decode_json, json_texts, starts_as_json
 from kb_builder.io.results import result_stream
 from kb_builder.io.streams import Source, is_too_long, too_long
 from spacy_primal._compute.progress import SILENT, Progress
@@ -145,7 +144,7 @@ def read_documents(
         source.release()
         raise PrimalError(f"{source.name} is {name}.\nGive its text as a plain text file, or as JSON Lines.")
     file = os.fsencode(path).decode(errors="backslashreplace")
-    if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or re.match(r'[\s\[]*\{\s*"', source.head_text):
+    if {".jsonl", ".json", ".ndjson"} & set(path.suffixes) or starts_as_json(source.head_text):
         for number, record in json_texts(source):
             place = f"{source.name}, line {number}"
             try:

@@ -21,6 +21,8 @@ _JSON_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError)
 _ANY = msgspec.json.Decoder()
 _NOT_BY_LINE = re.compile(r"\s*(?:\[|\{[ \t]*[\r\n]|\{.*(?:: *[\[{] *\r?\n|, *\r?\n(?!\{)))")
 """An array, or an object that goes on after its first line."""
+starts_as_json = re.compile(r'[\s\[]*\{\s*"').match
+"""Whether a text opens an object with a key, alone or in an array."""
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 

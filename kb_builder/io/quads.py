@@ -8,6 +8,7 @@ from typing import IO, Any
 from lxml import etree
 from pyoxigraph import Quad, RdfFormat, parse
 
+from kb_builder.io.json_records import starts_as_json
 from kb_builder.io.options import ReadOptions
 from kb_builder.io.reading import Fault, Reading
 from kb_builder.io.streams import Source
@@ -26,7 +27,7 @@ def _syntax(text: str) -> RdfFormat:
     """N-Quads reads N-Triples too, and TriG reads Turtle. The first is faster, and can skip a bad line."""
     if _XML.match(text):
         return RdfFormat.RDF_XML
-    if re.match(r'[\s\[]*\{\s*"', text):
+    if starts_as_json(text):
         return RdfFormat.JSON_LD
     lines = text.split("\n")
     # The last line may be cut anywhere, as after a comma in a literal.

@@ -11,7 +11,7 @@ from kb_builder.linking.documents import read_passage
 from kb_builder.sources.review_sheet.layout import KEY, to_cell
 from kb_builder.sources.review_sheet.mentions import MENTION_COLUMNS, MentionKey
 from spacy_primal._wording.quantities import shorten
-from spacy_primal.kb.labels import learned_in
+from spacy_primal.kb.labels import stored_labels
 from spacy_primal.linking.context import Odds
 from spacy_primal.linking.learning.texts import text_hash
 from spacy_primal.linking.linker import Linker
@@ -43,8 +43,7 @@ def most_instructive(documents: Iterable[Document], linker: Linker, limit: int) 
     A label teaches the other mentions of its expression. So a mention's worth is its doubt, times the root of
     the number of those for each one that is asked.
     """
-    learned = learned_in(linker.kb)
-    seen = {(label.text_hash, label.start, label.end) for label in (learned.labels if learned else ())}
+    seen = {(label.text_hash, label.start, label.end) for label in stored_labels(linker.kb)}
     doubtful: dict[tuple[str, str], list[Question]] = defaultdict(list)
     counts, total = Counter[tuple[str, str]](), 0
     for document in documents:

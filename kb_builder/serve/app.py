@@ -14,6 +14,7 @@ from kb_builder.serve.access import Guard
 from kb_builder.serve.service import Service, json_answer
 from spacy_primal import __version__
 from spacy_primal.errors import BadRecord, PrimalError
+from spacy_primal.text import without_surrogates
 
 
 def application(service: Service) -> FastAPI:
@@ -60,6 +61,6 @@ async def _problem(request: Request, error: Exception) -> Response:
         elif status == 405:  # Starlette would name only the methods of the path's first route
             headers["allow"] = ", ".join(sorted({method for route in routes for method in route.methods}))
             detail = f"This route does not take {request.method}.\nUse {headers['allow']}."
-    response = json_answer(schemas.Problem(detail.encode(errors="replace").decode()), status)
+    response = json_answer(schemas.Problem(without_surrogates(detail)), status)
     response.headers.update(headers)
     return response

@@ -10,7 +10,7 @@ import msgspec
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 
 from kb_builder.io.documents import Document, documents_of
-from kb_builder.io.json_records import decode_json
+from kb_builder.io.json_records import decode_json, starts_as_json
 from kb_builder.linking.documents import link
 from kb_builder.rdf.iris import Iris
 from kb_builder.rdf.nif import read_nif, write_nif
@@ -25,7 +25,6 @@ from spacy_primal.kb.store import KnowledgeBase
 
 _JSON_LINES = ("application/x-ndjson", "application/jsonl")
 _ANY_JSON = msgspec.json.Decoder()
-_starts_as_json = re.compile(r'[\s\[]*\{\s*"').match
 _TEXT = {"schema": {"type": "string"}}
 _NIF_EXAMPLE = """@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> .
 <http://example.org/text#char=0,24> a nif:Context ; nif:isString "The jaguar is a big cat." .
@@ -117,7 +116,7 @@ def _linked(loaded: LoadedKb, text: str, media_type: str) -> Response:
 
 def _given(text: str, media_type: str) -> Any:
     """Plain text as it is, or else the value of JSON. That may have any media type: `curl -d` gives a wrong one."""
-    if media_type == "text/plain" and not _starts_as_json(text):
+    if media_type == "text/plain" and not starts_as_json(text):
         return text
     try:
         return decode_json(REQUEST, text, _ANY_JSON)

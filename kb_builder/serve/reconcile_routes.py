@@ -20,6 +20,7 @@ from spacy_primal import __version__
 from spacy_primal._wording.quantities import shorten
 from spacy_primal.errors import BadRecord
 from spacy_primal.kb.related import EntitiesById
+from spacy_primal.text import without_surrogates
 
 MOST_QUERIES = 1000
 
@@ -106,7 +107,7 @@ def _manifest(loaded: LoadedKb, endpoint: str, iris: Iris) -> dict[str, Any]:
     commonest = [schemas.Named(*each) for each in islice(loaded.type_names.items(), _DEFAULT_TYPES)]
     return {
         "versions": ["0.2"],
-        "name": f"{loaded.kb.path.name} (spacy-primal)".encode(errors="replace").decode(),
+        "name": without_surrogates(f"{loaded.kb.path.name} (spacy-primal)"),
         "serviceVersion": __version__,
         "identifierSpace": _identifier_space(loaded, iris),
         "schemaSpace": expand("skos:Concept"),

@@ -6,6 +6,7 @@ import msgspec
 
 from spacy_primal._compute.memo import Memo
 from spacy_primal.kb.store import KnowledgeBase
+from spacy_primal.text import without_surrogates
 
 _CACHED_IDS = 50_000
 _SAMPLED_ENTITIES = 5000
@@ -58,7 +59,7 @@ def is_broader(kb: KnowledgeBase, id_: str) -> bool:
 def _is_listed(kb: KnowledgeBase, field: str, value: str, collation: str) -> bool:
     if kb.format_version == 1:  # it stores neither
         return False
-    value = value.encode(errors="replace").decode()
+    value = without_surrogates(value)
     parameters = (msgspec.json.encode(value).decode(), f"$.{field}", value)
     return bool(kb.connection.query(_LISTS.format(collation=collation), parameters))
 

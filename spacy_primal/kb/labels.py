@@ -104,6 +104,11 @@ def learned_in(kb: KnowledgeBase) -> Learned | None:
     return None
 
 
+def stored_labels(kb: KnowledgeBase) -> list[StoredLabel]:
+    """The labels that the KB has learned from, if any."""
+    return learned.labels if (learned := learned_in(kb)) else []
+
+
 def link_counts(labels: Sequence[StoredLabel]) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]]]:
     """By an entry's key and language: how many of its labels give a link, and how many say "no link"."""
     linked = Counter([(label.key, label.language) for label in labels if label.id is not None])

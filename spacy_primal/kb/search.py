@@ -8,7 +8,7 @@ import msgspec
 
 from spacy_primal.kb.name_forms import plain
 from spacy_primal.kb.store import KnowledgeBase
-from spacy_primal.text import expression_key, fold
+from spacy_primal.text import expression_key, fold, without_surrogates
 
 _LAST_ACCENTED = 0x24FF
 _LONGEST_QUERY = 200
@@ -73,12 +73,12 @@ def near_entries(kb: KnowledgeBase, query: str) -> list[int]:
 def entry_number(kb: KnowledgeBase, expression: str, lang: str) -> int | None:
     """The number of an expression's entry in a language, which is empty for none. None if there is no such entry."""
     query = "SELECT entry FROM entries WHERE key = ? AND ?2 IN (language, lang) ORDER BY lang IS NOT ?2"
-    rows = kb.connection.query(query, (_storable_key(expression), lang.encode(errors="replace").decode()))
+    rows = kb.connection.query(query, (_storable_key(expression), without_surrogates(lang)))
     return next((number for (number,) in rows), None)
 
 
 def _storable_key(expression: str) -> str:
-    return expression_key(expression).encode(errors="replace").decode()
+    return without_surrogates(expression_key(expression))
 
 
 def all_types(kb: KnowledgeBase) -> list[str]:

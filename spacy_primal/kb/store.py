@@ -15,7 +15,7 @@ from spacy_primal.kb.format_1 import Format1Tables
 from spacy_primal.kb.near_names import NearSearch
 from spacy_primal.kb.tables import Tables
 from spacy_primal.languages import base_language
-from spacy_primal.text import expression_key
+from spacy_primal.text import expression_key, without_surrogates
 
 if TYPE_CHECKING:
     from spacy.kb import InMemoryLookupKB
@@ -89,7 +89,7 @@ class KnowledgeBase:
         Args:
             expression: In any letter case, width or Chinese script.
         """
-        return self.tables.entries_under(_storable(expression_key(expression)))
+        return self.tables.entries_under(without_surrogates(expression_key(expression)))
 
     def near_names(self, expression: str, lang: str | None = None, *, limit: int = 5) -> list[str]:
         """The KB's expressions that a name which it lacks may stand for, the most alike first.
@@ -102,7 +102,7 @@ class KnowledgeBase:
             lang: Take only entries in this language, and those with no language.
             limit: The most expressions to give.
         """
-        keys = NearSearch(self.connection.query).suggestions(_storable(expression_key(expression)))
+        keys = NearSearch(self.connection.query).suggestions(without_surrogates(expression_key(expression)))
         entries = filter(None, (self.lookup(key, lang) for key in keys))
         return [entry.expression for entry in islice(entries, limit)]
 
@@ -123,7 +123,7 @@ class KnowledgeBase:
         Args:
             id: Exactly as the KB's senses give it.
         """
-        return sorted(self.tables.entities(_storable(str(id))), key=lambda entity: entity.lang or "")
+        return sorted(self.tables.entities(without_surrogates(str(id))), key=lambda entity: entity.lang or "")
 
     def linked_entity(self, entry: RankedEntry, sense: RankedSense) -> Entity:
         """The entity behind a sense, in its entry's language.
@@ -190,10 +190,6 @@ def _in_language(found: list[_InLanguage], lang: str | None) -> list[_InLanguage
 
 def _code(lang: str | None) -> str:
     return (lang or "").partition("-")[0].lower()
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()  # SQLite takes no lone surrogates
 
 
 @contextmanager

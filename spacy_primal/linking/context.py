@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from spacy_primal import registry
 from spacy_primal.errors import PrimalError
-from spacy_primal.kb.labels import StoredLabel, learned_in, link_counts
+from spacy_primal.kb.labels import StoredLabel, link_counts, stored_labels
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.languages import linked_language
 from spacy_primal.linking.mentions.passage import Passage
@@ -30,7 +30,7 @@ however unsure that is; and in real text a primal sense that the context favours
 
 BUILT_IN = {
     "fast": "spacy_primal.linking.fast.model:load",
-    "prior": "spacy_primal.linking.context:no_model",
+    "prior": "spacy_primal.linking.context:prior_model",
     "sentence-transformers": "spacy_primal.linking.encoder:load",
     "semantic-space": "spacy_primal.linking.space.model:SpaceModel",
 }
@@ -90,9 +90,9 @@ class _PriorsAndLabels:
         return [Odds(list(entry.priors), self._missing.get(entry.name, 0)) for entry in entries]
 
 
-def no_model(kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
+def prior_model(kb: KnowledgeBase, options: ContextOptions) -> ContextModel | None:
     """The context model `prior`, which reads no context. It is None unless some label says "no link"."""
-    labels = learned.labels if (learned := learned_in(kb)) else []
+    labels = stored_labels(kb)
     return _PriorsAndLabels(labels) if any(label.id is None for label in labels) else None
 
 

@@ -10,11 +10,11 @@ from spacy_primal._compute.batching import SENSES_IN_A_BATCH, batches
 from spacy_primal.entries import Entry
 from spacy_primal.errors import PrimalError
 from spacy_primal.ranking.protocol import Batch, Query
-from spacy_primal.text import standardize
+from spacy_primal.text import standardize, without_surrogates
 
 
 def _clean(text: str) -> str:
-    return " ".join(standardize(text.encode(errors="replace").decode()).split())
+    return " ".join(standardize(without_surrogates(text)).split())
 
 
 def blind(entry: Entry) -> tuple[Query, list[int]]:

@@ -1,1 +1,1 @@
-"""What decides a link beside its context: a text's own names, a recognizer's labels and the user's restriction."""
+"""What decides a link beside its context: a text's own names, and a recognizer's labels."""

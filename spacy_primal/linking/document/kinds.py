@@ -15,7 +15,7 @@ from spacy_primal.entries import Sense
 from spacy_primal.kb.related import EntitiesById
 from spacy_primal.kb.store import KnowledgeBase
 from spacy_primal.linking.mentions.name_words import BUNDLED_KINDS
-from spacy_primal.text import expression_key
+from spacy_primal.text import expression_key, without_surrogates
 
 READ_PIECES = 40
 
@@ -52,7 +52,7 @@ def _bundled_weights() -> KindWeights:
 
 def read_pieces(pieces: PieceEmbeddings, text: str) -> list[int]:
     """The pieces that the network reads. Brackets after a name hold dates and sounds, and would fill them up."""
-    start = _BRACKETS.sub("", text[:_READ_CHARACTERS]).encode(errors="replace").decode()
+    start = without_surrogates(_BRACKETS.sub("", text[:_READ_CHARACTERS]))
     ids: list[int] = pieces.tokenizer.encode(expression_key(start))
     return ids[:READ_PIECES]
 

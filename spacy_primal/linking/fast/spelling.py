@@ -8,7 +8,7 @@ import numpy as np
 
 from spacy_primal._compute.arrays import FloatArray
 from spacy_primal.embeddings.pieces import PieceEmbeddings
-from spacy_primal.text import fold, has_han
+from spacy_primal.text import fold, has_han, without_surrogates
 
 EDGE = ""
 """The word that stands before the start of a text and after its end."""
@@ -35,7 +35,7 @@ class Case(IntEnum):
 
 def folded_word(word: str) -> str:
     """As much of a word as is read, with case, width and Chinese script folded."""
-    return fold(word[:_LONGEST_WORD]).encode(errors="replace").decode()  # the tokenizer takes no lone surrogates
+    return without_surrogates(fold(word[:_LONGEST_WORD]))
 
 
 def vocabulary_form(folded: str) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from spacy_primal.entries import RankedSense
 from spacy_primal.linking.mentions.candidates import Candidates
 from spacy_primal.linking.mentions.words import split_words
+from spacy_primal.text import without_surrogates
 
 
 class NearName(Struct, frozen=True, gc=False):
@@ -82,8 +83,7 @@ class Passage(Struct, gc=False):
         Args:
             text: What to split into words.
         """
-        if not text.isascii():  # the matcher takes no lone surrogate, and a question mark keeps the offsets
-            text = text.encode(errors="replace").decode()
+        text = without_surrogates(text)  # every offset stays as it is
         return cls(text, *split_words(text), [])
 
     def mention(self, start: int, end: int, candidates: Candidates, *, is_marked: bool = False) -> Mention:
